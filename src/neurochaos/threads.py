@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from joblib import cpu_count
-from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 
@@ -19,6 +17,9 @@ def _native_pools() -> ThreadpoolController:
 
 def thread_limit() -> int:
     """The least of the cores, ``OMP_NUM_THREADS``, threadpoolctl's limit and joblib's."""
+    from joblib import cpu_count  # slow to import, and small jobs never come here
+    from joblib.parallel import get_active_backend
+
     limits = [cpu_count(), *(pool["num_threads"] for pool in _native_pools().info())]
     stated = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     if stated.isdigit():
@@ -29,27 +30,24 @@ def thread_limit() -> int:
     return max(1, min(limits))
 
 
-_lock = threading.Lock()
-# The limit is the whole process's, so the first caller in sets it and the last one out lifts it.
-_limiters: list[Any] = []
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
-    )
+_blas_is_limited = threading.Lock()
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Run small matrix products on one thread: on a busy machine, more are ten times slower."""
-    with _lock:
-        blas = _native_pools().select(user_api="blas")
-        _limiters.append(None if _limiters else blas.limit(limits=1))
-    try:
+    """Run small matrix products on one thread: on a busy machine, more are ten times slower.
+
+    The limit is the whole process's, and only the thread that set it can lift it. So one caller
+    at a time sets it and lifts it. Callers that overlap with that one leave it alone.
+    """
+    if not _blas_is_limited.acquire(blocking=False):
         yield
+        return
+    try:
+        with _native_pools().select(user_api="blas").limit(limits=1):
+            yield
     finally:
-        with _lock:
-            if limiter := _limiters.pop():
-                limiter.restore_original_limits()
+        _blas_is_limited.release()
 
 
 def one_openmp_thread() -> Any:

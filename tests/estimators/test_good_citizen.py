@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import neurochaos as nc
 from neurochaos.blocks import run_blocks
+from neurochaos.threads import one_blas_thread
 
 X = np.random.default_rng(0).random((1500, 400))  # large enough for threads
 LABELS = np.arange(1500) % 3
@@ -56,6 +57,22 @@ def test_threads_agree_and_nothing_of_the_callers_changes(name):
     if hasattr(model, "examples_"):
         model.partial_fit(CASES[name][1][:1], y[:1])
     np.testing.assert_allclose(answers(model, CASES[name][1]), expected, atol=1e-4)
+
+
+def test_blas_is_restored_when_the_first_of_two_overlapping_calls_ends_first():
+    before, entered, may_leave = threadpool_info(), threading.Event(), threading.Event()
+
+    def second_call():
+        with one_blas_thread():
+            entered.set()
+            may_leave.wait()
+
+    with ThreadPoolExecutor(1) as pool:
+        with one_blas_thread():
+            pool.submit(second_call)
+            entered.wait()
+        may_leave.set()
+    assert threadpool_info() == before
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
