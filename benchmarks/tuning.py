@@ -13,8 +13,8 @@ from sklearn.model_selection import GridSearchCV, ParameterGrid, StratifiedKFold
 from timing import best_time, print_table
 
 from neurochaos import ChaosNetClassifier, ChaosNetClassifierCV
-from neurochaos.estimators.search import DEFAULT_GRID
 from neurochaos.evaluation.draws import draw_labelled
+from neurochaos.paper.search import DEFAULT_GRID
 
 try:
     from ChaosFEX.feature_extractor import transform as chaosfex

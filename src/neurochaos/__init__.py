@@ -4,30 +4,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from neurochaos.estimators.chaosnet import ChaosNetClassifier as ChaosNetClassifier
     from neurochaos.estimators.classifier import NeurochaosClassifier as NeurochaosClassifier
-    from neurochaos.estimators.coupled import CoupledLayer as CoupledLayer
-    from neurochaos.estimators.features import ChaosFeatures as ChaosFeatures
     from neurochaos.estimators.population import ChaosPopulation as ChaosPopulation
-    from neurochaos.estimators.search import ChaosNetClassifierCV as ChaosNetClassifierCV
     from neurochaos.estimators.suggest import suggest as suggest
-    from neurochaos.files.models import load as load
-    from neurochaos.files.models import save as save
+    from neurochaos.io.models import load as load
+    from neurochaos.io.models import save as save
     from neurochaos.neurons.neuron import Neuron as Neuron
+    from neurochaos.paper.chaosnet import ChaosNetClassifier as ChaosNetClassifier
+    from neurochaos.paper.coupled import CoupledLayer as CoupledLayer
+    from neurochaos.paper.features import ChaosFeatures as ChaosFeatures
+    from neurochaos.paper.search import ChaosNetClassifierCV as ChaosNetClassifierCV
 
 __version__ = "0.1.0"
 
 # Imported on first use, so that `neurochaos --help` does not wait for scikit-learn.
 _HOMES = {
-    "ChaosFeatures": "estimators.features",
-    "ChaosNetClassifier": "estimators.chaosnet",
-    "ChaosNetClassifierCV": "estimators.search",
+    "ChaosFeatures": "paper.features",
+    "ChaosNetClassifier": "paper.chaosnet",
+    "ChaosNetClassifierCV": "paper.search",
     "ChaosPopulation": "estimators.population",
-    "CoupledLayer": "estimators.coupled",
+    "CoupledLayer": "paper.coupled",
     "NeurochaosClassifier": "estimators.classifier",
     "Neuron": "neurons.neuron",
-    "load": "files.models",
-    "save": "files.models",
+    "load": "io.models",
+    "save": "io.models",
     "suggest": "estimators.suggest",
 }
 __all__ = list(_HOMES)

@@ -34,7 +34,8 @@ def files():
 # Stops the command once it has written part of its output.
 PAUSE = """
 import signal, time
-from neurochaos.files import answers, limits
+from neurochaos.io import answers
+from neurochaos._utils import limits
 signal.signal(signal.SIGINT, signal.default_int_handler)
 limits.BLOCK_ROWS = limits.UNLABELLED_ROWS = 20
 answer = answers.Tally.answer

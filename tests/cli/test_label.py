@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import neurochaos
-from neurochaos.files import limits
+from neurochaos._utils import limits
 
 OURS = ["species_predicted", "species_confidence", "species_unfamiliar"]
 

@@ -15,8 +15,8 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import neurochaos as nc
-from neurochaos.blocks import run_blocks
-from neurochaos.threads import one_blas_thread
+from neurochaos._utils.blocks import run_blocks
+from neurochaos._utils.threads import one_blas_thread
 
 X = np.random.default_rng(0).random((1500, 400))  # large enough for threads
 LABELS = np.arange(1500) % 3

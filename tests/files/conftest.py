@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from neurochaos.files.formats import open_table
-from neurochaos.files.recipe import Choices
-from neurochaos.files.table import Hints
-from neurochaos.files.table_data import TableData
+from neurochaos.io.formats import open_table
+from neurochaos.io.recipe import Choices
+from neurochaos.io.table import Hints
+from neurochaos.io.table_data import TableData
 
 
 class Tables:

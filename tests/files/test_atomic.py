@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from neurochaos.files.atomic import atomic_folder, atomic_write
-from neurochaos.files.outputs import free_name
+from neurochaos._utils.atomic import atomic_folder, atomic_write
+from neurochaos.io.outputs import free_name
 
 
 @pytest.fixture(params=["nameless", "named"])

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from neurochaos.files import limits
-from neurochaos.files.cells import defuse, tidy
-from neurochaos.files.numbers import read_numbers
+from neurochaos._utils import limits
+from neurochaos.data.cells import defuse, tidy
+from neurochaos.data.numbers import read_numbers
 
 N = 40
 RNG = np.random.default_rng(0)

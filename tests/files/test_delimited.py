@@ -9,10 +9,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from neurochaos.files import limits
-from neurochaos.files.inputs import InputReader
-from neurochaos.files.plain import PlainLines
-from neurochaos.files.recipe import Recipe
+from neurochaos._utils import limits
+from neurochaos.io.inputs import InputReader
+from neurochaos.io.plain import PlainLines
+from neurochaos.io.recipe import Recipe
 
 CLEAN = "len,mass,kind\n5.1,1200.5,a\n4.9,980.25,\n6.3,1500.75,é\n5.8,1010.5,\n"
 VALUES = [[5.1, 1200.5], [4.9, 980.25], [6.3, 1500.75], [5.8, 1010.5]]

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from neurochaos.files import limits
+from neurochaos._utils import limits
 
 ROWS = [
     ["x", "count", "when", "note", "kind"],

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from neurochaos.files import limits
-from neurochaos.files.formats import open_table
-from neurochaos.files.image_data import ImageData
-from neurochaos.files.images import read_images
-from neurochaos.files.recipe import Choices
+from neurochaos._utils import limits
+from neurochaos.data.images import read_images
+from neurochaos.io.formats import open_table
+from neurochaos.io.image_data import ImageData
+from neurochaos.io.recipe import Choices
 
 RAMP = np.tile(np.linspace(0, 255, 24).astype(np.uint8), (16, 1))
 

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
+from neurochaos.model.picks import representatives
 from neurochaos.readout.geometry import Ruler, neighbours
 from neurochaos.readout.graph import Graph
-from neurochaos.readout.picks import representatives
 from neurochaos.readout.ridge import Kernel, Ridge
 
 seeds, sizes = st.integers(0, 1000), st.integers(1, 12)

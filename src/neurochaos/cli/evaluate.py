@@ -32,11 +32,11 @@ def run(args: Namespace) -> None:
     from matplotlib.figure import Figure
 
     from neurochaos import plots
+    from neurochaos._utils.atomic import atomic_write
+    from neurochaos._utils.wording import listing
     from neurochaos.cli import steps
     from neurochaos.evaluation.curves import learning_curves
-    from neurochaos.files.atomic import atomic_write
-    from neurochaos.files.cells import listing
-    from neurochaos.files.outputs import check_targets, free_name, open_output
+    from neurochaos.io.outputs import check_targets, free_name, open_output
 
     data = steps.open_data(args)
     picture = args.plot or free_name(args.data, "curves", ".png")

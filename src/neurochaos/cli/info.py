@@ -11,8 +11,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from neurochaos._utils.wording import listing
     from neurochaos.cli import steps
-    from neurochaos.files.cells import listing
 
     model, recipe = steps.load_model(args.model_file)
     lines = [f"Model: {type(model).__name__}", f"Label column: {recipe.label}"]

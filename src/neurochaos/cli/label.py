@@ -23,9 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from neurochaos._utils.wording import listing
     from neurochaos.cli import steps
-    from neurochaos.files.answers import Tally, class_names, mistaken_labels
-    from neurochaos.files.cells import listing
+    from neurochaos.io.answers import Tally, class_names, mistaken_labels
 
     is_paper = args.model == "paper"
     if is_paper and (args.report or args.group):
@@ -56,12 +56,12 @@ def run(args: Namespace) -> None:
         results.append(f"Check the labels of {places}, which the other labels contradict.")
     written = [f"Wrote {target}."] if target else []
     if args.save:
-        from neurochaos.files.models import write_model
+        from neurochaos.io.models import write_model
 
         write_model(model, args.save, recipe.to_about())
         written.append(f"Saved {args.save}. {steps.describe_contents(model, recipe)}")
     if args.report:
-        from neurochaos.report import write_report
+        from neurochaos.web import write_report
 
         write_report(args.report, args.data.resolve().name, model, examples, tally, read)
         written.append(f"Wrote {args.report}.")

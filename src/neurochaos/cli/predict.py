@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps
-    from neurochaos.files.answers import Tally, class_names
+    from neurochaos.io.answers import Tally, class_names
 
     model, recipe = steps.load_model(args.model_file)
     data = steps.open_data(args)
@@ -29,7 +29,7 @@ def run(args: Namespace) -> None:
         if table is None or table.kind != "parquet" or target is None:
             raise ValueError("--scheduler reads Parquet, and writes to a file or a folder.")
         try:
-            from neurochaos.files.cluster import predict_on_cluster
+            from neurochaos.io.cluster import predict_on_cluster
         except ImportError as error:
             raise ValueError("--scheduler needs Dask: install neurochaos with [dask].") from error
         tally, notes = predict_on_cluster(args.scheduler, table, target, model, recipe, progress)

@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.evaluation import mnist, paper
-    from neurochaos.files.outputs import check_targets
+    from neurochaos.io.outputs import check_targets
     from neurochaos.neurons.neuron import Neuron
     from neurochaos.plots import paper as plots
 
@@ -80,7 +80,7 @@ def _download(folder: Path) -> Any:
 def _write_figure(stem: Path, numbers: Any, draw: Callable[..., Any]) -> None:
     from matplotlib.figure import Figure
 
-    from neurochaos.files.atomic import atomic_write
+    from neurochaos._utils.atomic import atomic_write
 
     figure = Figure(figsize=(8, 4.2), layout="constrained")
     draw(ax=figure.subplots())
@@ -90,7 +90,7 @@ def _write_figure(stem: Path, numbers: Any, draw: Callable[..., Any]) -> None:
 
 
 def _write_table(path: Path, numbers: Any) -> None:
-    from neurochaos.files.atomic import atomic_write
+    from neurochaos._utils.atomic import atomic_write
 
     with atomic_write(path) as file:
         file.write(numbers.to_csv(index=False, float_format="%.6g").encode())

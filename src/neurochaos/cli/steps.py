@@ -6,17 +6,17 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from neurochaos._utils.wording import counted, listing
 from neurochaos.cli.progress import track
-from neurochaos.files.answers import class_names
-from neurochaos.files.cells import counted, listing
-from neurochaos.files.formats import open_table, parquet_parts
-from neurochaos.files.outputs import check_targets
-from neurochaos.files.recipe import Choices, Examples, Recipe
-from neurochaos.files.table import Hints
-from neurochaos.files.table_data import TableData
+from neurochaos.io.answers import class_names
+from neurochaos.io.formats import open_table, parquet_parts
+from neurochaos.io.outputs import check_targets
+from neurochaos.io.recipe import Choices, Examples, Recipe
+from neurochaos.io.table import Hints
+from neurochaos.io.table_data import TableData
 
 if TYPE_CHECKING:
-    from neurochaos.files.image_data import ImageData
+    from neurochaos.io.image_data import ImageData
 
 
 def open_data(args: Namespace) -> "TableData | ImageData":
@@ -24,7 +24,7 @@ def open_data(args: Namespace) -> "TableData | ImageData":
     decimal = {"point": ".", "comma": ","}.get(args.decimal)
     hints = Hints(args.encoding, args.separator, decimal, args.header, args.sheet)
     if args.data.is_dir() and not parquet_parts(args.data):
-        from neurochaos.files.image_data import ImageData
+        from neurochaos.io.image_data import ImageData
 
         return ImageData(args.data, open_table(args.labels, hints) if args.labels else None, track)
     table = open_table(args.data, hints)
@@ -61,7 +61,7 @@ def check_files(*paths: Path | None) -> None:
 
 def load_model(path: Path) -> tuple[Any, Recipe]:
     """A saved classifier, and how to read files for it."""
-    from neurochaos.files.models import read_model
+    from neurochaos.io.models import read_model
 
     model, about = read_model(path)
     if not hasattr(model, "classes_"):

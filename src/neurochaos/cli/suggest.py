@@ -18,9 +18,9 @@ def run(args: Namespace) -> None:
     import pandas as pd
 
     from neurochaos import suggest
+    from neurochaos._utils.wording import counted, listing
     from neurochaos.cli import steps
-    from neurochaos.files.added import SUGGESTED
-    from neurochaos.files.cells import counted, listing
+    from neurochaos.io.added import SUGGESTED
 
     data = steps.open_data(args)
     target = steps.plan_output(args, data)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from neurochaos.cli import options
 
 if TYPE_CHECKING:
-    from neurochaos.files.recipe import Examples
+    from neurochaos.io.recipe import Examples
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,9 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps
-    from neurochaos.files.answers import class_names
-    from neurochaos.files.models import write_model
-    from neurochaos.files.outputs import check_targets
+    from neurochaos.io.answers import class_names
+    from neurochaos.io.models import write_model
+    from neurochaos.io.outputs import check_targets
 
     if args.data is None and not args.forget:
         raise ValueError("Name the DATA to learn from, or a class to --forget.")
@@ -89,8 +89,9 @@ def _like_classes(names: Any, classes: Any) -> Any:
 
 
 def _find_class(model: Any, name: str) -> Any:
-    from neurochaos.files.answers import class_names
-    from neurochaos.files.cells import listing, spelling_key, tidy
+    from neurochaos._utils.wording import listing
+    from neurochaos.data.cells import spelling_key, tidy
+    from neurochaos.io.answers import class_names
 
     classes = dict(zip(class_names(model), model.classes_.tolist(), strict=True))
     loosely = {spelling_key(text): label for text, label in classes.items()}

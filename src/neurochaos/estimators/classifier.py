@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from neurochaos._utils.threads import one_blas_thread
 from neurochaos.estimators.base import all_or_nothing
 from neurochaos.estimators.examples import (
     Examples,
@@ -22,7 +23,6 @@ from neurochaos.estimators.lazy import lazy_on_dask
 from neurochaos.estimators.learning import learn
 from neurochaos.neurons.population import default_population
 from neurochaos.stimuli.standard import TableScale
-from neurochaos.threads import one_blas_thread
 
 _MANY_ROWS, _MANY_VALUES = 1000, 1_000_000
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from neurochaos.blocks import spaced
+from neurochaos._utils.blocks import spaced
 from neurochaos.estimators.labels import as_labels, merge_classes, number_classes
 from neurochaos.stimuli.images import Images, read_images
 from neurochaos.stimuli.table import Table, read_table

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from neurochaos.blocks import spaced
+from neurochaos._utils.blocks import spaced
 from neurochaos.estimators.examples import Examples, Rows, distinct_rows
 from neurochaos.estimators.model import Model, signals
+from neurochaos.model.familiarity import learn_familiarity
+from neurochaos.model.trust import HeldOut, label_doubt
 from neurochaos.neurons.population import Population
-from neurochaos.readout.familiarity import learn_familiarity
 from neurochaos.readout.folds import held_out_rows, independent_units
 from neurochaos.readout.learner import Pool, Student, Teacher, joint_scores, pool_share, teach
 from neurochaos.readout.settings import IMAGES, TABLES
-from neurochaos.readout.trust import HeldOut, label_doubt
 from neurochaos.stimuli.images import Images
 from neurochaos.stimuli.retina import learn_retina
 from neurochaos.stimuli.standard import learn_scale

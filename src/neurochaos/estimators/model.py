@@ -7,10 +7,10 @@ from typing import TypeVar
 import numpy as np
 from scipy.special import softmax
 
-from neurochaos.blocks import run_blocks
+from neurochaos._utils.blocks import run_blocks
 from neurochaos.estimators.examples import Rows
+from neurochaos.model.familiarity import Familiarity
 from neurochaos.neurons.population import Population
-from neurochaos.readout.familiarity import Familiarity
 from neurochaos.readout.learner import Student, Teacher, joint_scores
 from neurochaos.readout.ridge import SCORING_VALUES
 from neurochaos.stimuli.retina import Retina

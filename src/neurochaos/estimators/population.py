@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from neurochaos.blocks import run_blocks
+from neurochaos._utils.blocks import run_blocks
 from neurochaos.estimators.base import all_or_nothing, input_names, numeric_rows
 from neurochaos.estimators.lazy import lazy_on_dask
 from neurochaos.neurons import population

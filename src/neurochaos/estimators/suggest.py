@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from neurochaos.blocks import spaced
+from neurochaos._utils.blocks import spaced
 from neurochaos.estimators.examples import (
     as_array_or_frame,
     distinct_rows,
@@ -13,8 +13,8 @@ from neurochaos.estimators.examples import (
     read_rows,
 )
 from neurochaos.estimators.learning import learn_senses
+from neurochaos.model.picks import representatives
 from neurochaos.neurons.population import default_population
-from neurochaos.readout.picks import representatives
 
 MAX_PICKS = 1000
 _CANDIDATES = 2000

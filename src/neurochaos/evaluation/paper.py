@@ -11,13 +11,13 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from neurochaos.estimators.chaosnet import ChaosNetClassifier
 from neurochaos.evaluation.curves import CONTROL, Progress, quietly, score_draws, summarise
 from neurochaos.evaluation.draws import draw, draw_labelled
 from neurochaos.evaluation.mnist import Digits
 from neurochaos.evaluation.peers import PAPER, Entrants
 from neurochaos.neurons.maps import resolve
 from neurochaos.neurons.neuron import Neuron
+from neurochaos.paper.chaosnet import ChaosNetClassifier
 
 EXAMPLE_STIMULI = (0.1, 0.9, 0.4, 0.6)
 IRIS_CLAIM = 0.958

@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from neurochaos.estimators.chaosnet import ChaosNetClassifier
+from neurochaos.paper.chaosnet import ChaosNetClassifier
 
 PAPER = "the paper's method"
 

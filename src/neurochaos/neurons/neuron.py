@@ -8,7 +8,7 @@ from numbers import Integral, Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neurochaos.blocks import run_blocks
+from neurochaos._utils.blocks import run_blocks
 from neurochaos.neurons.firing import MIN_EPSILON, Firing, OrbitError, cover
 from neurochaos.neurons.maps import MapLike, iterate, resolve
 from neurochaos.neurons.table import ResponseTable

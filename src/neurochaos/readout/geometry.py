@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-from neurochaos.blocks import run_blocks, spaced
-from neurochaos.threads import one_openmp_thread
+from neurochaos._utils.blocks import run_blocks, spaced
+from neurochaos._utils.threads import one_openmp_thread
 
 _MOST_ROWS_FOR_AXES = 1000
 _PAIRS_AT_ONCE = 10_000_000

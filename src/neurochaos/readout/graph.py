@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from neurochaos.blocks import run_blocks
+from neurochaos._utils.blocks import run_blocks
 from neurochaos.readout.geometry import neighbours
 from neurochaos.readout.settings import Settings
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neurochaos.blocks import run_blocks, spaced
+from neurochaos._utils.blocks import run_blocks, spaced
 from neurochaos.readout.folds import rank_in_class
 from neurochaos.readout.geometry import principal_axes
 from neurochaos.readout.graph import Graph, sharpen

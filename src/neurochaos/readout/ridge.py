@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from neurochaos.blocks import row_blocks
+from neurochaos._utils.blocks import row_blocks
 from neurochaos.readout.geometry import Ruler
 
 MAX_LANDMARKS = 1000

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from neurochaos.blocks import run_blocks
+from neurochaos._utils.blocks import run_blocks
 
 MAX_SIDE, MAX_CHANNELS, MAX_PIXELS = 32, 16, 150_000_000
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neurochaos.blocks import run_blocks, spaced
-from neurochaos.stimuli.alignment import align, ink, inked_border, warp
-from neurochaos.stimuli.fields import N_FIELDS, edge_fields, pooling
+from neurochaos._utils.blocks import run_blocks, spaced
+from neurochaos.encoders.image_alignment import align, ink, inked_border, warp
+from neurochaos.encoders.image_edges import N_FIELDS, edge_fields, pooling
 from neurochaos.stimuli.images import Images, resampler
 
 _MIN_SIDE = 28

@@ -1,0 +1,1 @@
+"""Threads, blocks of rows, limits and atomic writes."""

@@ -1,0 +1,1 @@
+"""What cells mean: the one place where a cell becomes a number, a category or a label."""

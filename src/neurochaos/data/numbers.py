@@ -1,0 +1,115 @@
+"""Read numbers as people write them: `1,5`, `1,234.5`, `1 234,5`, `12%`."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from neurochaos.data.cells import distinct
+
+_LOOKALIKES = str.maketrans("\xa0\u202f\u2009\u2019\u2212\uff0d\uff0e\uff0c", "   '--.,", "$€£¥\0")
+_NUMBER = re.compile(r"([-+]?)([.,]?\d(?:[\d.,' ]*[\d.,])?)([eE][-+]?\d+)? ?(%?)")
+_TRUTHS = ("false", "true")
+_DIGITS = {
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}((,\d\d)*[, ']\d{3})+)(\.\d*)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}([. ']\d{3})+)(,\d+)?"),
+}
+
+
+class AmbiguousNumberError(ValueError):
+    """`1,234` where nothing tells whether the comma marks decimals or thousands."""
+
+
+def _readings(cell: str) -> dict[str, float]:
+    """The cell's value under each decimal mark that makes it a number."""
+    match = _NUMBER.fullmatch(cell.translate(_LOOKALIKES).strip())
+    if not match:
+        return {}
+    sign, digits, exponent, percent = match.groups("")
+    return {
+        mark: float(sign + re.sub(rf"[^\d{mark}]", "", digits).replace(",", ".") + exponent)
+        / (100 if percent else 1)
+        for mark, pattern in _DIGITS.items()
+        if pattern.fullmatch(digits)
+    }
+
+
+def is_number(cell: str) -> bool:
+    """Whether the cell is a number under either decimal mark."""
+    return cell.replace(".", "", 1).isdecimal() or bool(_readings(cell))
+
+
+def read_number(cell: str, mark: str | None = ".") -> float:
+    """The cell's value, or NaN. `mark` settles only a cell that can be read in two ways."""
+    if mark != "," and "_" not in cell:
+        try:
+            return float(cell)
+        except ValueError:
+            pass
+    if cell.lower() in _TRUTHS:
+        return _TRUTHS.index(cell.lower())
+    readings = _readings(cell)
+    if len(set(readings.values())) < 2:
+        return next(iter(readings.values()), math.nan)
+    if mark is None:
+        raise AmbiguousNumberError(cell)
+    return readings[mark]
+
+
+def read_numbers(column: np.ndarray, mark: str | None, unit: str = "") -> np.ndarray:
+    """A column as floats, with NaN for each cell that is no finite number."""
+    values = read_plain(column, mark)
+    if values is not None:
+        return values
+    codes, cells = distinct(column)
+    return _finite([read_number(cell.strip().removesuffix(unit), mark) for cell in cells])[codes]
+
+
+def read_plain(column: np.ndarray, mark: str | None) -> np.ndarray | None:
+    """The quick way, for a column of nothing but plain numbers and empty cells."""
+    if column.dtype != object:
+        return _finite(column)
+    cells = column.tolist()
+    joined = "".join(cells)
+    if "_" in joined or (mark == "," and "." in joined):  # Python reads 1_2 as 12
+        return None
+    if mark == ",":
+        cells = [cell.replace(",", ".") for cell in cells]
+    try:
+        return _finite(cells if all(cells) else [cell or "nan" for cell in cells])
+    except ValueError:
+        return None
+
+
+def _finite(numbers: Any) -> np.ndarray:
+    values = np.array(numbers, dtype=float)
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def decimal_marks(columns: Sequence[np.ndarray], default: str | None) -> list[str | None]:
+    """Each column's decimal mark: what its own cells show, else what the other columns show."""
+    joined = ["".join(column.tolist()) for column in columns]
+    if not any("," in text for text in joined):
+        return ["." if any("." in text for text in joined) else None] * len(columns)
+    own = [
+        _commonest(islice(filter(None, map(_shown_mark, column)), 5))
+        if "," in text or "." in text
+        else None
+        for column, text in zip(columns, joined, strict=True)
+    ]
+    usual = _commonest(filter(None, own)) or default
+    return [mark or usual for mark in own]
+
+
+def _shown_mark(cell: str) -> str | None:
+    readings = _readings(cell)
+    return next(iter(readings)) if len(readings) == 1 else None
+
+
+def _commonest(marks: Iterable[str]) -> str | None:
+    return next((mark for mark, _ in Counter(marks).most_common(1)), None)

@@ -1,0 +1,80 @@
+"""Tell what a path holds, by its first bytes before its name, and open it."""
+
+import os
+import re
+from pathlib import Path
+
+from neurochaos.io.table import Hints, Table
+
+_KINDS = {
+    "text": (".csv", ".tsv", ".txt", ".tab", ".data"),
+    "workbook": (".xlsx", ".xlsm", ".xls", ".ods"),
+    "parquet": (".parquet", ".pq"),
+    "arff": (".arff",),
+}
+
+
+def kind_of_name(path: Path) -> str | None:
+    """The format that a file's name promises."""
+    name = path.name.lower().removesuffix(".gz")
+    return next((kind for kind, endings in _KINDS.items() if name.endswith(endings)), None)
+
+
+def is_parquet_name(path: Path) -> bool:
+    """Whether this is a part of a Parquet data set, and not its writer's bookkeeping."""
+    return kind_of_name(path) == "parquet" and not path.name.startswith((".", "_"))
+
+
+def parquet_parts(folder: Path) -> list[Path]:
+    """The files of a Parquet data set; none if the folder turns out to hold something else."""
+    parts: list[Path] = []
+    for root, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "_"))]
+        visible = [Path(root, name) for name in names[:1000] if not name.startswith((".", "_"))]
+        if 2 * sum(map(is_parquet_name, visible)) < len(visible) > 2:
+            return []
+        parts += filter(is_parquet_name, (Path(root, name) for name in names))
+    return sorted(parts, key=natural_order)
+
+
+def natural_order(name: object) -> str:
+    """A sort key that puts `part.2` before `part.10`."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(name)) + f"\0{name}"
+
+
+def open_table(path: Path, hints: Hints | None = None) -> Table:
+    """Open a table in any of our formats. Each format's library is imported only if needed."""
+    hints = hints or Hints()
+    if path.is_dir():
+        return _open_parquet(path, hints, parquet_parts(path))
+    if path.exists() and not path.is_file():
+        raise ValueError(f"{path} is not a plain file, and must be read twice: save it first.")
+    with path.open("rb") as file:
+        start = file.read(4096)
+    if start.startswith(b"PK\x03\x04"):
+        from neurochaos.io.workbook import WorkbookTable
+
+        return WorkbookTable(path, hints)
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
+        raise ValueError(f"{path} is an old or locked Excel file: save it as plain .xlsx or CSV.")
+    if start.startswith((b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"RIFF")):
+        raise ValueError(f"{path} is one image: name the folder that holds the images.")
+    if start.startswith(b"PAR1") and (b"\0" in start or kind_of_name(path) == "parquet"):
+        return _open_parquet(path, hints, [path])
+    if start and kind_of_name(path) == "parquet":
+        raise ValueError(f"{path} is damaged or is not a Parquet file.")
+    if kind_of_name(path) == "arff" or re.search(rb"(?im)^@attribute\s", start):
+        from neurochaos.io.arff import ArffTable
+
+        return ArffTable(path, hints)
+    from neurochaos.io.delimited import TextTable
+
+    return TextTable(path, hints)
+
+
+def _open_parquet(path: Path, hints: Hints, parts: list[Path]) -> Table:
+    try:
+        from neurochaos.io.parquet import ParquetTable
+    except ImportError as error:
+        raise ValueError(f"{path} is Parquet, which needs pyarrow: pip install pyarrow.") from error
+    return ParquetTable(path, hints, parts)

@@ -1,0 +1,169 @@
+"""Find the header and the data among titles, notes, units and totals."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurochaos.data.cells import is_missing, words
+from neurochaos.data.numbers import is_number, read_number
+
+Row = Sequence[str]
+
+LABEL_WORDS = frozenset(
+    words("category class classe classes clase diagnosis klasse label labels outcome species")
+    + words("target")
+)
+_EDGE = 40  # columns looked at, from each side of a wide table
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a table stands among the first rows of a file."""
+
+    header: int | None  # position of the row of names
+    start: int  # position of the first row that may be data
+    cells: list[str]  # one name, perhaps empty, for each column
+    shift: int = 0  # 1 if the header lacks a cell above row names (R), -1 if it starts with `#`
+
+
+def find_layout(rows: Sequence[Row], header: int | None = None, search: bool = True) -> Layout:
+    """Lay out a file's first rows. Without `search`, `header` is taken as it is given."""
+    filled = np.array([sum(1 for cell in row if cell.strip()) for row in rows])
+    # The median by cells, not by rows: a long preamble has many rows but few cells.
+    ranked = np.sort(filled)
+    typical = int(ranked[np.searchsorted(ranked.cumsum(), ranked.sum() / 2)])
+    full = np.flatnonzero(2 * filled > typical).tolist()
+    body = [rows[position] for position in full]
+    numeric = _numeric_columns(body[len(body) // 4 + 1 :])
+    if search:
+        no_corner = np.array([not any(row[:1]) for row in rows])  # as above row names
+        header = _find_header(rows, full, filled + no_corner >= typical, numeric)
+    if header is None:
+        start = next(i for i, row in enumerate(rows) if i == full[0] or _is_data(row, numeric))
+        return Layout(None, start, [""] * _usual_width(body))
+
+    start = header + 1
+    while start < min(len(rows) - 1, header + 3) and _is_units(rows[start], numeric):
+        start += 1
+    names = list(rows[header])
+    below = [rows[position] for position in full if position >= start]
+    if names[0] == "#" and len(names) > max(map(len, below), default=len(names)):
+        return Layout(header, start, names[1:], -1)
+    has_row_names = (
+        all(len(row) == len(names) + 1 for row in below)
+        and any(row[-1].strip() for row in below)
+        and not {"id", "name", "sample"}.intersection(words(names[0]))  # they have their name
+        and len({row[0] for row in below}) == len(below) > 1
+        and all(row[0].isdecimal() or not is_number(row[0]) for row in below)
+    )
+    return Layout(header, start, [""] * has_row_names + names, int(has_row_names))
+
+
+def _usual_width(body: Sequence[Row]) -> int:
+    """The width of a table without a header: its longest row, unless doubled tabs made it so."""
+    gapless = [len(row) for row in body if all(row)]
+    return max([*gapless, int(np.median([len(row) for row in body]))])
+
+
+def _numeric_columns(body: Sequence[Row]) -> list[int]:
+    width = max(map(len, body), default=0)
+    numeric = []
+    for column in sorted({*range(min(width, _EDGE)), *range(max(width - _EDGE, 0), width)}):
+        cells = [row[column] for row in body[-50:] if column < len(row)]
+        cells = [cell for cell in cells if not is_missing(cell)]
+        if 2 * sum(map(is_number, cells)) > len(cells):
+            numeric.append(column)
+    return numeric
+
+
+def _count(row: Row, numeric: list[int]) -> tuple[int, int]:
+    """How many numbers, and how many words, the row has where numbers belong."""
+    cells = [row[i] for i in numeric if i < len(row) and not is_missing(row[i])]
+    numbers = sum(map(is_number, cells))
+    return numbers, len(cells) - numbers
+
+
+def _is_data(row: Row, numeric: list[int]) -> bool:
+    numbers, texts = _count(row, numeric)
+    return numbers > max(texts, 1)
+
+
+def _find_header(
+    rows: Sequence[Row], full: list[int], complete: np.ndarray, numeric: list[int]
+) -> int | None:
+    """The fullest row of words above the first complete row of data."""
+    body, candidates = [rows[position] for position in full], []
+    for number, (position, row) in enumerate(zip(full, body, strict=True)):
+        numbers, texts = _count(row, numeric)
+        if not numeric or texts >= max(numbers, 1):
+            candidates.append(position)
+            if complete[position] and not numeric:
+                break
+        elif numbers and complete[position]:
+            if _names_with_numbers(row, body[number + 1 :], numeric):
+                return position
+            break
+
+    width = max(map(len, body[len(body) // 2 :]))
+
+    def rank(position: int) -> tuple[int, ...]:
+        row = rows[position]
+        numbers, texts = _count(row, numeric)
+        misfit = max(abs(len(row) - width) - 1, 0)
+        kinds = min(len(set(row) - {""}), width)
+        adjoins = position + 1 in full  # a preamble often ends in an empty line
+        is_comment = row[0].startswith("#")
+        return texts > numbers, -misfit, kinds, len(row) == width, adjoins, not is_comment
+
+    return max((at for at in candidates if not _recurs(rows[at], body)), key=rank, default=None)
+
+
+def _recurs(row: Row, body: Sequence[Row]) -> bool:
+    """Whether most of the row's cells turn up again in their columns, as categories do."""
+    others = [other for other in body if other != row]
+    cells = [(i, cell) for i, cell in enumerate(row[:_EDGE]) if cell]
+    again = sum(any(i < len(other) and other[i] == cell for other in others) for i, cell in cells)
+    return 2 * again > len(cells)
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _names_with_numbers(row: Row, below: Sequence[Row], numeric: list[int]) -> bool:
+    """Whether a row of numbers is a header of wavelengths, years or the like."""
+    texts = [(i, cell) for i, cell in enumerate(row) if cell.strip() and not is_number(cell)]
+    if not below or any(other[i : i + 1] == [cell] for i, cell in texts[:_EDGE] for other in below):
+        return False
+    for _, cell in texts:
+        is_name = cell.strip().casefold() in LABEL_WORDS or words(cell)[-1:] == ["id"]
+        if is_name and not re.search(r"\d", cell):
+            return True
+
+    columns = [i for i in numeric if i < len(row) and is_number(row[i])]
+    values = np.array(
+        [[read_number("".join(r[i : i + 1])) for i in columns] for r in [row, *below[:30]]]
+    )
+    top, rest = values[0], np.ma.masked_invalid(values[1:])
+    if not _is_axis(top):
+        return False
+    low, high = rest.min(axis=0), rest.max(axis=0)
+    is_far = np.ma.filled((top < low - 2 * (high - low)) | (top > high + 2 * (high - low)), False)
+    steps = np.diff(top)
+    is_even = (np.ptp(steps) == 0 and len(top) >= 4) or len(top) >= 10
+    counts_from_zero = top[0] == 0 and (steps == 1).all() and np.any(rest % 1)
+    stands_out = len(below) >= 5 and is_far.mean() > 0.7
+    return bool(stands_out or counts_from_zero or (is_even and not _is_axis(values[1])))
+
+
+def _is_axis(values: np.ndarray) -> bool:
+    if len(values) < 2 or not np.isfinite(values).all():
+        return False
+    return bool((np.diff(values) > 0).all() or (np.diff(values) < 0).all())
+
+
+def _is_units(row: Row, numeric: list[int]) -> bool:
+    """Whether a row just below the header gives units, or a second line of names."""
+    cells = [row[i].strip() for i in numeric if i < len(row)]
+    # Dashes stand for no unit, or rule off the header; `<LOD` is a reading.
+    units = sum(cell[:1] == "-" or not (is_missing(cell) or cell[0] in "<>") for cell in cells)
+    return 2 * units >= max(len(numeric), 3) and not any(map(is_number, cells))

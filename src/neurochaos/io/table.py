@@ -1,0 +1,155 @@
+"""What every table format offers: names, blocks of rows, and a copy with columns added."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from neurochaos._utils import limits
+from neurochaos._utils.wording import listing
+from neurochaos.data.cells import as_text, name_key, tidy
+from neurochaos.data.numbers import decimal_marks
+from neurochaos.io.plain import PlainLines
+
+# New columns for one block, by name: categories, floats or booleans, any of them with gaps.
+Added = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user says about a file; whatever is None is found from the file itself."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: int | None = None  # its line, or 0 for none
+    sheet: str | None = None
+
+
+@dataclass
+class Block:
+    """Data rows, column by column: text (dtype object) or numbers, with "" or NaN for empty."""
+
+    columns: Sequence[np.ndarray] | np.ndarray  # one array if all are text: wide tables need that
+    lines: np.ndarray  # where the user finds each row
+    widths: np.ndarray  # how many cells each row had in the file
+    skipped: list[int] = field(default_factory=list)  # lines that hold a title, note or total
+    done: float = 1.0  # the share of the file read so far
+    source: Any = None  # what the format needs to write these rows back
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: np.ndarray) -> "Block":
+        """The rows at these positions."""
+        cells = self.columns
+        if isinstance(cells, PlainLines):
+            taken: Any = cells.rows(rows.tolist()).T
+        else:
+            taken = cells.T[rows].T if isinstance(cells, np.ndarray) else [c[rows] for c in cells]
+        return Block(taken, self.lines[rows], self.widths[rows])
+
+    @staticmethod
+    def join(blocks: Sequence["Block"]) -> "Block":
+        """The rows of all the blocks."""
+        lines = np.concatenate([block.lines for block in blocks])
+        widths = np.concatenate([block.widths for block in blocks])
+        if isinstance(blocks[0].columns, np.ndarray):
+            return Block(np.concatenate([np.transpose(b.columns) for b in blocks]).T, lines, widths)
+        columns = []
+        for parts in zip(*(block.columns for block in blocks), strict=True):
+            has_text = any(part.dtype == object for part in parts)
+            columns.append(np.concatenate([as_text(p) for p in parts] if has_text else parts))
+        return Block(columns, lines, widths)
+
+
+class Table(ABC):
+    """A table in a file, read a block at a time, as often as needed."""
+
+    place = "line"  # what the user calls a position in this format
+    default_mark: str | None = None
+    has_header = True
+    categorical: Collection[int] = ()  # columns that the file itself declares to be categories
+    unnamed: Collection[int] = ()
+    kind: str
+    names: list[str]
+    description: str
+
+    def __init__(self, path: Path, hints: Hints) -> None:
+        self.path, self.hints = path, hints
+
+    @abstractmethod
+    def blocks(self) -> Iterator[Block]:
+        """The whole file, in order."""
+
+    @abstractmethod
+    def write(
+        self, target: Path | None, answers: Iterable[tuple[Block, Added]], drop: Collection[int]
+    ) -> None:
+        """Write the blocks back, without the columns in `drop` and with the added ones last."""
+
+    @cached_property
+    def head(self) -> Block:
+        """The first block that has rows."""
+        for block in self.blocks():
+            if len(block):
+                return block
+        raise ValueError(f"{self.path} has no rows of data.")
+
+    @cached_property
+    def marks(self) -> list[str | None]:
+        """Each column's decimal mark."""
+        if self.hints.decimal:
+            return [self.hints.decimal] * len(self.names)
+        nothing = np.empty(0, dtype=object)
+        texts = [column if column.dtype == object else nothing for column in self.head.columns]
+        return decimal_marks(texts, self.default_mark)
+
+    def set_names(self, header: Sequence[str]) -> None:
+        """Give every column a name of its own."""
+        limits.check_limit(len(header), limits.COLUMNS, "columns", "keep the ones that matter")
+        names: dict[str, None] = {}
+        repeats: dict[str, int] = {}
+        for number, cell in enumerate(header, 1):
+            name = stem = tidy(cell).removeprefix("# " * (number == 1)) or f"column_{number}"
+            while name in names:
+                repeats[stem] = repeats.get(stem, 1) + 1
+                name = f"{stem} ({repeats[stem]})"
+            names[name] = None
+        self.names = list(names)
+        self.unnamed = {i for i, name in enumerate(names) if name == f"column_{i + 1}"}
+
+    @cached_property
+    def _positions(self) -> tuple[dict[str, int], dict[str, int | None]]:
+        loose: dict[str, int | None] = {}
+        for position, key in enumerate(map(name_key, self.names)):
+            loose[key] = None if key in loose else position
+        return {name: position for position, name in enumerate(self.names)}, loose
+
+    def find(self, name: str) -> int | None:
+        """The column of this name or, failing that, the only one whose name is spelled like it."""
+        exact, loose = self._positions
+        return exact[name] if name in exact else loose.get(name_key(tidy(name)))
+
+    def column(self, name: str) -> int:
+        """The column that the user means by a name, or by a number counted from 1."""
+        position = self.find(name)
+        if position is None and name.isdecimal() and 1 <= int(name) <= len(self.names):
+            return int(name) - 1
+        if position is None:
+            raise ValueError(
+                f"{self.path} ({self.description}) has no column {name!r}; "
+                f"its columns are {listing(self.names, 20)}."
+            )
+        return position
+
+
+def spell(column: Any, write: Callable[[Any], Any], empty: Any) -> np.ndarray:
+    """An added column as a format's own cells, calling `write` once for each different value."""
+    codes, values = pd.factorize(column)
+    return np.array([*map(write, values.tolist()), empty], dtype=object)[codes]

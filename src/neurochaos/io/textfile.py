@@ -1,0 +1,105 @@
+"""Bytes to lines and back."""
+
+import codecs
+import gzip
+import io
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from neurochaos._utils import limits
+from neurochaos.io.outputs import open_output
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_BOM = "\ufeff"
+
+
+class TextFile:
+    """The lines of a text file, packed with gzip or not, and a way to write more like them."""
+
+    def __init__(self, path: Path, encoding: str | None) -> None:
+        self.path, self.size = path, path.stat().st_size
+        with path.open("rb") as file:
+            self.packed = file.read(2) == b"\x1f\x8b"
+        with gzip.open(path) if self.packed else path.open("rb") as file:
+            start = file.read(1 << 22)
+        self.encoding = encoding or self._encoding(start)
+        self.bom = ""
+
+    def _encoding(self, start: bytes) -> str:
+        if len(start) == 1 << 22:  # end on a whole character
+            start = start[: (start.rfind(b"\n") + 1 or len(start)) // 2 * 2]
+        matches = from_bytes(
+            start, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
+        )
+        fitting = [name for name in _ENCODINGS for m in matches if name in m.could_be_from_charset]
+        if not fitting or (fitting[0] != "utf_16" and start.count(0) > len(start) / 4):
+            raise ValueError(
+                f"{self.path} is not a table, or not in UTF-8, UTF-16 or Windows-1252: "
+                "if it is text, name its encoding with --encoding."
+            )
+        if fitting[0] == "utf_16":  # naming the byte order keeps it in the output
+            return "utf_16_be" if start.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"
+        return fitting[0]
+
+    def batches(self, rows: int = limits.HEAD_ROWS) -> Iterator[tuple[list[str], float]]:
+        """Whole lines, a few at first and then `rows` at a time, with the share now read."""
+        most, budget = min(rows, limits.HEAD_ROWS), 1 << 20
+        lines: list[str] = []
+        size = 0
+        for text, done in self._texts():
+            # Lines wait for the next text, so that the last batch is known to be the last.
+            while len(lines) >= most or (size > budget and len(lines) >= 8):
+                yield lines[:most], done
+                lines = lines[most:]
+                most, budget, size = rows, 1 << 24, sum(map(len, lines))
+            lines += io.StringIO(text, newline="")
+            size += len(text)
+        while lines:
+            yield lines[:most], 1.0 if len(lines) <= most else done
+            lines, most = lines[most:], rows
+
+    def _texts(self) -> Iterator[tuple[str, float]]:
+        longest, cure = limits.LINE_CHARACTERS, "check that the file is a table"
+        with self.path.open("rb") as raw:
+            stream: Any = gzip.GzipFile(fileobj=raw) if self.packed else raw
+            with io.TextIOWrapper(stream, self.encoding, newline="") as file:
+                try:
+                    text = file.read(1 << 16)
+                    self.bom = _BOM * text.startswith(_BOM)
+                    text = text.removeprefix(_BOM)
+                    while text:
+                        rest = file.readline(longest + 1)
+                        limits.check_limit(len(rest), longest, "characters in a line", cure)
+                        yield text + rest, min(raw.tell() / self.size, 0.999)
+                        text = file.read(1 << 16)
+                except UnicodeError as error:
+                    raise ValueError(
+                        f"{self.path} is not {self.encoding} text throughout: name its encoding "
+                        "with --encoding (Windows often saves cp1252)."
+                    ) from error
+
+    def write(self, target: Path | None, texts: Iterable[str]) -> None:
+        """Write in this file's encoding, packed if the target's name asks for it."""
+        encode = codecs.getincrementalencoder(self.encoding)().encode
+        with ExitStack() as stack:
+            file: Any = stack.enter_context(open_output(target))
+            if target and target.suffix.lower() == ".gz":
+                file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
+            try:
+                for number, text in enumerate(texts):
+                    file.write(encode(text if number else self.bom + text))
+            except UnicodeEncodeError as error:
+                raise ValueError(
+                    f"{error.object[error.start : error.end]!r} cannot be written in "
+                    f"{self.encoding}, the encoding of {self.path}: save that file as UTF-8."
+                ) from error
+
+
+def split_end(line: str) -> tuple[str, str]:
+    """A line's text and its line end."""
+    body = line.rstrip("\r\n")
+    return body, line[len(body) :]

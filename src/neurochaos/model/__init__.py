@@ -1,0 +1,1 @@
+"""Learn and answer, with trust. Nothing here imports scikit-learn."""

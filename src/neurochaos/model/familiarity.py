@@ -1,0 +1,78 @@
+"""Tell rows that are like those seen from rows that are not."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from neurochaos._utils.blocks import spaced
+from neurochaos.readout.geometry import Ruler, squared_distances
+
+_ORDINARY_SHARE = 0.96
+_CAUTION = 3.1
+_MOST_ROWS, _MOST_VALUES = 1000, 2_000_000
+# Squared distances, as multiples of the limit and of the upper quartile.
+_CHAIN_LINK, _GROSS_OUTLIER = 4, 100
+_FIRST_LOOK = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Familiarity:
+    """A row is familiar within the squared distance ``limit`` of some landmark."""
+
+    landmarks: np.ndarray
+    limit: float
+
+    def unfamiliar(self, levels: np.ndarray) -> np.ndarray:
+        points, far = _points(levels), np.arange(len(levels))
+        for ruler in self._rulers:
+            far = far[~(ruler(points[far]) <= self.limit).any(axis=1)]
+        flags = np.zeros(len(levels), dtype=bool)
+        flags[far] = True
+        return flags
+
+    @cached_property
+    def _rulers(self) -> list[Ruler]:
+        # Most rows are near one of the first few landmarks, and need no more.
+        stages = np.split(self.landmarks, [_FIRST_LOOK, 4 * _FIRST_LOOK, 12 * _FIRST_LOOK])
+        return [Ruler(landmarks) for landmarks in stages if len(landmarks)]
+
+
+def learn_familiarity(levels: np.ndarray, n_labelled: int, units: np.ndarray) -> Familiarity:
+    """Learn how far ordinary rows lie from their nearest independent neighbour.
+
+    ``levels`` has the labelled rows first. An unlabelled row becomes a landmark only if it is
+    ordinary itself, and a chain of near rows leads from it to a label. Few rows understate how
+    far new ones will lie, so the limit is wider for them.
+    """
+    most = int(np.clip(_MOST_VALUES // levels.shape[1], 200, _MOST_ROWS))
+    others = n_labelled + spaced(len(levels) - n_labelled, most)
+    rows = np.concatenate([spaced(n_labelled, most), others])
+    points, labelled = _points(levels[rows]), rows < n_labelled
+    distances = squared_distances(points, points)
+    units = units[rows] if np.ptp(units[rows]) else rows
+    nearest = np.where(units[:, None] == units, np.inf, distances).min(axis=1)
+    n_units = len(np.unique(units))
+    usual = nearest[labelled | (nearest <= _GROSS_OUTLIER * np.quantile(nearest, 0.75))]
+    limit = float(np.quantile(usual, _ORDINARY_SHARE) * np.exp(_CAUTION / n_units))
+    if len(others):
+        points = points[
+            labelled | (_chained(distances <= _CHAIN_LINK * limit, labelled) & (nearest <= limit))
+        ]
+    # Shuffled, so that the first few stand for all.
+    return Familiarity(points[np.random.default_rng(0).permutation(len(points))], limit)
+
+
+def _chained(near: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The rows that steps between ``near`` rows reach from ``starts``."""
+    # SciPy's connected_components would first make `near` sparse, which costs more than all this.
+    reached, newest = starts.copy(), starts
+    while newest.any():
+        newest = near[newest].any(axis=0) & ~reached
+        reached |= newest
+    return reached
+
+
+def _points(levels: np.ndarray) -> np.ndarray:
+    # Unlike the drives' tanh, this never stops growing, so a wild value stays visible.
+    return np.arcsinh(np.clip(levels, -1e30, 1e30))
