@@ -16,6 +16,139 @@ from neurochaos._utils.threads import thread_limit
 SIDE = 64  # more than the models look at
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF")
 _ORIENTATION = 0x0112
+IMAGE_ENDINGS = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".tif",
+    ".tiff",
+    ".bmp",
+    ".webp",
+    ".gif",
+    ".heic",
+    ".heif",
+)
+_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_MOST_CHANNELS = 4  # a longer stack of pages that the file does not explain is not channels
+# For each value of the orientation tag: whether to swap the axes, then the step along each.
+_TURNS = {
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+
+
+def open_image(source: Path | Image.Image, side: int) -> np.ndarray:
+    """Upright pixels of shape (height, width, channels), with one channel if the image is grey.
+
+    Black is 0 and white is 255: as uint8, or as float32 for a deep image. In an image of floats,
+    1 is white, and nothing is clipped. A large image is reduced by a whole factor, as long as both
+    sides keep at least `2 * side` pixels.
+    """
+    try:
+        if isinstance(source, Image.Image):
+            return _from_pillow(source, side)
+        if not source.is_file():
+            raise OSError(0, "not a file")
+        with source.open("rb") as file:
+            start = file.read(12)
+        if start.startswith(_TIFF_STARTS) and (pixels := _from_tiff(source, side)) is not None:
+            return pixels
+        formats: tuple[str, ...] = _FORMATS
+        if start[4:8] == b"ftyp":
+            from pillow_heif import register_heif_opener
+
+            register_heif_opener()
+            formats = ("HEIF",)
+        with Image.open(source, formats=formats) as image:
+            _check_size(image.width * image.height)
+            image.draft(None, (2 * side, 2 * side))  # lets JPEG decode at a fraction of its size
+            return _from_pillow(image, side)
+    except Image.DecompressionBombError as error:
+        raise ValueError(f"more than {limits.IMAGE_PIXELS:,} pixels, which is the limit") from error
+    except Exception as error:  # each decoder fails in its own way
+        raise ValueError(getattr(error, "strerror", None) or "damaged, or not an image") from error
+
+
+def _check_size(pixels: int) -> None:
+    if pixels > limits.IMAGE_PIXELS:
+        raise Image.DecompressionBombError
+
+
+def _from_pillow(image: Image.Image, side: int) -> np.ndarray:
+    if image.mode[0] in "IF":
+        white = 1 if image.mode == "F" else 65535
+        pixels = _deep(np.asarray(image)[..., None], white, side)
+    else:
+        mode = "RGBA" if image.has_transparency_data else "L" if image.mode in "1L" else "RGB"
+        small = (image if image.mode == mode else image.convert(mode)).reduce(
+            _reduction(min(image.size), side)
+        )
+        pixels = np.atleast_3d(_flatten(small).convert("RGB") if mode == "RGBA" else small)
+        # Compression gives a grey picture a level or two of colour.
+        if mode != "L" and np.abs(pixels[..., ::2] - pixels[..., 1:2].astype(np.int16)).max() <= 2:
+            pixels = np.atleast_3d(_grey(pixels))
+    return _upright(pixels, image.getexif().get(_ORIENTATION))
+
+
+def _from_tiff(path: Path, side: int) -> np.ndarray | None:
+    """Every channel of a scientific TIFF at full depth; None for a picture that Pillow shows."""
+    import tifffile
+
+    with tifffile.TiffFile(path) as tiff:
+        series = tiff.series[0]
+        page = series.keyframe
+        _check_size(series.size // page.samplesperpixel)
+        is_picture = page.bitspersample <= 8 and page.photometric.name != "MINISBLACK"
+        has_alpha = any(page.extrasamples)
+        if (is_picture or (has_alpha and page.bitspersample == 8)) and "C" not in series.axes:
+            return None
+        pixels, axes = series.asarray(), series.axes
+        orientation = page.tags.valueof(_ORIENTATION)
+    if has_alpha and page.photometric.name == "RGB":
+        pixels = pixels.take(range(3), axes.index("S"))
+    for axis in reversed(range(len(axes))):
+        is_channels = axes[axis] in "QI" and pixels.shape[axis] <= _MOST_CHANNELS
+        if axes[axis] == "Z":  # any one slice of a stack is mostly out of focus
+            pixels = pixels.max(axis, keepdims=True)
+        elif axes[axis] not in "YXCS" and not is_channels:
+            pixels = pixels.take([0], axis)
+    pixels = np.moveaxis(pixels, [axes.index("Y"), axes.index("X")], [0, 1])
+    pixels = pixels.reshape(*pixels.shape[:2], -1)
+    white = 1 if pixels.dtype.kind == "f" else 2**page.bitspersample - 1
+    if pixels.dtype.kind == "i":  # the most negative number is black
+        pixels = pixels.astype(np.float64) + (white + 1) / 2
+    pixels = _deep(pixels, white, side)
+    if page.photometric.name == "MINISWHITE":
+        pixels = 255 - pixels
+    if pixels.shape[2] == 3 and (pixels == pixels[..., :1]).all():
+        pixels = pixels[..., :1]
+    if page.bitspersample <= 8:
+        pixels = pixels.round().astype(np.uint8)
+    return _upright(pixels, orientation)
+
+
+def _deep(pixels: np.ndarray, white: int, side: int) -> np.ndarray:
+    """Floats, because cameras often fill only the low bits of 16."""
+    factor = _reduction(min(pixels.shape[:2]), side)
+    channels = [
+        Image.fromarray(np.nan_to_num(channel.astype(np.float32), posinf=0, neginf=0))
+        for channel in np.moveaxis(pixels, 2, 0)
+    ]
+    return np.dstack([channel.reduce(factor) for channel in channels]) * np.float32(255 / white)
+
+
+def _reduction(shorter_side: int, side: int) -> int:
+    return max(shorter_side // (2 * side), 1)
+
+
+def _upright(pixels: np.ndarray, orientation: int | None) -> np.ndarray:
+    swap, down, across = _TURNS.get(orientation or 1, (False, 1, 1))
+    return np.ascontiguousarray((pixels.swapaxes(0, 1) if swap else pixels)[::down, ::across])
 
 
 def usual_size(paths: Iterable[Path]) -> list[int]:

@@ -30,6 +30,7 @@ class ArffTable(Table):
     def __init__(self, path: Path, hints: Hints) -> None:
         super().__init__(path, hints)
         self.file = TextFile(path, hints.encoding)
+        self.notes += self.file.notes
         self.preamble: list[str] = []
         self.declarations: list[int] = []  # where each column stands in the preamble
         names, kinds = [], []

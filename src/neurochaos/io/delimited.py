@@ -30,6 +30,7 @@ class TextTable(GridTable):
     def __init__(self, path: Path, hints: Hints) -> None:
         super().__init__(path, hints)
         self.file = TextFile(path, hints.encoding)
+        self.notes += self.file.notes
         start = next(self.file.batches(), ([], 1))[0]
         self.separator = hints.separator or max(_SEPARATORS, key=partial(_fitness, start))
         self.default_mark = "," if self.separator == ";" else None
@@ -121,10 +122,6 @@ class TextTable(GridTable):
         for block, added in answers:
             records, roles = block.source
             cells = [spell(column, cell, cell("")) for column in added.values()]
-            is_plain = records.plain is not None and not drop and not needs_header
-            if is_plain and (text := records.plain.extended(cells, self.newline)):
-                yield text
-                continue
             names = "".join(map(cell, added))
             tails = np.array([cell("") * len(added), names], object)[(roles == HEADER).astype(int)]
             tails[roles == DATA] = reduce(np.add, cells)
@@ -132,11 +129,13 @@ class TextTable(GridTable):
             texts = [
                 (body := raw.rstrip("\r\n")) + tail + raw[len(body) :]
                 if len(row) == width and not drop
-                else self._rebuild(raw, row, role, tail, drop)
+                else self._rebuild(raw, row, role, tail, drop, {})
                 for raw, row, role, tail in zip(
                     records.raw, rows, roles.tolist(), tails.tolist(), strict=True
                 )
             ]
+            for i, edits in block.edits_by_record(roles == DATA).items():
+                texts[i] = self._rebuild(records.raw[i], rows[i], DATA, tails[i], drop, edits)
             if needs_header and len(block):  # or nothing would say what our columns are
                 kept = [name for i, name in enumerate(self.names) if i not in drop]
                 header = separator.join(kept) + names + self.newline
@@ -144,8 +143,10 @@ class TextTable(GridTable):
                 needs_header = False
             yield "".join(texts)
 
-    def _rebuild(self, raw: str, row: list[str], role: int, tail: str, drop: set[int]) -> str:
-        """A row that is short or long, or has cells to lose, with the new cells in their place."""
+    def _rebuild(
+        self, raw: str, row: list[str], role: int, tail: str, drop: set[int], edits: dict[int, str]
+    ) -> str:
+        """A row that is short or long, or has cells to lose or change, with the new ones added."""
         shift = self.layout.shift if role == HEADER else 0
         width = len(self.names) - shift
         if role not in (DATA, HEADER) and len(row) != width:
@@ -153,12 +154,19 @@ class TextTable(GridTable):
         body, end = split_end(raw)
         fields = _raw_fields(body, self.separator)
         if self._is_aligned(row):
-            if not drop:
+            if not drop and not edits:
                 return body + tail + end
             fields = [field for field, cell in zip(fields, row, strict=True) if cell]
         fields += [write_cell("", self.separator)] * (width - len(fields))
+        for column, text in edits.items():
+            fields[column] = write_cell(text, self.separator)
         kept = [field for i, field in enumerate(fields[:width], shift) if i not in drop]
         return self.separator.join([self.separator.join(kept) + tail, *fields[width:]]) + end
+
+
+def csv_line(cells: Iterable[Any]) -> str:
+    """A row of a new CSV file, with its line end. None is an empty cell."""
+    return ",".join("" if cell is None else write_cell(cell) for cell in cells) + "\n"
 
 
 def write_cell(value: Any, separator: str = ",", comma: bool = False) -> str:

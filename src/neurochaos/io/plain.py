@@ -49,17 +49,6 @@ class PlainLines(Sequence[np.ndarray]):
     def _cells(self) -> np.ndarray:
         return self.rows(range(len(self.lines))).T
 
-    def extended(self, columns: list[np.ndarray], newline: str) -> str | None:
-        """The lines with these texts at their ends, if every line ends in `newline`."""
-        bodies = list(map(str.rstrip, self.lines, repeat("\r\n")))
-        if newline.join([*bodies, ""]) != "".join(self.lines):
-            return None
-        step = len(columns) + 2
-        pieces = [newline] * (step * len(bodies))
-        for start, cells in enumerate([bodies, *(column.tolist() for column in columns)]):
-            pieces[start::step] = cells
-        return "".join(pieces)
-
     def rows(self, chosen: Iterable[int]) -> np.ndarray:
         """The cells of these lines, row by row."""
         bodies = [self.lines[row].rstrip("\r\n") for row in chosen]

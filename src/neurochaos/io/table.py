@@ -29,11 +29,16 @@ class Hints:
     decimal: str | None = None
     header: int | None = None  # its line, or 0 for none
     sheet: str | None = None
+    label: str | None = None  # if it names a row and no column, the samples are in columns
+    samples_in_columns: bool = False
 
 
 @dataclass
 class Block:
-    """Data rows, column by column: text (dtype object) or numbers, with "" or NaN for empty."""
+    """Data rows, column by column: text (dtype object), floats, `datetime64` or `timedelta64`.
+
+    An empty cell is "", NaN or NaT.
+    """
 
     columns: Sequence[np.ndarray] | np.ndarray  # one array if all are text: wide tables need that
     lines: np.ndarray  # where the user finds each row
@@ -41,9 +46,19 @@ class Block:
     skipped: list[int] = field(default_factory=list)  # lines that hold a title, note or total
     done: float = 1.0  # the share of the file read so far
     source: Any = None  # what the format needs to write these rows back
+    # Cells for `write` to change: (row in this block, column) -> new text, or "" to clear.
+    edits: dict[tuple[int, int], str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    def edits_by_record(self, is_data: np.ndarray) -> dict[int, dict[int, str]]:
+        """The edits of each row, by its position among records of which only some are data."""
+        positions = np.flatnonzero(is_data).tolist() if self.edits else []
+        by_record: dict[int, dict[int, str]] = {}
+        for (row, column), text in self.edits.items():
+            by_record.setdefault(positions[row], {})[column] = text
+        return by_record
 
     def take(self, rows: np.ndarray) -> "Block":
         """The rows at these positions."""
@@ -82,6 +97,8 @@ class Table(ABC):
 
     def __init__(self, path: Path, hints: Hints) -> None:
         self.path, self.hints = path, hints
+        self.unused: dict[int, str] = {}  # columns that the file itself says are no data, and why
+        self.notes: list[str] = []  # sentences for the summary
 
     @abstractmethod
     def blocks(self) -> Iterator[Block]:

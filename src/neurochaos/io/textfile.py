@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,6 +15,7 @@ from neurochaos._utils import limits
 from neurochaos.io.outputs import open_output
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_FOREIGN_WORD = re.compile(r"[a-zA-Z]{0,20}[^\0-\x7f]\w{0,20}")
 _BOM = "\ufeff"
 
 
@@ -26,24 +28,27 @@ class TextFile:
             self.packed = file.read(2) == b"\x1f\x8b"
         with gzip.open(path) if self.packed else path.open("rb") as file:
             start = file.read(1 << 22)
+        self.notes: list[str] = []
         self.encoding = encoding or self._encoding(start)
         self.bom = ""
 
     def _encoding(self, start: bytes) -> str:
         if len(start) == 1 << 22:  # end on a whole character
             start = start[: (start.rfind(b"\n") + 1 or len(start)) // 2 * 2]
-        matches = from_bytes(
-            start, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-        )
-        fitting = [name for name in _ENCODINGS for m in matches if name in m.could_be_from_charset]
-        if not fitting or (fitting[0] != "utf_16" and start.count(0) > len(start) / 4):
+        match = from_bytes(start, cp_isolation=_ENCODINGS, threshold=1.0).best()
+        if match is None or "\0\0" in str(match):
             raise ValueError(
                 f"{self.path} is not a table, or not in UTF-8, UTF-16 or Windows-1252: "
                 "if it is text, name its encoding with --encoding."
             )
-        if fitting[0] == "utf_16":  # naming the byte order keeps it in the output
+        if match.encoding == "cp1252" and (word := _FOREIGN_WORD.search(str(match))):
+            self.notes.append(
+                f"{self.path.name} is not Unicode, and was read as Windows-1252. If {word[0]!r} "
+                "looks wrong, name the encoding with --encoding, such as cp1251 or shift_jis."
+            )
+        if match.encoding == "utf_16":  # naming the byte order keeps it in the output
             return "utf_16_be" if start.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"
-        return fitting[0]
+        return match.encoding
 
     def batches(self, rows: int = limits.HEAD_ROWS) -> Iterator[tuple[list[str], float]]:
         """Whole lines, a few at first and then `rows` at a time, with the share now read."""
