@@ -4,15 +4,14 @@ import io
 from unittest.mock import patch
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from neurochaos._utils import limits
-from neurochaos.io.inputs import InputReader
+from neurochaos.data.numbers import read_numbers
+from neurochaos.io.formats import open_table
 from neurochaos.io.plain import PlainLines
-from neurochaos.io.recipe import Recipe
 
 CLEAN = "len,mass,kind\n5.1,1200.5,a\n4.9,980.25,\n6.3,1500.75,é\n5.8,1010.5,\n"
 VALUES = [[5.1, 1200.5], [4.9, 980.25], [6.3, 1500.75], [5.8, 1010.5]]
@@ -142,20 +141,23 @@ odd = [
 def test_the_quick_path_for_plain_lines_agrees_with_the_parser(tables, rows, comma, end):
     lines = ["x;b;c;d;e;f;g;kind", *[f"{i}.5;" * 7 + "a" for i in range(3)], *map(";".join, rows)]
     text = end.join(lines).replace(".5", ",5" if comma else ".5")
-    recipe = Recipe("kind", inputs=[*"xbdg"], categories=["g"])
+    path = tables.save(text)
 
     def read_all():
         with patch.object(limits, "BLOCK_ROWS", 2):
-            table = tables.open(text).table
-            reader, blocks = InputReader(table, recipe), list(table.blocks())
-            X = pd.concat(map(reader.read, blocks))
+            blocks = list(open_table(path).blocks())
         cells = [[column.tolist() for column in block.columns] for block in blocks]
-        return X.to_csv(), reader.notes(), cells, [type(block.columns) for block in blocks]
+        return blocks, cells
 
-    *quick, kinds = read_all()
+    blocks, cells = read_all()
     with patch.object(PlainLines, "of", return_value=None):
-        assert quick == [*read_all()[:3]]
-    assert PlainLines in kinds
+        assert cells == read_all()[1]
+    plain = [block.columns for block in blocks if isinstance(block.columns, PlainLines)]
+    assert plain
+    mark, chosen = "," if comma else ".", np.array([0, 1, 3])
+    for columns in plain:
+        if (numbers := columns.numbers(chosen, mark)) is not None:
+            assert numbers.T.tolist() == [read_numbers(columns[i], mark).tolist() for i in chosen]
 
 
 @given(
@@ -240,7 +242,7 @@ def test_hints_override_what_the_file_suggests(tables):
     ],
 )
 def test_headers(tables, text, names):
-    assert tables.open(text).table.names == names
+    assert open_table(tables.save(text)).names == names
 
 
 def test_a_file_without_a_header_gains_one(tables):

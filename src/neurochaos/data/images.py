@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import repeat
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -17,16 +18,8 @@ SIDE = 64  # more than the models look at
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF")
 _ORIENTATION = 0x0112
 IMAGE_ENDINGS = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".tif",
-    ".tiff",
-    ".bmp",
-    ".webp",
-    ".gif",
-    ".heic",
-    ".heif",
+    *(".jpg", ".jpeg", ".jfif", ".heic", ".heif"),
+    *(".png", ".tif", ".tiff", ".bmp", ".webp", ".gif"),
 )
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _MOST_CHANNELS = 4  # a longer stack of pages that the file does not explain is not channels
@@ -88,10 +81,12 @@ def _from_pillow(image: Image.Image, side: int) -> np.ndarray:
         small = (image if image.mode == mode else image.convert(mode)).reduce(
             _reduction(min(image.size), side)
         )
-        pixels = np.atleast_3d(_flatten(small).convert("RGB") if mode == "RGBA" else small)
+        pixels = np.atleast_3d(
+            np.asarray(_flatten(small).convert("RGB") if mode == "RGBA" else small)
+        )
         # Compression gives a grey picture a level or two of colour.
         if mode != "L" and np.abs(pixels[..., ::2] - pixels[..., 1:2].astype(np.int16)).max() <= 2:
-            pixels = np.atleast_3d(_grey(pixels))
+            pixels = np.asarray(_grey(pixels))[..., None]
     return _upright(pixels, image.getexif().get(_ORIENTATION))
 
 
@@ -101,7 +96,7 @@ def _from_tiff(path: Path, side: int) -> np.ndarray | None:
 
     with tifffile.TiffFile(path) as tiff:
         series = tiff.series[0]
-        page = series.keyframe
+        page: Any = series.keyframe
         _check_size(series.size // page.samplesperpixel)
         is_picture = page.bitspersample <= 8 and page.photometric.name != "MINISBLACK"
         has_alpha = any(page.extrasamples)
@@ -139,7 +134,8 @@ def _deep(pixels: np.ndarray, white: int, side: int) -> np.ndarray:
         Image.fromarray(np.nan_to_num(channel.astype(np.float32), posinf=0, neginf=0))
         for channel in np.moveaxis(pixels, 2, 0)
     ]
-    return np.dstack([channel.reduce(factor) for channel in channels]) * np.float32(255 / white)
+    reduced = [np.asarray(channel.reduce(factor)) for channel in channels]
+    return np.dstack(reduced) * np.float32(255 / white)
 
 
 def _reduction(shorter_side: int, side: int) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from neurochaos._utils import limits
-from neurochaos.data.cells import defuse
+from neurochaos.data.spelling import defuse
 from neurochaos.io.table import Added, Block, Hints, Table, spell
 from neurochaos.io.textfile import TextFile, split_end
 

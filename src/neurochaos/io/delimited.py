@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from neurochaos._utils import limits
-from neurochaos.data.cells import defuse
 from neurochaos.data.numbers import is_number
+from neurochaos.data.spelling import defuse
 from neurochaos.io.grid import DATA, HEADER, GridTable, Records
 from neurochaos.io.plain import PlainLines
 from neurochaos.io.table import Added, Block, Hints, spell

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from neurochaos._utils import limits
-from neurochaos.data.cells import tidy
 from neurochaos.data.numbers import is_number
+from neurochaos.data.spelling import tidy
 from neurochaos.io.layout import Layout, find_layout
 from neurochaos.io.plain import PlainLines
 from neurochaos.io.table import Block, Table

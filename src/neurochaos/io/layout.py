@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neurochaos.data.cells import is_missing, words
 from neurochaos.data.numbers import is_number, read_number
+from neurochaos.data.spelling import is_missing, words
 
 Row = Sequence[str]
 

@@ -12,8 +12,9 @@ import pandas as pd
 
 from neurochaos._utils import limits
 from neurochaos._utils.wording import listing
-from neurochaos.data.cells import as_text, name_key, tidy
+from neurochaos.data.cells import as_text
 from neurochaos.data.numbers import decimal_marks
+from neurochaos.data.spelling import name_key, tidy
 from neurochaos.io.plain import PlainLines
 
 # New columns for one block, by name: categories, floats or booleans, any of them with gaps.
