@@ -1,0 +1,1 @@
+"""Pretrained networks, which turn a text or a photo into embeddings."""

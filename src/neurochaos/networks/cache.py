@@ -1,0 +1,71 @@
+"""Keep embeddings on disk under a hash of their content, so that nothing is embedded twice.
+
+The cache only saves time. If it is damaged it is started again, and if it cannot be read or
+written, the rows are embedded as if it were empty.
+"""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+MOST_BYTES = 500_000_000
+_SECONDS_TO_WAIT = 10  # for another process that is writing
+
+
+def cache_path() -> Path:
+    """The cache's file, in `NEUROCHAOS_CACHE` or in the user's folder of caches."""
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
+    return Path(os.environ.get("NEUROCHAOS_CACHE") or caches / "neurochaos") / "embeddings.sqlite"
+
+
+def recall(keys: list[bytes]) -> dict[bytes, bytes]:
+    """What is stored under those of the keys that are known."""
+    found = {}
+    with suppress(OSError, sqlite3.Error), _database() as database:
+        for key in keys:
+            row = database.execute("SELECT value, checksum FROM entries WHERE key = ?", [key])
+            for value, checksum in row:
+                if isinstance(value, bytes) and zlib.crc32(key + value) == checksum:
+                    found[key] = value
+    return found
+
+
+def remember(entries: dict[bytes, bytes]) -> None:
+    """Store values under their keys, and forget the oldest if the cache is then too large."""
+    rows = [(key, value, zlib.crc32(key + value)) for key, value in entries.items()]
+    with suppress(OSError, sqlite3.Error), _database() as database:
+        database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
+        while _bytes_in_use(database) > MOST_BYTES:
+            oldest = "SELECT rowid FROM entries ORDER BY rowid LIMIT 100"
+            if not database.execute(f"DELETE FROM entries WHERE rowid IN ({oldest})").rowcount:
+                break
+
+
+@contextmanager
+def _database() -> Iterator[sqlite3.Connection]:
+    """One transaction. Embeddings reveal much of their texts, so only the owner may read them."""
+    path = cache_path()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():
+        path.touch(mode=0o600)
+    try:
+        with closing(sqlite3.connect(path, timeout=_SECONDS_TO_WAIT)) as database, database:
+            database.execute("PRAGMA synchronous = OFF")  # checksums catch what a crash leaves
+            database.execute("CREATE TABLE IF NOT EXISTS entries (key UNIQUE, value, checksum)")
+            yield database
+    except sqlite3.Error as error:
+        # Damage gives many kinds of error. A cache that is only in use must be left alone.
+        if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
+            path.unlink()
+        raise
+
+
+def _bytes_in_use(database: sqlite3.Connection) -> int:
+    pages, free, size = (
+        database.execute(f"PRAGMA {name}").fetchone()[0]
+        for name in ("page_count", "freelist_count", "page_size")
+    )
+    return (pages - free) * size
