@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from neurochaos.model.picks import representatives
-from neurochaos.readout.geometry import Ruler, neighbours
+from neurochaos.readout.geometry import Distances, distances_to, neighbours
 from neurochaos.readout.graph import Graph
 from neurochaos.readout.ridge import Kernel, Ridge
 
@@ -21,7 +21,7 @@ def points(seed, *shape):
 def test_distances_and_scores_for_narrow_and_wide_rows(seed, n_rows, n_landmarks, width):
     rows, landmarks = points(seed, n_rows, width), points(seed + 1, n_landmarks, width)
     squares = cdist(rows, landmarks, "sqeuclidean")
-    np.testing.assert_allclose(Ruler(landmarks, -3)(rows), -3 * squares, atol=1e-10)
+    np.testing.assert_allclose(Distances(landmarks, -3)(rows), -3 * squares, atol=1e-10)
     ridge = Ridge(Kernel(landmarks, 0.3, 0.5), points(seed + 2, n_landmarks, 2), np.array([1, 2]))
     similarity = np.exp(-0.3 * squares) + 0.5 * rows @ landmarks.T
     np.testing.assert_allclose(ridge.kernel(rows), similarity, atol=1e-10)
@@ -31,18 +31,22 @@ def test_distances_and_scores_for_narrow_and_wide_rows(seed, n_rows, n_landmarks
 
 def test_neighbours_found_in_several_blocks_are_the_nearest():
     cloud = points(0, 4000, 3)
-    distances, found = neighbours(cloud, 4)
+    found = neighbours(cloud, 4)
     squares = cdist(cloud[::40], cloud, "sqeuclidean")
-    np.testing.assert_array_equal(found[::40], squares.argsort(axis=1)[:, 1:5])
-    np.testing.assert_allclose(distances[::40], np.sort(squares, axis=1)[:, 1:5], atol=1e-10)
+    np.testing.assert_array_equal(np.sort(found[::40]), np.sort(squares.argsort(axis=1)[:, 1:5]))
+    np.testing.assert_allclose(
+        np.sort(distances_to(cloud, found)[::40]), np.sort(squares)[:, 1:5], atol=1e-10
+    )
 
 
 def test_folds_that_cross_the_graph_together_do_not_see_each_others_labels():
-    graph, targets = Graph(points(0, 200, 2), 3), np.eye(3)[np.arange(9) % 3]
+    cloud, labelled, targets = points(0, 400, 2), 7 * np.arange(9), np.eye(3)[np.arange(9) % 3]
+    nearest = neighbours(cloud, 10)
+    graph = Graph(nearest, distances_to(cloud, nearest))
     subsets = [np.arange(6), np.arange(3, 9), np.arange(9)]
-    together = graph.potentials(subsets, targets)
+    together = graph.potentials(labelled, targets, subsets)
     for number, rows in enumerate(subsets):
-        alone = graph.potentials([rows], targets)[:, 0]
+        alone = graph.potentials(labelled, targets, [rows])[:, 0]
         np.testing.assert_allclose(together[:, number], alone, atol=1e-6)
     assert not np.allclose(together[:, 0], together[:, 2])
 

@@ -1,1 +1,1 @@
-"""Turn responses into class scores, and scores into trust."""
+"""Turn stimuli, and the neurons' responses to them, into class scores."""

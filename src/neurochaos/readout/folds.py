@@ -1,8 +1,6 @@
 """Split labelled rows so that no row is tested on a repeat or a replicate of itself."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 MOST_FOLDS = 5
 # This many held-out rows pin the accuracy down; more folds would only cost time.
@@ -22,6 +20,9 @@ def independent_units(rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
     n_rows, grouped = rows.max() + 1, groups != 0
     if not grouped.any():
         return np.arange(n_rows)
+    from scipy.sparse import coo_array  # slow to import, and most data has no groups
+    from scipy.sparse.csgraph import connected_components
+
     hubs = n_rows + np.unique(groups[grouped], return_inverse=True)[1]
     links = coo_array((np.ones(len(hubs)), (rows[grouped], hubs)), shape=(hubs.max() + 1,) * 2)
     return connected_components(links, directed=False)[1][:n_rows]

@@ -1,22 +1,20 @@
 """Distances, principal axes and neighbours."""
 
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
 
 from neurochaos._utils.blocks import run_blocks, spaced
-from neurochaos._utils.threads import one_openmp_thread
 
 _MOST_ROWS_FOR_AXES = 1000
-_PAIRS_AT_ONCE = 10_000_000
+_PAIRS_AT_ONCE = 500_000
 
 
 def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The squared distance of each of ``rows`` from each of ``others``."""
-    distances = Ruler(others)(rows)
+    distances = Distances(others)(rows)
     return np.maximum(distances, 0, out=distances)
 
 
-class Ruler:
+class Distances:
     """``factor`` times the squared distances (n, n_points) of rows from some fixed points."""
 
     def __init__(self, points: np.ndarray, factor: float = 1.0) -> None:
@@ -51,16 +49,39 @@ def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return sums / len(sample), axes.astype(centred.dtype, copy=False)
 
 
-def neighbours(points: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each point, its ``k`` nearest others: their squared distances, and their rows."""
-    search = NearestNeighbors(n_neighbors=k + 1, algorithm="brute", metric="sqeuclidean")
-    points = np.ascontiguousarray(points, dtype=np.float64)
-    search.fit(points)
+def neighbours(points: np.ndarray, k: int) -> np.ndarray:
+    """For each centred point, the rows of its ``k`` nearest others, in no order."""
+    n = len(points)
+    points = points.astype(np.float32, copy=False)
+    # Partitioning whole rows of distances is slow. So the points are dealt into bins, and only
+    # the k bins with the nearest members are searched: they must hold the k nearest points.
+    depth = max(1, int(np.sqrt(n / k) / 2))
+    n_bins = -(-n // depth)
+    padded = np.pad(points, ((0, depth * n_bins - n), (0, 0)))
+    to_all = Distances(padded)
 
-    def nearest(rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        with one_openmp_thread():
-            return search.kneighbors(points[rows])
+    def nearest(rows: slice) -> np.ndarray:
+        distances = to_all(points[rows])
+        distances[:, n:] = np.inf
+        np.fill_diagonal(distances[:, rows], np.inf)
+        bins = smallest(distances.reshape(-1, depth, n_bins).min(axis=1), k)
+        members = np.hstack([bins + n_bins * level for level in range(depth)])
+        best = smallest(np.take_along_axis(distances, members, axis=1), k)
+        return np.take_along_axis(members, best, axis=1)
 
-    blocks = run_blocks(nearest, len(points), len(points), _PAIRS_AT_ONCE)
-    distances, found = (np.vstack(part)[:, 1:] for part in zip(*blocks, strict=True))
-    return distances, found
+    return np.vstack(run_blocks(nearest, n, n, _PAIRS_AT_ONCE))
+
+
+def smallest(values: np.ndarray, k: int) -> np.ndarray:
+    """The positions of the ``k`` smallest values of each row, in no order."""
+    return np.argpartition(values, k - 1, axis=1)[:, :k]
+
+
+def distances_to(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The squared distance from each point to each of the points in its row of ``others``."""
+
+    def measure(rows: slice) -> np.ndarray:
+        steps = points[others[rows]] - points[rows, None]
+        return np.vecdot(steps, steps)
+
+    return np.vstack(run_blocks(measure, len(points), others.shape[1] * points.shape[1]))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from neurochaos._utils.blocks import row_blocks
-from neurochaos.readout.geometry import Ruler
+from neurochaos.readout.geometry import Distances
 
 MAX_LANDMARKS = 1000
 SCORING_VALUES = 300_000
@@ -28,12 +28,12 @@ class Kernel:
         return similarity
 
     def curved(self, points: np.ndarray) -> np.ndarray:
-        exponents = self._ruler(points)
+        exponents = self._exponents(points)
         return np.exp(exponents, out=exponents)
 
     @cached_property
-    def _ruler(self) -> Ruler:
-        return Ruler(self.landmarks, -self.sharpness)
+    def _exponents(self) -> Distances:
+        return Distances(self.landmarks, -self.sharpness)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,9 @@
-"""The constants in which tables and images differ.
+"""The constants in which kinds of input differ.
 
-Fields describe an image so well that classes form clean clusters, which a table's seldom do.
-So images are fitted more closely, and the graph and the scores are trusted further.
+The classes of images form clean clusters, which those of a table seldom do. So images are fitted
+more closely, and the graph and the scores are trusted further.
 """
 
-import math
 from dataclasses import dataclass
 
 
@@ -24,13 +23,10 @@ class Settings:
     pool_penalty: float
     revisions: int
     pool_odds: float
-    # The prior temperature over log(classes), and how much a graph's echo of few labels lowers it.
+    # The prior temperature, over log(classes). A graph makes the scores of a few labels look
+    # surer than they are, so with a graph up to the share ``pool_discount`` is taken off.
     temperature: float
-    humility: float
-
-    def prior_temperature(self, n_classes: int, shots: float, pool_share: float) -> float:
-        echo = self.humility * pool_share / max(shots, 1)
-        return self.temperature * math.log(n_classes) * (1 - echo)
+    pool_discount: float
 
 
 TABLES = Settings(
@@ -46,7 +42,7 @@ TABLES = Settings(
     revisions=2,
     pool_odds=2.0,
     temperature=3.3,
-    humility=0.6,
+    pool_discount=0.6,
 )
 IMAGES = Settings(
     sharpness=0.5,
@@ -61,5 +57,5 @@ IMAGES = Settings(
     revisions=0,
     pool_odds=6.0,
     temperature=4.8,
-    humility=0.0,
+    pool_discount=0.0,
 )
