@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from neurochaos.model.picks import representatives
-from neurochaos.readout.geometry import Distances, distances_to, neighbours
+from neurochaos.readout.geometry import Distances, inverse_root, neighbours
 from neurochaos.readout.graph import Graph
-from neurochaos.readout.ridge import Kernel, Ridge
+from neurochaos.readout.ridge import Kernel, Ridge, fit_ridge
 
 seeds, sizes = st.integers(0, 1000), st.integers(1, 12)
 
@@ -29,20 +29,35 @@ def test_distances_and_scores_for_narrow_and_wide_rows(seed, n_rows, n_landmarks
     np.testing.assert_allclose(ridge.scores(rows), expected, atol=1e-10)
 
 
-def test_neighbours_found_in_several_blocks_are_the_nearest():
-    cloud = points(0, 4000, 3)
-    found = neighbours(cloud, 4)
-    squares = cdist(cloud[::40], cloud, "sqeuclidean")
-    np.testing.assert_array_equal(np.sort(found[::40]), np.sort(squares.argsort(axis=1)[:, 1:5]))
-    np.testing.assert_allclose(
-        np.sort(distances_to(cloud, found)[::40]), np.sort(squares)[:, 1:5], atol=1e-10
-    )
+def test_neighbours_found_in_several_blocks_are_the_nearest_in_each_space_and_their_mix():
+    spaces = [points(0, 2001, 3), points(1, 2001, 2)]
+    found, distances = neighbours(spaces, [np.array([0.25, 0.75])], 4)
+    squares = np.array([cdist(space[::40], space, "sqeuclidean") for space in spaces])
+    for weights in ([1, 0], [0, 1], [0.25, 0.75]):
+        best = np.tensordot(weights, distances[:, ::40], 1).argsort()[:, :4]
+        expected = np.tensordot(weights, squares, 1).argsort()[:, 1:5]
+        np.testing.assert_array_equal(np.take_along_axis(found[::40], best, 1), expected)
+
+
+@given(seeds, st.integers(1, 200))
+def test_the_inverse_root_inverts(seed, n):
+    rows = points(seed, n + 5, n)
+    root = inverse_root(rows.T @ rows)
+    np.testing.assert_allclose(root.T @ root @ rows.T @ rows, np.eye(n), atol=1e-7)
+
+
+@given(seeds, st.integers(3, 30))
+def test_the_dual_ridge_is_the_ridge_on_all_landmarks(seed, n):
+    cloud, targets, weights = points(seed, n, 6), points(seed + 1, n, 2), 1 + np.arange(n) / n
+    kernel = Kernel(cloud, 0.3, 0.2)
+    dual, primal = (fit_ridge(kernel, own, targets, weights, 0.4) for own in (cloud, cloud.copy()))
+    np.testing.assert_allclose(dual.scores(cloud + 0.1), primal.scores(cloud + 0.1), atol=1e-3)
 
 
 def test_folds_that_cross_the_graph_together_do_not_see_each_others_labels():
-    cloud, labelled, targets = points(0, 400, 2), 7 * np.arange(9), np.eye(3)[np.arange(9) % 3]
-    nearest = neighbours(cloud, 10)
-    graph = Graph(nearest, distances_to(cloud, nearest))
+    labelled, targets = 7 * np.arange(9), np.eye(3)[np.arange(9) % 3]
+    found, distances = neighbours([points(0, 400, 2)], [], 10)
+    graph = Graph(found, distances[0])
     subsets = [np.arange(6), np.arange(3, 9), np.arange(9)]
     together = graph.potentials(labelled, targets, subsets)
     for number, rows in enumerate(subsets):

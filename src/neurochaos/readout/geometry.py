@@ -1,11 +1,14 @@
 """Distances, principal axes and neighbours."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from neurochaos._utils.blocks import run_blocks, spaced
 
 _MOST_ROWS_FOR_AXES = 1000
 _PAIRS_AT_ONCE = 500_000
+_FAR = 1e30  # not infinity, which a weight of 0 would turn into NaN
 
 
 def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -49,27 +52,34 @@ def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return sums / len(sample), axes.astype(centred.dtype, copy=False)
 
 
-def neighbours(points: np.ndarray, k: int) -> np.ndarray:
-    """For each centred point, the rows of its ``k`` nearest others, in no order."""
-    n = len(points)
-    points = points.astype(np.float32, copy=False)
-    # Partitioning whole rows of distances is slow. So the points are dealt into bins, and only
-    # the k bins with the nearest members are searched: they must hold the k nearest points.
+def neighbours(
+    spaces: Sequence[np.ndarray], mixes: Sequence[np.ndarray], k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's ``k`` nearest others in each of the ``spaces``, and in each of their ``mixes``.
+
+    A space has a centred point for every row. A mix weighs the spaces' squared distances. Returns
+    the rows found (n, found), and their squared distances in each space (spaces, n, found). Where
+    a row is found twice, the second distance is huge.
+    """
+    n = len(spaces[0])
     depth = max(1, int(np.sqrt(n / k) / 2))
-    n_bins = -(-n // depth)
-    padded = np.pad(points, ((0, depth * n_bins - n), (0, 0)))
-    to_all = Distances(padded)
+    padding = ((0, -n % depth), (0, 0))
+    spaces = [points.astype(np.float32, copy=False) for points in spaces]
+    measures = [Distances(np.pad(points, padding)) for points in spaces]
 
-    def nearest(rows: slice) -> np.ndarray:
-        distances = to_all(points[rows])
-        distances[:, n:] = np.inf
-        np.fill_diagonal(distances[:, rows], np.inf)
-        bins = smallest(distances.reshape(-1, depth, n_bins).min(axis=1), k)
-        members = np.hstack([bins + n_bins * level for level in range(depth)])
-        best = smallest(np.take_along_axis(distances, members, axis=1), k)
-        return np.take_along_axis(members, best, axis=1)
+    def search(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        blocks = [measure(points[rows]) for measure, points in zip(measures, spaces, strict=True)]
+        for block in blocks:
+            block[:, n:] = _FAR
+            np.fill_diagonal(block[:, rows], _FAR)
+        mixed = [np.tensordot(mix.astype(np.float32), blocks, 1) for mix in mixes]
+        found = np.sort(np.hstack([_smallest_by_bins(b, k, depth) for b in [*blocks, *mixed]]))
+        distances = np.array([np.take_along_axis(block, found, axis=1) for block in blocks])
+        distances[:, np.diff(found, prepend=-1) == 0] = _FAR
+        return found, np.maximum(distances, 0)
 
-    return np.vstack(run_blocks(nearest, n, n, _PAIRS_AT_ONCE))
+    found, distances = zip(*run_blocks(search, n, n, _PAIRS_AT_ONCE), strict=True)
+    return np.vstack(found), np.concatenate(distances, axis=1)
 
 
 def smallest(values: np.ndarray, k: int) -> np.ndarray:
@@ -77,11 +87,30 @@ def smallest(values: np.ndarray, k: int) -> np.ndarray:
     return np.argpartition(values, k - 1, axis=1)[:, :k]
 
 
-def distances_to(points: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The squared distance from each point to each of the points in its row of ``others``."""
+def _smallest_by_bins(values: np.ndarray, k: int, depth: int) -> np.ndarray:
+    """As ``smallest``, but quicker on long rows.
 
-    def measure(rows: slice) -> np.ndarray:
-        steps = points[others[rows]] - points[rows, None]
-        return np.vecdot(steps, steps)
+    The values are dealt into bins of ``depth``. The ``k`` bins with the smallest least values must
+    hold the ``k`` smallest of all, so only they are searched.
+    """
+    n_bins = values.shape[1] // depth
+    bins = smallest(values.reshape(-1, depth, n_bins).min(axis=1), k)
+    members = (bins[:, None] + n_bins * np.arange(depth)[:, None]).reshape(len(values), -1)
+    best = smallest(np.take_along_axis(values, members, axis=1), k)
+    return np.take_along_axis(members, best, axis=1)
 
-    return np.vstack(run_blocks(measure, len(points), others.shape[1] * points.shape[1]))
+
+def inverse_root(matrix: np.ndarray) -> np.ndarray:
+    """The inverse of a positive definite matrix's Cholesky factor: ``root.T @ root`` inverts it."""
+    return _invert_lower(np.linalg.cholesky(matrix))
+
+
+def _invert_lower(lower: np.ndarray) -> np.ndarray:
+    # NumPy's inverse cannot use the triangle of zeros. By halves, it takes a third of the time.
+    if len(lower) <= 64:
+        return np.linalg.inv(lower)
+    half, inverse = len(lower) // 2, np.zeros_like(lower)
+    first = inverse[:half, :half] = _invert_lower(lower[:half, :half])
+    second = inverse[half:, half:] = _invert_lower(lower[half:, half:])
+    inverse[half:, :half] = -second @ lower[half:, :half] @ first
+    return inverse

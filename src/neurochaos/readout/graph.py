@@ -5,10 +5,7 @@ from typing import Any
 import numpy as np
 
 from neurochaos._utils.blocks import run_blocks
-from neurochaos.readout.settings import Settings
-from neurochaos.readout.softmax import softmax
 
-_SHARPNESS = 8.0
 _COLUMNS_AT_ONCE = 32
 # Up to here a dense matrix is as quick as a sparse one, and saves importing SciPy.
 _MOST_DENSE_ROWS = 300
@@ -22,9 +19,11 @@ class Graph:
         links = _link_matrix(nearest, np.exp(-3 * distances / reach, dtype=np.float32))
         links = links + links.T
         self._degrees = links.sum(axis=1)[:, None]
-        self._walk = links / self._degrees
-        if not isinstance(self._walk, np.ndarray):
-            self._walk = self._walk.tocsr()
+        if isinstance(links, np.ndarray):
+            links /= self._degrees
+        else:
+            links.data /= np.repeat(self._degrees, np.diff(links.indptr))
+        self._walk = links
 
     def potentials(
         self, labelled: np.ndarray, targets: np.ndarray, subsets: list[np.ndarray]
@@ -53,32 +52,9 @@ class Graph:
         run_blocks(flow, columns.shape[1], self._walk.size, at_once * self._walk.size)
         return result
 
-    def beliefs(
-        self,
-        rows: np.ndarray,
-        targets: np.ndarray,
-        scores: np.ndarray,
-        potential: np.ndarray,
-        settings: Settings,
-    ) -> np.ndarray:
-        """Class shares for every point, from a model's ``scores`` and the labels' ``potential``."""
-        weight = settings.graph_weight * np.sqrt(targets.shape[1] / len(targets))
-        beliefs = sharpen(unit_spread(scores) + weight * unit_spread(potential))
-        beliefs[rows] = targets
-        for _ in range(settings.smoothing):
-            beliefs = self._walk @ beliefs
-            beliefs[rows] = targets
-        return beliefs
-
-
-def sharpen(scores: np.ndarray) -> np.ndarray:
-    """Scores as class shares that are nearly 0 or 1, except where classes are close."""
-    return softmax(_SHARPNESS * unit_spread(scores)).astype(np.float32)
-
-
-def unit_spread(scores: np.ndarray) -> np.ndarray:
-    """The scores, scaled so that the mean square length of a row is 1."""
-    return scores / (np.sqrt(np.vecdot(scores, scores).mean()) + 1e-30)
+    def step(self, values: np.ndarray) -> np.ndarray:
+        """Each point's values (points, any) replaced by the mean of its neighbours'."""
+        return self._walk @ values
 
 
 def _link_matrix(nearest: np.ndarray, weights: np.ndarray) -> Any:

@@ -32,7 +32,7 @@ class Metric:
     importances: np.ndarray
 
     def place(self, features: np.ndarray) -> np.ndarray:
-        """Rows of responses and stimuli as points. Labelled ones are a distance of 1 apart."""
+        """Rows of responses and stimuli as points. Labelled ones are about 1 apart."""
         points = features - self.centre
         points *= self.gain
         if len(self.axes):
@@ -47,7 +47,7 @@ def features_of(stimuli: np.ndarray, population: Population | None) -> np.ndarra
     return np.hstack([responses.reshape(len(stimuli), -1), stimuli])
 
 
-def learn_metric(features: np.ndarray, targets: np.ndarray, width: int) -> Metric:
+def learn_metric(features: np.ndarray, targets: np.ndarray, width: int, weight: float) -> Metric:
     """Learn from the ``features_of`` rows of ``width`` inputs, and their class shares (n, k)."""
     n, n_classes = targets.shape
     targets = targets.astype(features.dtype)
@@ -74,7 +74,7 @@ def learn_metric(features: np.ndarray, targets: np.ndarray, width: int) -> Metri
     # The stimuli count as far as there are rows to show how a class varies.
     share = _STIMULUS_SHARE * max(n - n_classes, 0) / n
     weights = np.concatenate([(1 - share) * of_responses, share / variance_left * of_stimuli])
-    gain = np.sqrt(weights * max(n - 1, 1) / (2 * n))
+    gain = np.sqrt(weights * (weight * max(n - 1, 1) / (2 * n)))
     return Metric(centre, gain.astype(features.dtype), axes, shrink, of_inputs * own_total)
 
 

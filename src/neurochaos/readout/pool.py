@@ -1,30 +1,21 @@
 """What can be learned from the rows without their labels, kept for every later fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from neurochaos._utils.blocks import spaced
 from neurochaos.neurons.population import Population
-from neurochaos.readout.geometry import distances_to, neighbours, principal_axes, smallest
+from neurochaos.readout.geometry import neighbours, smallest, squared_distances
 from neurochaos.readout.graph import Graph
-from neurochaos.readout.ridge import MAX_LANDMARKS, Kernel, RidgeSolver
+from neurochaos.readout.pool_ridge import PoolSolver, Projection, learn_projection
+from neurochaos.readout.ridge import MAX_LANDMARKS
 from neurochaos.readout.views import View, view_columns
 
 _NEIGHBOURS = 10
-
-
-@dataclass(frozen=True, eq=False)
-class Projection:
-    """A view's stimuli on their principal axes, where typical rows are a distance of 1 apart."""
-
-    centre: np.ndarray
-    axes: np.ndarray
-
-    def place(self, stimuli: np.ndarray) -> np.ndarray:
-        return (stimuli - self.centre) @ self.axes.T
+# Smoothing must not depend on the labels, so its graphs are sized for a usual number of classes.
+_SMOOTHING_STEPS, _USUAL_CLASSES = 3, 6
+_LANDMARKS_A_CLASS = 8
 
 
 class Pool:
@@ -34,60 +25,75 @@ class Pool:
         self, stimuli: np.ndarray, views: Sequence[View], population: Population | None
     ) -> None:
         self.stimuli, self.views, self.population = stimuli, tuple(views), population
-        self.settings = max(views, key=lambda view: view.weight).settings
-        self.weights = np.array([view.weight for view in views]) / sum(v.weight for v in views)
-        self._solvers: dict[int, RidgeSolver] = {}
+        weights = np.array([view.weight for view in views], dtype=float)
+        self.prior_weights = weights / weights.sum()
+        self._solver: PoolSolver | None = None
 
     def __len__(self) -> int:
         return len(self.stimuli)
 
-    @cached_property
-    def projections(self) -> tuple[Projection, ...]:
-        return tuple(
-            _learn_projection(self.stimuli[:, columns], view.settings.dimensions, weight)
-            for view, columns, weight in zip(
-                self.views, view_columns(self.views), self.weights, strict=True
-            )
-        )
+    def view_distances(self, rows: np.ndarray, smoothed: bool) -> np.ndarray:
+        """Squared distances (views, rows, rows), about 1 between typical rows in each view.
 
-    def graph(self, n_classes: int) -> Graph:
-        """Link each row to the nearest of the neighbours that were found once for all fits."""
-        nearest, distances = self._neighbours
+        ``smoothed`` first moves each row towards its neighbours in that view. A view whose
+        clusters are the classes then shows it from very few labels.
+        """
+        if smoothed:
+            spaces = [points[rows] for points in self._smoothed_points]
+        else:
+            spaces = [_unit_apart(self.stimuli[rows, own]) for own in view_columns(self.views)]
+        return np.array([squared_distances(points, points) for points in spaces], dtype=float)
+
+    def graph(self, weights: np.ndarray, n_classes: int) -> Graph:
+        """Link each row to its nearest when the views have these weights.
+
+        They are chosen among the neighbours that were found once, for all weights and labels.
+        """
+        found, distances = self._neighbours
+        distances = np.tensordot(weights.astype(np.float32), distances, 1)
         # A small class cannot fill a large neighbourhood.
-        k = int(np.clip(0.3 * len(self) / n_classes, 2, _NEIGHBOURS))
-        kept = smallest(distances, k)
-        return Graph(np.take_along_axis(nearest, kept, 1), np.take_along_axis(distances, kept, 1))
+        kept = smallest(distances, int(np.clip(0.3 * len(self) / n_classes, 2, _NEIGHBOURS)))
+        return Graph(np.take_along_axis(found, kept, 1), np.take_along_axis(distances, kept, 1))
 
-    def solver(self, n_classes: int) -> RidgeSolver:
-        """Fits a ridge to class shares of all the rows."""
-        settings, n = self.settings, len(self)
-        n_landmarks = min(MAX_LANDMARKS, max(settings.pool_landmarks, 8 * n_classes))
-        if n_landmarks not in self._solvers:
-            kernel = Kernel(self._points[spaced(n, n_landmarks)], settings.pool_sharpness, linear=0)
-            solver = RidgeSolver(kernel, self._points, np.ones(n), settings.pool_penalty * n)
-            self._solvers = {n_landmarks: solver}
-        return self._solvers[n_landmarks]
+    def solver(self, n_classes: int) -> PoolSolver:
+        """Fits ridges to class shares of all the rows."""
+        needed = _LANDMARKS_A_CLASS * n_classes * self.prior_weights / self.prior_weights.max()
+        n_landmarks = tuple(
+            min(MAX_LANDMARKS, max(view.settings.pool_landmarks, int(own)))
+            for view, own in zip(self.views, needed, strict=True)
+        )
+        if self._solver is None or self._solver.n_landmarks != n_landmarks:
+            self._solver = PoolSolver(self.views, self._projections, self.points, n_landmarks)
+        return self._solver
 
     @cached_property
-    def _points(self) -> np.ndarray:
-        return project(self.projections, self.views, self.stimuli)
+    def points(self) -> list[np.ndarray]:
+        """The rows on the principal axes of each view."""
+        return [projection.place(self.stimuli) for projection in self._projections]
+
+    @cached_property
+    def _projections(self) -> list[Projection]:
+        return [
+            learn_projection(self.stimuli, columns, view.settings.dimensions)
+            for view, columns in zip(self.views, view_columns(self.views), strict=True)
+        ]
 
     @cached_property
     def _neighbours(self) -> tuple[np.ndarray, np.ndarray]:
-        nearest = neighbours(self._points, min(_NEIGHBOURS, len(self) - 1))
-        return nearest, distances_to(self._points, nearest)
+        mixes = [self.prior_weights] if len(self.views) > 1 else []
+        return neighbours(self.points, mixes, min(_NEIGHBOURS, len(self) - 1))
+
+    @cached_property
+    def _smoothed_points(self) -> list[np.ndarray]:
+        smoothed = []
+        for points, alone in zip(self.points, np.eye(len(self.views)), strict=True):
+            graph = self.graph(alone, _USUAL_CLASSES)
+            for _ in range(_SMOOTHING_STEPS):
+                points = graph.step(points)
+            smoothed.append(_unit_apart(points))
+        return smoothed
 
 
-def project(
-    projections: Sequence[Projection], views: Sequence[View], stimuli: np.ndarray
-) -> np.ndarray:
-    """Rows on the principal axes of every view."""
-    parts = zip(projections, view_columns(views), strict=True)
-    return np.hstack([projection.place(stimuli[:, columns]) for projection, columns in parts])
-
-
-def _learn_projection(stimuli: np.ndarray, dimensions: int, weight: float) -> Projection:
-    centre = stimuli.mean(axis=0)
-    variances, axes = principal_axes(stimuli - centre)
-    spread = np.sqrt(2 * variances[:dimensions].sum() / weight)
-    return Projection(centre, axes[:dimensions] / stimuli.dtype.type(spread))
+def _unit_apart(points: np.ndarray) -> np.ndarray:
+    centred = points - points.mean(axis=0)
+    return centred / (np.sqrt(2 * np.vecdot(centred, centred).mean()) + 1e-30)

@@ -1,6 +1,6 @@
 """Kernel ridge regression on landmarks, so that its cost is linear in the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from neurochaos.readout.geometry import Distances
 MAX_LANDMARKS = 1000
 SCORING_VALUES = 300_000
 _BLOCK_VALUES = 2_000_000
+_JITTER = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,42 +57,44 @@ class Ridge:
         return self.kernel.landmarks.T @ (self.kernel.linear * self.coefficients)
 
 
-def _design(kernel: Kernel, points: np.ndarray) -> np.ndarray:
-    design = np.empty((len(points), len(kernel.landmarks)))
+def kernel_matrix(kernel: Kernel, points: np.ndarray) -> np.ndarray:
+    """The kernel of each point with each landmark, in double precision."""
+    matrix = np.empty((len(points), len(kernel.landmarks)))
     for rows in row_blocks(len(points), len(kernel.landmarks), SCORING_VALUES):
-        design[rows] = kernel(points[rows])
-    return design
+        matrix[rows] = kernel(points[rows])
+    return matrix
 
 
-class RidgeSolver:
-    """What a ridge needs of its points, kept so that many sets of targets can share it."""
+def penalty_matrix(kernel: Kernel, penalty: float) -> np.ndarray:
+    """What a ridge on the kernel's landmarks adds to its normal equations."""
+    exact = replace(kernel, landmarks=kernel.landmarks.astype(np.float64))
+    among = exact(exact.landmarks)
+    # The penalty is a share of the kernel's variance, so the kernel's scale does not matter.
+    among *= penalty * (among.diagonal().mean() - among.mean())
+    # Landmarks that nearly coincide would otherwise amplify rounding.
+    among.flat[:: len(among) + 1] += _JITTER
+    return among
 
-    def __init__(
-        self, kernel: Kernel, points: np.ndarray, weights: np.ndarray, penalty: float
-    ) -> None:
-        self._kernel, self._weights = kernel, weights
-        among = kernel(kernel.landmarks).astype(np.float64)
-        self._design = among.copy() if points is kernel.landmarks else _design(kernel, points)
-        self._mean = weights @ self._design / weights.sum()
-        self._design -= self._mean
-        # The penalty is a share of the kernel's variance, so the kernel's scale does not matter.
+
+def fit_ridge(
+    kernel: Kernel, points: np.ndarray, targets: np.ndarray, weights: np.ndarray, penalty: float
+) -> Ridge:
+    """The ridge that best gives the points their targets. Each point has a weight."""
+    n = len(kernel.landmarks)
+    if points is kernel.landmarks:  # then the dual form is exact, and needs no normal equations
+        among = kernel(points).astype(np.float64)
         variance = among.diagonal().mean() - among.mean()
-        self._normal = penalty * variance * among
-        for rows in row_blocks(len(points), len(among), _BLOCK_VALUES):
-            weighted = self._design[rows] * np.sqrt(weights[rows])[:, None]
-            self._normal += weighted.T @ weighted
-        # Landmarks that nearly coincide would otherwise amplify rounding.
-        self._normal.flat[:: len(among) + 1] += 100 * np.finfo(points.dtype).eps + 1e-8
-
-    def solve(self, targets: np.ndarray) -> Ridge:
-        """The ridge that best gives these scores (n, n_classes)."""
-        weighted = targets * self._weights[:, None]
-        coefficients = np.linalg.solve(self._normal, self._design.T @ weighted)
-        intercept = weighted.sum(axis=0) / self._weights.sum() - self._mean @ coefficients
-        return Ridge(self._kernel, coefficients, intercept)
-
-    def fitted(self, ridge: Ridge) -> np.ndarray:
-        """The scores that a ridge from ``solve`` gives the points."""
-        return self._design @ ridge.coefficients + (
-            self._mean @ ridge.coefficients + ridge.intercept
-        )
+        system = np.ones((n + 1, n + 1))
+        system[:n, :n], system[n, n] = among + np.diag((penalty * variance + _JITTER) / weights), 0
+        solution = np.linalg.solve(system, np.vstack([targets, np.zeros_like(targets[0])]))
+        return Ridge(kernel, solution[:n], solution[n])
+    # The last coefficient is the intercept, which has no penalty.
+    normal = np.pad(penalty_matrix(kernel, penalty), (0, 1))
+    moments = np.zeros((n + 1, targets.shape[1]))
+    for rows in row_blocks(len(points), n, _BLOCK_VALUES):
+        roots = np.sqrt(weights[rows])[:, None]
+        design = np.hstack([kernel(points[rows]) * roots, roots])
+        normal += design.T @ design
+        moments += design.T @ (roots * targets[rows])
+    solution = np.linalg.solve(normal, moments)
+    return Ridge(kernel, solution[:n], solution[n])

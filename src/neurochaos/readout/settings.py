@@ -4,7 +4,10 @@ The classes of images form clean clusters, which those of a table seldom do. So 
 more closely, and the graph and the scores are trusted further.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,23 @@ class Settings:
     # surer than they are, so with a graph up to the share ``pool_discount`` is taken off.
     temperature: float
     pool_discount: float
+    # The linear part of the kernel of the ridge on all rows.
+    pool_linear: float = 0.0
+    # From 0 to 1, how far each class's scores are standardised over the pool before they spread.
+    balance: float = 0.0
+    # Inputs that are already the responses of neurons need no more of them.
+    neurons: bool = True
+
+
+def blend_settings(settings: Sequence[Settings], weights: np.ndarray) -> Settings:
+    """The weighted mean of each constant, for the steps that several views take together."""
+    if all(other == settings[0] for other in settings):
+        return settings[0]
+    means = {}
+    for field in fields(Settings):
+        mean = float(weights @ [getattr(own, field.name) for own in settings])
+        means[field.name] = mean if field.type is float else field.type(round(mean))  # type: ignore[operator]
+    return Settings(**means)  # type: ignore[arg-type]
 
 
 TABLES = Settings(
@@ -58,4 +78,21 @@ IMAGES = Settings(
     pool_odds=6.0,
     temperature=4.8,
     pool_discount=0.0,
+)
+# For wide views made by a network or by many filters, whose classes are broad, even clusters.
+EMBEDDINGS = Settings(
+    sharpness=0.5,
+    linear=0.0,
+    penalty=0.1,
+    dimensions=48,
+    graph_weight=4.0,
+    smoothing=2,
+    pool_sharpness=1.0,
+    pool_landmarks=100,
+    pool_penalty=0.002,
+    revisions=2,
+    pool_odds=4.0,
+    temperature=4.8,
+    pool_discount=0.0,
+    balance=1.0,
 )
