@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from neurochaos.model.picks import representatives
-from neurochaos.readout.geometry import Ruler, neighbours
+from neurochaos.readout.geometry import Distances, inverse_root, neighbours
 from neurochaos.readout.graph import Graph
-from neurochaos.readout.ridge import Kernel, Ridge
+from neurochaos.readout.ridge import Kernel, Ridge, fit_ridge
 
 seeds, sizes = st.integers(0, 1000), st.integers(1, 12)
 
@@ -21,7 +21,7 @@ def points(seed, *shape):
 def test_distances_and_scores_for_narrow_and_wide_rows(seed, n_rows, n_landmarks, width):
     rows, landmarks = points(seed, n_rows, width), points(seed + 1, n_landmarks, width)
     squares = cdist(rows, landmarks, "sqeuclidean")
-    np.testing.assert_allclose(Ruler(landmarks, -3)(rows), -3 * squares, atol=1e-10)
+    np.testing.assert_allclose(Distances(landmarks, -3)(rows), -3 * squares, atol=1e-10)
     ridge = Ridge(Kernel(landmarks, 0.3, 0.5), points(seed + 2, n_landmarks, 2), np.array([1, 2]))
     similarity = np.exp(-0.3 * squares) + 0.5 * rows @ landmarks.T
     np.testing.assert_allclose(ridge.kernel(rows), similarity, atol=1e-10)
@@ -29,20 +29,39 @@ def test_distances_and_scores_for_narrow_and_wide_rows(seed, n_rows, n_landmarks
     np.testing.assert_allclose(ridge.scores(rows), expected, atol=1e-10)
 
 
-def test_neighbours_found_in_several_blocks_are_the_nearest():
-    cloud = points(0, 4000, 3)
-    distances, found = neighbours(cloud, 4)
-    squares = cdist(cloud[::40], cloud, "sqeuclidean")
-    np.testing.assert_array_equal(found[::40], squares.argsort(axis=1)[:, 1:5])
-    np.testing.assert_allclose(distances[::40], np.sort(squares, axis=1)[:, 1:5], atol=1e-10)
+def test_neighbours_found_in_several_blocks_are_the_nearest_in_each_space_and_their_mix():
+    spaces = [points(0, 2001, 3), points(1, 2001, 2)]
+    found, distances = neighbours(spaces, [np.array([0.25, 0.75])], 4)
+    squares = np.array([cdist(space[::40], space, "sqeuclidean") for space in spaces])
+    for weights in ([1, 0], [0, 1], [0.25, 0.75]):
+        best = np.tensordot(weights, distances[:, ::40], 1).argsort()[:, :4]
+        expected = np.tensordot(weights, squares, 1).argsort()[:, 1:5]
+        np.testing.assert_array_equal(np.take_along_axis(found[::40], best, 1), expected)
+
+
+@given(seeds, st.integers(1, 200))
+def test_the_inverse_root_inverts(seed, n):
+    rows = points(seed, n + 5, n)
+    root = inverse_root(rows.T @ rows)
+    np.testing.assert_allclose(root.T @ root @ rows.T @ rows, np.eye(n), atol=1e-7)
+
+
+@given(seeds, st.integers(3, 30))
+def test_the_dual_ridge_is_the_ridge_on_all_landmarks(seed, n):
+    cloud, targets, weights = points(seed, n, 6), points(seed + 1, n, 2), 1 + np.arange(n) / n
+    kernel = Kernel(cloud, 0.3, 0.2)
+    dual, primal = (fit_ridge(kernel, own, targets, weights, 0.4) for own in (cloud, cloud.copy()))
+    np.testing.assert_allclose(dual.scores(cloud + 0.1), primal.scores(cloud + 0.1), atol=1e-3)
 
 
 def test_folds_that_cross_the_graph_together_do_not_see_each_others_labels():
-    graph, targets = Graph(points(0, 200, 2), 3), np.eye(3)[np.arange(9) % 3]
+    labelled, targets = 7 * np.arange(9), np.eye(3)[np.arange(9) % 3]
+    found, distances = neighbours([points(0, 400, 2)], [], 10)
+    graph = Graph(found, distances[0])
     subsets = [np.arange(6), np.arange(3, 9), np.arange(9)]
-    together = graph.potentials(subsets, targets)
+    together = graph.potentials(labelled, targets, subsets)
     for number, rows in enumerate(subsets):
-        alone = graph.potentials([rows], targets)[:, 0]
+        alone = graph.potentials(labelled, targets, [rows])[:, 0]
         np.testing.assert_allclose(together[:, number], alone, atol=1e-6)
     assert not np.allclose(together[:, 0], together[:, 2])
 

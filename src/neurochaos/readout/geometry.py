@@ -1,22 +1,23 @@
 """Distances, principal axes and neighbours."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
 
 from neurochaos._utils.blocks import run_blocks, spaced
-from neurochaos._utils.threads import one_openmp_thread
 
 _MOST_ROWS_FOR_AXES = 1000
-_PAIRS_AT_ONCE = 10_000_000
+_PAIRS_AT_ONCE = 500_000
+_FAR = 1e30  # not infinity, which a weight of 0 would turn into NaN
 
 
 def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The squared distance of each of ``rows`` from each of ``others``."""
-    distances = Ruler(others)(rows)
+    distances = Distances(others)(rows)
     return np.maximum(distances, 0, out=distances)
 
 
-class Ruler:
+class Distances:
     """``factor`` times the squared distances (n, n_points) of rows from some fixed points."""
 
     def __init__(self, points: np.ndarray, factor: float = 1.0) -> None:
@@ -51,16 +52,65 @@ def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return sums / len(sample), axes.astype(centred.dtype, copy=False)
 
 
-def neighbours(points: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each point, its ``k`` nearest others: their squared distances, and their rows."""
-    search = NearestNeighbors(n_neighbors=k + 1, algorithm="brute", metric="sqeuclidean")
-    points = np.ascontiguousarray(points, dtype=np.float64)
-    search.fit(points)
+def neighbours(
+    spaces: Sequence[np.ndarray], mixes: Sequence[np.ndarray], k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's ``k`` nearest others in each of the ``spaces``, and in each of their ``mixes``.
 
-    def nearest(rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        with one_openmp_thread():
-            return search.kneighbors(points[rows])
+    A space has a centred point for every row. A mix weighs the spaces' squared distances. Returns
+    the rows found (n, found), and their squared distances in each space (spaces, n, found). Where
+    a row is found twice, the second distance is huge.
+    """
+    n = len(spaces[0])
+    depth = max(1, int(np.sqrt(n / k) / 2))
+    padding = ((0, -n % depth), (0, 0))
+    spaces = [points.astype(np.float32, copy=False) for points in spaces]
+    measures = [Distances(np.pad(points, padding)) for points in spaces]
 
-    blocks = run_blocks(nearest, len(points), len(points), _PAIRS_AT_ONCE)
-    distances, found = (np.vstack(part)[:, 1:] for part in zip(*blocks, strict=True))
-    return distances, found
+    def search(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        blocks = [measure(points[rows]) for measure, points in zip(measures, spaces, strict=True)]
+        for block in blocks:
+            block[:, n:] = _FAR
+            np.fill_diagonal(block[:, rows], _FAR)
+        mixed = [np.tensordot(mix.astype(np.float32), blocks, 1) for mix in mixes]
+        found = np.sort(np.hstack([_smallest_by_bins(b, k, depth) for b in [*blocks, *mixed]]))
+        distances = np.array([np.take_along_axis(block, found, axis=1) for block in blocks])
+        distances[:, np.diff(found, prepend=-1) == 0] = _FAR
+        return found, np.maximum(distances, 0)
+
+    found, distances = zip(*run_blocks(search, n, n, _PAIRS_AT_ONCE), strict=True)
+    return np.vstack(found), np.concatenate(distances, axis=1)
+
+
+def smallest(values: np.ndarray, k: int) -> np.ndarray:
+    """The positions of the ``k`` smallest values of each row, in no order."""
+    return np.argpartition(values, k - 1, axis=1)[:, :k]
+
+
+def _smallest_by_bins(values: np.ndarray, k: int, depth: int) -> np.ndarray:
+    """As ``smallest``, but quicker on long rows.
+
+    The values are dealt into bins of ``depth``. The ``k`` bins with the smallest least values must
+    hold the ``k`` smallest of all, so only they are searched.
+    """
+    n_bins = values.shape[1] // depth
+    bins = smallest(values.reshape(-1, depth, n_bins).min(axis=1), k)
+    members = (bins[:, None] + n_bins * np.arange(depth)[:, None]).reshape(len(values), -1)
+    best = smallest(np.take_along_axis(values, members, axis=1), k)
+    return np.take_along_axis(members, best, axis=1)
+
+
+def inverse_root(matrix: np.ndarray) -> np.ndarray:
+    """The inverse of a positive definite matrix's Cholesky factor: ``root.T @ root`` inverts it."""
+    return _invert_lower(np.linalg.cholesky(matrix))
+
+
+def _invert_lower(lower: np.ndarray) -> np.ndarray:
+    # NumPy's inverse cannot use the triangle of zeros. By halves, it takes a third of the time.
+    if len(lower) <= 64:
+        return np.linalg.inv(lower)
+    half, inverse = len(lower) // 2, np.zeros_like(lower)
+    first = inverse[:half, :half] = _invert_lower(lower[:half, :half])
+    second = inverse[half:, half:] = _invert_lower(lower[half:, half:])
+    inverse[half:, :half] = -second @ lower[half:, :half] @ first
+    return inverse

@@ -1,11 +1,13 @@
-"""The constants in which tables and images differ.
+"""The constants in which kinds of input differ.
 
-Fields describe an image so well that classes form clean clusters, which a table's seldom do.
-So images are fitted more closely, and the graph and the scores are trusted further.
+The classes of images form clean clusters, which those of a table seldom do. So images are fitted
+more closely, and the graph and the scores are trusted further.
 """
 
-import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,27 @@ class Settings:
     pool_penalty: float
     revisions: int
     pool_odds: float
-    # The prior temperature over log(classes), and how much a graph's echo of few labels lowers it.
+    # The prior temperature, over log(classes). A graph makes the scores of a few labels look
+    # surer than they are, so with a graph up to the share ``pool_discount`` is taken off.
     temperature: float
-    humility: float
+    pool_discount: float
+    # The linear part of the kernel of the ridge on all rows.
+    pool_linear: float = 0.0
+    # From 0 to 1, how far each class's scores are standardised over the pool before they spread.
+    balance: float = 0.0
+    # Inputs that are already the responses of neurons need no more of them.
+    neurons: bool = True
 
-    def prior_temperature(self, n_classes: int, shots: float, pool_share: float) -> float:
-        echo = self.humility * pool_share / max(shots, 1)
-        return self.temperature * math.log(n_classes) * (1 - echo)
+
+def blend_settings(settings: Sequence[Settings], weights: np.ndarray) -> Settings:
+    """The weighted mean of each constant, for the steps that several views take together."""
+    if all(other == settings[0] for other in settings):
+        return settings[0]
+    means = {}
+    for field in fields(Settings):
+        mean = float(weights @ [getattr(own, field.name) for own in settings])
+        means[field.name] = mean if field.type is float else field.type(round(mean))  # type: ignore[operator]
+    return Settings(**means)  # type: ignore[arg-type]
 
 
 TABLES = Settings(
@@ -46,7 +62,7 @@ TABLES = Settings(
     revisions=2,
     pool_odds=2.0,
     temperature=3.3,
-    humility=0.6,
+    pool_discount=0.6,
 )
 IMAGES = Settings(
     sharpness=0.5,
@@ -61,5 +77,22 @@ IMAGES = Settings(
     revisions=0,
     pool_odds=6.0,
     temperature=4.8,
-    humility=0.0,
+    pool_discount=0.0,
+)
+# For wide views made by a network or by many filters, whose classes are broad, even clusters.
+EMBEDDINGS = Settings(
+    sharpness=0.5,
+    linear=0.0,
+    penalty=0.1,
+    dimensions=48,
+    graph_weight=4.0,
+    smoothing=2,
+    pool_sharpness=1.0,
+    pool_landmarks=100,
+    pool_penalty=0.002,
+    revisions=2,
+    pool_odds=4.0,
+    temperature=4.8,
+    pool_discount=0.0,
+    balance=1.0,
 )
