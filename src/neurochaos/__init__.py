@@ -7,13 +7,14 @@ if TYPE_CHECKING:
     from neurochaos.estimators.classifier import NeurochaosClassifier as NeurochaosClassifier
     from neurochaos.estimators.population import ChaosPopulation as ChaosPopulation
     from neurochaos.estimators.suggest import suggest as suggest
-    from neurochaos.io.models import load as load
-    from neurochaos.io.models import save as save
     from neurochaos.neurons.neuron import Neuron as Neuron
     from neurochaos.paper.chaosnet import ChaosNetClassifier as ChaosNetClassifier
     from neurochaos.paper.coupled import CoupledLayer as CoupledLayer
     from neurochaos.paper.features import ChaosFeatures as ChaosFeatures
     from neurochaos.paper.search import ChaosNetClassifierCV as ChaosNetClassifierCV
+    from neurochaos.saving import RelearnedWarning as RelearnedWarning
+    from neurochaos.saving import load as load
+    from neurochaos.saving import save as save
 
 __version__ = "0.1.0"
 
@@ -26,8 +27,9 @@ _HOMES = {
     "CoupledLayer": "paper.coupled",
     "NeurochaosClassifier": "estimators.classifier",
     "Neuron": "neurons.neuron",
-    "load": "io.models",
-    "save": "io.models",
+    "RelearnedWarning": "saving",
+    "load": "saving",
+    "save": "saving",
     "suggest": "estimators.suggest",
 }
 __all__ = list(_HOMES)

@@ -15,13 +15,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(run, iris, cluster
 
     victim = next(iter(cluster.run(os.getpid).values()))
 
-    def kill_after_the_first(futures, description, total):
-        for number, future in enumerate(futures):
-            if number == 0:
+    def kill_after_the_first(parts, description):
+        for number, part in enumerate(parts):
+            if number == 1:
                 os.kill(victim, signal.SIGKILL)
-            yield future
+            yield part
 
-    monkeypatch.setattr("neurochaos.cli.predict.progress", kill_after_the_first)
+    monkeypatch.setattr("neurochaos.cli.steps.progress", kill_after_the_first)
     remote = run(f"predict m set -o remote --scheduler {cluster.scheduler.address}")
     assert remote.err.endswith(local.err.replace("local", "remote"))
     assert {f.name for f in Path("remote").iterdir()} == {f.name for f in Path("set").iterdir()}

@@ -34,17 +34,17 @@ def files():
 # Stops the command once it has written part of its output.
 PAUSE = """
 import signal, time
-from neurochaos.io import answers
+from neurochaos.io.export import Answering
 from neurochaos._utils import limits
 signal.signal(signal.SIGINT, signal.default_int_handler)
 limits.BLOCK_ROWS = limits.UNLABELLED_ROWS = 20
-answer = answers.Tally.answer
-def pause(self, model, X, rows):
+answer = Answering.read_and_answer
+def pause(self, block, rows):
     if rows[0] > 100:
         print("midway", flush=True)
         time.sleep(60)
-    return answer(self, model, X, rows)
-answers.Tally.answer = pause
+    return answer(self, block, rows)
+Answering.read_and_answer = pause
 """
 
 

@@ -106,7 +106,7 @@ def test_images(run, shapes):
     written.loc[written["path"] == "upright5.png", "label"] = "Upright"
     written.to_csv("more.csv", index=False)
     assert "across (2), upright (3)" in run("label shapes --labels more.csv").err
-    assert "needs a folder of images" in run("predict shapes.model iris.csv", 1).err
+    assert "lacks 'path'" in run("predict shapes.model iris.csv", 1).err
 
 
 @pytest.mark.parametrize("option", ["-o", "--save", "--report"])
@@ -133,7 +133,7 @@ def test_files_are_replaced_only_with_force_and_inputs_never(run, option):
         ("label iris.csv --ignore 1 --ignore 2 --ignore 3 --ignore 4", 1, "no column to learn"),
         ("label gap.csv --model paper", 1, "'x' on line 3 is not a number"),
         ("label cut.csv.gz", 1, "damaged or cut short"),
-        ("label .", 1, "holds no PNG"),
+        ("label .", 1, "holds no images"),
         ("label iris.csv --encoding klingon", 2, "not a known text encoding"),
         ("predict iris.csv iris.csv", 1, "iris.csv"),
         ("evaluate iris.csv", 1, "needs fully labelled data"),

@@ -66,7 +66,7 @@ def test_a_model_keeps_no_ids_paths_or_unused_columns(run):
     pd.read_csv("iris.csv").assign(secret_id=ids, secret_group=ids).to_csv(
         "secret.csv", index=False
     )
-    assert "keeps the input cells" in run("label secret.csv --group secret_group --save m").err
+    assert "keeps the rows" in run("label secret.csv --group secret_group --save m").err
     with zipfile.ZipFile("m") as archive:
         content = b"".join(map(archive.read, archive.namelist()))
     assert b"sepal_length" in content

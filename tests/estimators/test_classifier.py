@@ -141,14 +141,13 @@ def test_every_way_to_mark_an_unlabelled_row(labels, marker):
     np.testing.assert_array_equal(model.transduction_, fit(X, PARTLY).transduction_)
 
 
-def test_text_that_spells_numbers_is_codes_or_measurements():
-    rows = pd.DataFrame({"doors": ["2", "2", "4", "4"], "mass": ["1.5", "1.7", "9.1", "n/a"]})
-    with pytest.warns(UserWarning, match=r"'mass' holds numbers.*'n/a'"):
+def test_text_that_spells_numbers_is_numbers_and_strays_are_named():
+    rows = pd.DataFrame({"doors": ["2", "2", "4", "4"], "mass": ["1.5", "1,7", "9.1", "n/a"]})
+    with pytest.warns(UserWarning, match=r"'mass'.*'n/a'"):
         model = fit(rows, [*"aabb"])
-    asked = pd.DataFrame({"doors": ["more", "more"], "mass": ["1.1", "9.5"]})
-    assert model.predict(asked).tolist() == ["a", "b"]
-    with pytest.raises(ValueError, match=r"Column 0 holds numbers.*'oops'"):
-        fit([[1], [2]], [0, 1]).predict([["oops"]])
+    with pytest.warns(UserWarning, match=r"'doors'.*'more'"):
+        asked = pd.DataFrame({"doors": ["more", "more"], "mass": ["1.1", "9.5"]})
+        assert model.predict(asked).tolist() == ["a", "b"]
 
 
 def test_unlabelled_rows_help_on_rows_that_fit_never_saw():

@@ -54,7 +54,7 @@ def test_threads_agree_and_nothing_of_the_callers_changes(name):
     assert process_state() == before
     np.testing.assert_array_equal(rows, CASES[name][1])
     rows[:] = 0  # the model must have kept a copy, not a view
-    if hasattr(model, "examples_"):
+    if hasattr(model, "model_"):
         model.partial_fit(CASES[name][1][:1], y[:1])
     np.testing.assert_allclose(answers(model, CASES[name][1]), expected, atol=1e-4)
 
@@ -136,7 +136,7 @@ for call in (
     lambda: nc.Neuron(epsilon=1e-12),
     lambda: fit(np.broadcast_to(0.0, (1000, 10_000_000)), np.arange(1000) % 2),
     lambda: fit(np.arange(100_000)[:, None], np.arange(100_000)),
-    lambda: fit(np.tile(words[:, None], 1000), np.arange(300) % 2),
+    lambda: fit(np.tile(words[:, None], (2, 1000)), np.arange(600) % 2),
     lambda: fit(np.broadcast_to(0.0, (2, 100_000, 100_000)), [0, 1]),
     lambda: nc.suggest([[0], [1]], n=10**9),
 ):

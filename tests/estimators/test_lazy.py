@@ -74,6 +74,7 @@ def test_a_lazy_frame_may_hold_categories_and_gaps():
         (lazy_X, da.from_array(y, chunks=33)),
         (lazy_frame, y.tolist()),
         (lazy_frame, dd.from_pandas(pd.Series(y), npartitions=11)),
+        (lazy_frame, dd.from_pandas(pd.Series(y), npartitions=2)),
     ],
 )
 def test_fit_merges_the_blocks(lazy, labels, scaling):
@@ -117,7 +118,6 @@ def test_later_teaching_does_not_change_answers_already_asked_for():
         (lazy_X, None, "requires y"),
         (lazy_X[:0], y[:0], "no rows"),
         (da.where(lazy_X > 7.8, np.nan, lazy_X), y, "NaN"),
-        (lazy_frame, dd.from_pandas(codes, npartitions=2), "partitions"),
     ],
 )
 def test_bad_lazy_input_is_named(lazy, labels, message):

@@ -1,11 +1,24 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from neurochaos.io.formats import open_table
-from neurochaos.io.recipe import Choices
+from neurochaos.io.added import ANSWERS
+from neurochaos.io.choices import Choices
+from neurochaos.io.reading import open_source
 from neurochaos.io.table import Hints
-from neurochaos.io.table_data import TableData
+from neurochaos.workspace import Workspace
+
+
+def as_frame(dataset):
+    columns = {}
+    for part, values in zip(dataset.schema.parts, dataset.values, strict=True):
+        (array,) = values.values()
+        for name, column in zip(part.columns, array.T, strict=True):
+            is_number = part.kind == "number"
+            columns[name] = column if is_number else pd.Categorical([c or None for c in column])
+    return pd.DataFrame(columns)
 
 
 class Tables:
@@ -21,22 +34,33 @@ class Tables:
 
     def open(self, source, **hints):
         path = self.save(source) if isinstance(source, str | bytes) else source
-        return TableData(open_table(path, Hints(**hints)))
+        return open_source(path, Hints(**hints))
 
     def read(self, source, label=None, hints=None, **choices):
-        return self.open(source, **hints or {}).examples(Choices(label, **choices))
+        workspace = Workspace(self.open(source, **hints or {}), Choices(label, **choices))
+        reading, examples = workspace.reading, workspace.examples
+        return SimpleNamespace(
+            X=as_frame(examples),
+            y=examples.labels.by_row(),
+            labelled=examples.labels.given,
+            label=reading.label,
+            rows=reading.rows,
+            places=[workspace.place(row) for row in range(len(examples))],
+            notes=reading.notes,
+            problems=reading.problems.notes(workspace.source),
+        )
 
     def rewrite(self, source, label=None, answer="a", name=None):
-        def constant(X, rows):
+        def constant(block, rows):
             return {
                 "predicted": pd.Categorical([answer] * len(rows)),
                 "confidence": np.full(len(rows), 0.5),
                 "unfamiliar": np.zeros(len(rows), dtype=bool),
             }
 
-        data = self.open(source)
-        target = self.folder / name if name else data.default_output()
-        data.write(target, data.examples(Choices(label)).recipe, constant)
+        workspace = Workspace(self.open(source), Choices(label))
+        target = self.folder / name if name else workspace.source.default_output()
+        workspace.write(target, constant, ANSWERS)
         return target
 
 

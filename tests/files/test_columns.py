@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from neurochaos._utils import limits
-from neurochaos.data.cells import defuse, tidy
 from neurochaos.data.numbers import read_numbers
+from neurochaos.data.spelling import defuse, tidy
 
 N = 40
 RNG = np.random.default_rng(0)
@@ -124,7 +124,7 @@ def test_formulas_are_defused_and_read_back(text):
 
 
 def test_the_label_column_is_taken_only_when_plain(tables):
-    assert tables.read(with_column("site", ["n", "s"] * (N // 2))).recipe.label == "kind"
+    assert tables.read(with_column("site", ["n", "s"] * (N // 2))).label == "kind"
     with pytest.raises(ValueError, match=r"--label \(candidates: sex, kind\)"):
         tables.read(with_column("sex", ["f", "m", *[""] * (N - 2)]))
     with pytest.raises(ValueError, match=r"candidates: kind, site"):
@@ -171,7 +171,9 @@ def test_real_files_match_their_index(tables, shared):
         label = str(int(index[1]) + 1) if index else file.label_column
         examples = tables.read(folder / file.file, label)
         classes = len(set(examples.y[examples.labelled]))
-        assert (*examples.X.shape, classes) == (file.rows, file.feature_columns, file.classes)
+        constant = sum("the same in every row" in note for note in examples.notes)
+        found = len(examples.X), len(examples.X.columns) + constant, classes
+        assert found == (file.rows, file.feature_columns, file.classes)
         again = tables.read(tables.rewrite(folder / file.file, label, name=file.file))
         assert again.X.equals(examples.X), file.file
         assert again.y.tolist() == examples.y.tolist()

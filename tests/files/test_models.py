@@ -14,7 +14,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import SVC
 
 import neurochaos as nc
-from neurochaos.io import models
+from neurochaos.io import archive
 
 IRIS, CODES = load_iris(return_X_y=True)
 NAMES = np.array(["setosa", "versicolor", "virginica"], dtype=object)[CODES]
@@ -64,8 +64,8 @@ def test_answers_are_identical_after_loading(name, tmp_path):
     assert (tmp_path / "second").read_bytes() == (tmp_path / "first").read_bytes()
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_version_1_files_still_give_their_answers(name):
+@pytest.mark.parametrize("name", [name for name in CASES if name not in ("table", "images")])
+def test_version_1_files_of_the_published_methods_give_their_answers(name):
     folder = Path(__file__).with_name("version_1")
     expected = json.loads((folder / "answers.json").read_text())[name]
     found = answers(nc.load(folder / f"{name}.model"), CASES[name][1][::10])
@@ -123,9 +123,9 @@ def test_a_damaged_file_gives_the_right_answers_or_a_clear_error(saved, place, f
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"version": 1', b'"version": 2', "newer neurochaos"),
+        (b'"version": 2', b'"version": 3', "newer neurochaos"),
         (b"neurochaos model", b"something else", "not a neurochaos model"),
-        (b'"class": "Range"', b'"class": "Popen"', "not a neurochaos model"),
+        (b'"ChaosNetClassifier"', b'"Popen"', "not a neurochaos model"),
     ],
 )
 def test_a_newer_or_foreign_header_is_refused(saved, tmp_path, old, new, message):
@@ -139,14 +139,16 @@ def test_an_array_that_claims_terabytes_or_objects_is_refused(saved, tmp_path, d
     lie = io.BytesIO()
     header = {"descr": descr, "fortran_order": False, "shape": (10**13,)}
     np.lib.format.write_array_header_1_0(lie, header)
-    path = rewritten(saved, tmp_path / "m", lambda n, d: lie.getvalue() if n == "0.npy" else d)
+    path = rewritten(
+        saved, tmp_path / "m", lambda n, d: lie.getvalue() if n.endswith("low.npy") else d
+    )
     with pytest.raises(ValueError, match="damaged"):
         nc.load(path)
 
 
 def test_the_size_limit_holds_for_loading_and_saving(saved, tmp_path, monkeypatch):
     model = nc.load(saved)
-    monkeypatch.setattr(models, "MAX_BYTES", 1000)
+    monkeypatch.setattr(archive, "MAX_BYTES", 1000)
     with pytest.raises(ValueError, match="larger than the limit"):
         nc.load(saved)
     with pytest.raises(ValueError, match="larger than the limit"):

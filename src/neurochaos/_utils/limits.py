@@ -1,22 +1,25 @@
-"""How much of a file is read at once, and the sizes past which it is refused."""
+"""How much data is taken at once, and the sizes past which it is refused."""
 
 BLOCK_CELLS = 1_000_000
 BLOCK_ROWS = 50_000
 HEAD_ROWS = 500  # the header is looked for in this many
 
 UNLABELLED_ROWS = 10_000  # a sample of at most this many is learned from
-UNLABELLED_CELLS = 10_000_000
+UNLABELLED_CELLS = 10_000_000  # of a file, where each takes the memory of a string
+UNLABELLED_VALUES = 60_000_000
 
 COLUMNS = 100_000
 LINE_CHARACTERS = 10_000_000
 LABELLED_ROWS = 500_000
 LABELLED_CELLS = 50_000_000
-LABELLED_IMAGES = 100_000
-CLASSES = 1_000
+LABELLED_FILES = 100_000
+CLASSES = 1_000  # in a file, where more are a sign of the wrong column
+MODEL_CLASSES = 5_000
 CATEGORIES = 1_000  # a column with more is left out, not refused
 WORKBOOK_BYTES = 500_000_000  # unpacked
 WORKBOOK_CELLS = 20_000_000
 IMAGE_PIXELS = 150_000_000
+IMAGE_CHANNELS = 16
 
 
 def check_limit(found: int, limit: int, what: str, cure: str) -> None:

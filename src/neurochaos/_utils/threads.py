@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
@@ -48,8 +47,3 @@ def one_blas_thread() -> Iterator[None]:
             yield
     finally:
         _blas_is_limited.release()
-
-
-def one_openmp_thread() -> Any:
-    """Keep scikit-learn's loops on the calling thread: OpenMP's own threads hang after a fork."""
-    return _native_pools().select(user_api="openmp").limit(limits=1)

@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--draws", type=options.positive, default=10, help="random draws of each (default: 10)")
     add("--plot", type=options.path, metavar="FILE", help="default: NAME.curves.png")
+    options.add_networks(parser)
     options.add_output(parser, "write the figures as CSV too, or - for standard output")
 
 
@@ -38,33 +39,34 @@ def run(args: Namespace) -> None:
     from neurochaos.evaluation.curves import learning_curves
     from neurochaos.io.outputs import check_targets, free_name, open_output
 
-    data = steps.open_data(args)
+    workspace = steps.workspace(args)
     picture = args.plot or free_name(args.data, "curves", ".png")
     if picture.suffix.lower() not in _PICTURES:
         raise ValueError(f"The name of the plot must end in one of {listing(_PICTURES)}.")
     table = None if str(args.output) == "-" else args.output
     steps.check_files(picture, table)
     check_targets([picture, table], [args.data, args.labels], args.force)
-    examples = data.examples(steps.choices(args))
-    steps.require_classes(examples, data.noun)
-    notes = [*examples.notes, steps.describe_labels(examples, data.noun), *examples.problems]
+    workspace.require_two_classes()
+    reading, y = workspace.reading, workspace.examples.labels.by_row()
+    notes = [*reading.notes, workspace.describe_labels(), *reading.problems.notes(workspace.source)]
 
     # Try as many labels as the two largest classes allow, and leave out the classes that do not.
-    sizes = Counter(examples.y[examples.labelled].tolist())
+    sizes = Counter(y[workspace.examples.labels.given].tolist())
     shots = [n for n in args.shots if n + _TEST_ROWS <= sizes.most_common(2)[1][1]]
     if not shots:
         raise ValueError(
             f"evaluate needs fully labelled data, with {args.shots[0] + _TEST_ROWS} or more "
-            f"{data.noun}s in two classes: with few labels, `neurochaos label` gives an estimate."
+            f"{workspace.source.noun}s in two classes: with few labels, `neurochaos label` gives "
+            "an estimate."
         )
     small = {name for name, size in sizes.items() if size < shots[-1] + _TEST_ROWS}
     if small:
         notes.append(
             f"Left out classes too small for {shots[-1]} labels: {listing(sorted(small))}."
         )
-    rows = np.flatnonzero([label is not None and label not in small for label in examples.y])
-    X, y = examples.X.take(rows, axis=0), examples.y[rows]
-    curves = learning_curves(X, y, shots=shots, draws=args.draws, progress=progress)
+    rows = np.flatnonzero([label is not None and label not in small for label in y])
+    X, pretrained = workspace.examples.select(rows), workspace.options.pretrained
+    curves = learning_curves(X, y[rows], shots, args.draws, progress, pretrained=pretrained)
 
     with atomic_write(picture) as file:
         figure = Figure((7.5, 4.2), layout="constrained")

@@ -11,18 +11,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from neurochaos._utils.wording import listing
-    from neurochaos.cli import steps
+    from neurochaos.cli import steps, summary
+    from neurochaos.io.choices import describe_parts
+    from neurochaos.io.model_file import DEFAULT, PAPER
+    from neurochaos.model.model import Model
 
-    model, recipe = steps.load_model(args.model_file)
-    lines = [f"Model: {type(model).__name__}", f"Label column: {recipe.label}"]
-    if recipe.image_size:
-        width, height = recipe.image_size
-        shade = "colour" if recipe.colour else "grey"
-        lines.append(f"Inputs: images, read in {shade} at {width} by {height} pixels")
-    else:
-        categories = set(recipe.categories)
-        names = [name + " (categories)" * (name in categories) for name in recipe.inputs]
-        lines.append(f"Inputs: {listing(names, 100)}")
-    lines += [steps.describe_classes(model), steps.describe_accuracy(model)]
-    steps.say(*lines, steps.describe_contents(model, recipe), file=sys.stdout)
+    saved = steps.saved_model(args)
+    model = saved.model
+    if saved.notes:
+        steps.say(*saved.notes)
+    steps.say(
+        f"Model: {DEFAULT if isinstance(model, Model) else PAPER}",
+        f"Label column: {model.schema.label}",
+        f"Inputs: {describe_parts(model.schema.parts, 100)}",
+        summary.classes(model),
+        summary.accuracy(model),
+        saved.describe_contents(),
+        file=sys.stdout,
+    )

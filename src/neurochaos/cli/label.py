@@ -1,7 +1,6 @@
 """`neurochaos label`."""
 
 from argparse import ArgumentParser, Namespace
-from functools import partial
 
 from neurochaos.cli import options
 
@@ -9,6 +8,7 @@ from neurochaos.cli import options
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_data(parser)
     options.add_columns(parser)
+    options.add_networks(parser)
     options.add_output(parser)
     parser.add_argument("--save", type=options.path, metavar="MODEL", help="save the model too")
     parser.add_argument(
@@ -23,46 +23,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from neurochaos._utils.wording import listing
-    from neurochaos.cli import steps
-    from neurochaos.io.answers import Tally, class_names, mistaken_labels
+    from neurochaos.cli import steps, summary
+    from neurochaos.io.saved_model import SavedModel
 
-    is_paper = args.model == "paper"
-    if is_paper and (args.report or args.group):
+    if args.model == "paper" and (args.report or args.group):
         raise ValueError("--report and --group need the default model, which estimates its errors.")
-    data = steps.open_data(args)
-    target = steps.plan_output(args, data, args.save, args.report)
-    examples = data.examples(steps.choices(args, complete=is_paper))
-    steps.require_classes(examples, data.noun)
-    X, y, labelled, recipe = examples.X, examples.y, examples.labelled, examples.recipe
-
-    model: object
-    if is_paper:
-        from neurochaos import ChaosNetClassifier
-
-        model = ChaosNetClassifier().fit(X[labelled], y[labelled])
-        recipe.taught = dict(zip(examples.digests(), y[labelled], strict=True)) if args.save else {}
-    else:
-        from neurochaos import NeurochaosClassifier
-
-        model = NeurochaosClassifier().fit(X, y, groups=examples.groups)
-
-    tally = Tally(examples.rows[labelled])
-    problems = data.write(target, recipe, partial(tally.answer, model), class_names(model))
-    read = [*examples.notes, steps.describe_labels(examples, data.noun), *problems]
-    results = [steps.describe_accuracy(model), *tally.notes(data.noun)]
-    if len(suspects := mistaken_labels(model)):
-        places = listing(examples.places[row] for row in suspects)
-        results.append(f"Check the labels of {places}, which the other labels contradict.")
+    workspace = steps.workspace(args, paper=args.model == "paper")
+    target = steps.plan_output(args, workspace.source, args.save, args.report)
+    export, model = workspace.export(target), workspace.learn().model
+    read = [*workspace.reading.notes, workspace.describe_labels(), *export.notes]
+    results = [summary.accuracy(model), *summary.answers(export.tally, workspace.source.noun)]
     written = [f"Wrote {target}."] if target else []
     if args.save:
-        from neurochaos.io.models import write_model
-
-        write_model(model, args.save, recipe.to_about())
-        written.append(f"Saved {args.save}. {steps.describe_contents(model, recipe)}")
+        saved = SavedModel(model)
+        saved.save(args.save)
+        written.append(f"Saved {args.save}. {saved.describe_contents()}")
     if args.report:
         from neurochaos.web import write_report
 
-        write_report(args.report, args.data.resolve().name, model, examples, tally, read)
+        write_report(args.report, workspace, export.tally, read)
         written.append(f"Wrote {args.report}.")
-    steps.say(*read, *results, *written)
+    steps.say(*read, *results, *summary.suspects(workspace), *written)

@@ -40,6 +40,11 @@ def _separator(text: str) -> str:
     return character
 
 
+def _kind(text: str) -> tuple[str, str]:
+    column, _, kind = text.rpartition("=")
+    return column, kind
+
+
 def add_data(parser: argparse.ArgumentParser, optional: bool = False) -> None:
     """DATA, and the ways to override how it is read."""
     parser.add_argument(
@@ -47,7 +52,7 @@ def add_data(parser: argparse.ArgumentParser, optional: bool = False) -> None:
         type=path,
         nargs="?" if optional else None,
         metavar="DATA",
-        help="a table (CSV, TSV, .gz, .xlsx, .parquet, .arff) or a folder of images",
+        help="a table (CSV, TSV, .gz, .xlsx, .parquet, .arff) or a folder of files",
     )
     add = parser.add_argument_group("reading (found from the file unless you say)").add_argument
     add("--encoding", type=_encoding, metavar="NAME", help="such as cp1251 or shift_jis")
@@ -55,7 +60,8 @@ def add_data(parser: argparse.ArgumentParser, optional: bool = False) -> None:
     add("--decimal", choices=["point", "comma"], help="the decimal mark")
     add("--header", type=_header, metavar="LINE", help="the line of column names, or none")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    add("--labels", type=path, metavar="CSV", help="for images: a file with path and label")
+    add("--samples-in-columns", action="store_true", help="each column is a sample, not each row")
+    add("--labels", type=path, metavar="CSV", help="for a folder: a file with path and label")
 
 
 def add_columns(parser: argparse.ArgumentParser, inputs: bool = True, group: bool = True) -> None:
@@ -66,9 +72,24 @@ def add_columns(parser: argparse.ArgumentParser, inputs: bool = True, group: boo
     if inputs:
         add("--ignore", metavar="COLUMN", help="leave a column out; may be repeated", **repeated)
         add("--use", metavar="COLUMN", help="use a column that was left out", **repeated)
+        add(
+            "--kind",
+            type=_kind,
+            metavar="[COLUMN=]KIND",
+            help="what a column holds, or all do, such as category or text; may be repeated",
+            **repeated,
+        )
     if group:
         add("--group", metavar="COLUMN", help="rows that share a value here are replicates")
     add("--unlabelled", metavar="TEXT", help="a text, such as NA, that means no label", **repeated)
+
+
+def add_networks(parser: argparse.ArgumentParser, optional: bool = True) -> None:
+    """Where pretrained networks come from and, unless a saved model decides, whether."""
+    add = parser.add_argument_group("pretrained networks, for text and photos").add_argument
+    add("--networks", type=path, metavar="FOLDER", help="take them from here, with no download")
+    if optional:
+        add("--no-pretrained", action="store_true", help="use words and pixels alone, offline")
 
 
 def add_output(parser: argparse.ArgumentParser, text: str | None = None) -> None:

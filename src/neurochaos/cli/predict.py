@@ -1,15 +1,14 @@
 """`neurochaos predict`."""
 
 from argparse import ArgumentParser, Namespace
-from functools import partial
 
 from neurochaos.cli import options
-from neurochaos.cli.progress import progress
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_model(parser)
     options.add_data(parser)
+    options.add_networks(parser, optional=False)
     options.add_output(parser)
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run a Parquet data set on this Dask cluster"
@@ -17,24 +16,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from neurochaos.cli import steps
-    from neurochaos.io.answers import Tally, class_names
+    from neurochaos.cli import steps, summary
+    from neurochaos.workspace import Workspace
 
-    model, recipe = steps.load_model(args.model_file)
-    data = steps.open_data(args)
-    steps.check_kind(data, recipe, args.model_file)
-    target = steps.plan_output(args, data)
-    if args.scheduler:
-        table = getattr(data, "table", None)
-        if table is None or table.kind != "parquet" or target is None:
-            raise ValueError("--scheduler reads Parquet, and writes to a file or a folder.")
-        try:
-            from neurochaos.io.cluster import predict_on_cluster
-        except ImportError as error:
-            raise ValueError("--scheduler needs Dask: install neurochaos with [dask].") from error
-        tally, notes = predict_on_cluster(args.scheduler, table, target, model, recipe, progress)
-    else:
-        tally = Tally()
-        notes = data.write(target, recipe, partial(tally.answer, model), class_names(model))
+    saved = steps.saved_model(args)
+    source = steps.source(args)
+    target = steps.plan_output(args, source)
+    export = Workspace(source).export_with(saved.model, target, args.scheduler)
+    read = [*saved.notes, f"Read {source.description}.", *source.table.notes, *export.notes]
     written = [f"Wrote {target}."] if target else []
-    steps.say(f"Read {data.description}.", *notes, *tally.notes(data.noun), *written)
+    steps.say(*read, *summary.answers(export.tally, source.noun), *written)

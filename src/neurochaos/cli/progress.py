@@ -1,20 +1,18 @@
 """Progress bars."""
 
 import sys
-from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
+from collections.abc import Iterable, Iterator, Sized
+from typing import Any
 
 
-def progress(
-    iterable: Iterable[Item], description: str, total: int | None = None
-) -> Iterable[Item]:
+def progress(items: Iterable[Any], description: str) -> Iterable[Any]:
     """Show a bar on standard error once the work has taken some seconds."""
-    return _bar(iterable, description, total)
+    if isinstance(items, Sized):
+        return _bar(items, description, len(items))
+    return _track(items, description)
 
 
-def track(blocks: Iterable[Any], description: str) -> Iterator[Any]:
+def _track(blocks: Iterable[Any], description: str) -> Iterator[Any]:
     """Show the share of a file that is done, which each of its blocks knows."""
     shape = "{l_bar}{bar}| {elapsed}<{remaining}"
     with _bar(None, description, 1, bar_format=shape) as bar:

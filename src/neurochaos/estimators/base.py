@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -31,8 +31,29 @@ def all_or_nothing(learn: Method) -> Method:
     return cast(Method, learn_on_draft)
 
 
+def snapshot(estimator: Any) -> Any:
+    """The estimator as it is now. Learning on another thread does not change this one."""
+    frozen = object.__new__(type(estimator))
+    frozen.__dict__ = estimator.__dict__
+    return frozen
+
+
+def on_snapshot(answer: Method) -> Method:
+    """Answer from one fitted state throughout, even if another thread swaps in the next."""
+
+    @wraps(answer)
+    def answer_from_snapshot(self: BaseEstimator, *args: Any, **kwargs: Any) -> Any:
+        frozen = snapshot(self)
+        check_is_fitted(frozen)
+        return answer(frozen, *args, **kwargs)
+
+    return cast(Method, answer_from_snapshot)
+
+
 def numeric_rows(estimator: BaseEstimator, X: Any, reset: bool) -> np.ndarray:
     """``X`` as rows of numbers, with images flattened. NaN is left for the scaling to refuse."""
+    if hasattr(X, "to_delayed"):
+        X = X.compute()
     if isinstance(X, list | tuple) and len(X) and np.ndim(X[0]) > 1:
         X = np.asarray(X)
     if isinstance(X, np.ndarray) and X.ndim > 2:

@@ -1,30 +1,21 @@
 """The default classifier."""
 
-from contextlib import nullcontext
+from dataclasses import fields
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from neurochaos._utils.threads import one_blas_thread
-from neurochaos.estimators.base import all_or_nothing
-from neurochaos.estimators.examples import (
-    Examples,
-    Rows,
-    as_array_or_frame,
-    number_rows,
-    read_examples,
-    read_rows,
-)
-from neurochaos.estimators.labels import find_class
+from neurochaos.data.dataset import Dataset
+from neurochaos.data.labels import find_class
+from neurochaos.data.options import Options
+from neurochaos.estimators import arguments
+from neurochaos.estimators.base import all_or_nothing, on_snapshot
 from neurochaos.estimators.lazy import lazy_on_dask
-from neurochaos.estimators.learning import learn
-from neurochaos.neurons.population import default_population
-from neurochaos.stimuli.standard import TableScale
-
-_MANY_ROWS, _MANY_VALUES = 1000, 1_000_000
+from neurochaos.model.learning import learn, without_class
+from neurochaos.model.model import Model
 
 
 @lazy_on_dask
@@ -35,15 +26,21 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     Unlabelled rows help through a graph of neighbours. The same data gives the same model.
 
     ``X`` is an array or a pandas or polars frame of numbers, categories, booleans and gaps, or
-    images of shape (n, height, width) or (n, height, width, channels).
+    images of shape (n, height, width) or (n, height, width, channels). Later frames are matched
+    by the names of their columns.
 
     Parameters
     ----------
     chaos : bool
         False bypasses the neurons and changes nothing else: the control.
     unlabelled : label or None
-        One more value of ``y`` that marks an unlabelled row, such as -1. None, NaN and ``pd.NA``
-        always do.
+        One more value of ``y`` that marks an unlabelled row, such as -1. None, NaN, ``pd.NA``
+        and empty text always do.
+    kinds : str, dict or None
+        What ``X`` holds: one kind for all of it, or a dict by column. The kinds of the other
+        columns are found from the data. docs/reference.md lists the names.
+    pretrained : bool or path
+        Whether kinds may use a pretrained network, or the folder that holds the networks.
 
     Attributes
     ----------
@@ -69,9 +66,13 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     ['a', 'b', 'a', 'b']
     """
 
-    def __init__(self, chaos: bool = True, unlabelled: Any = None) -> None:
+    def __init__(
+        self, chaos: bool = True, unlabelled: Any = None, kinds: Any = None, pretrained: Any = True
+    ) -> None:
         self.chaos = chaos
         self.unlabelled = unlabelled
+        self.kinds = kinds
+        self.pretrained = pretrained
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
@@ -79,8 +80,8 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
 
         Rows that share a value of ``groups`` are replicates, and are never tested on each other.
         """
-        examples = self._read_examples(X, y, groups, reset=True)
-        if len(examples.classes) == 1:
+        examples = self._first_examples(X, y, groups)
+        if len(examples.labels.classes) == 1:
             raise ValueError("y has one class, but there must be two to tell apart.")
         return self._learn(examples)
 
@@ -93,99 +94,91 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         With ``relabel``, a row that the model already holds is not added again, and takes its new
         label. ``classes`` is accepted as elsewhere in scikit-learn, and not needed.
         """
-        if not hasattr(self, "examples_"):
-            return self._learn(self._read_examples(X, y, groups, reset=True))
-        joined = self.examples_.join(self._read_examples(X, y, groups, reset=False))
-        return self._learn(joined.correct(len(self.examples_.codes)) if relabel else joined)
+        if not hasattr(self, "model_"):
+            return self._learn(self._first_examples(X, y, groups))
+        examples, rows = arguments.more_examples(X, self.model_.examples, self._options())
+        more = arguments.with_labels(rows, y, groups, self.unlabelled, self.classes_.tolist())
+        return self._learn(examples.amend(more) if relabel else examples.join(more))
 
     @all_or_nothing
     def forget(self, label: Any) -> Self:
         """Remove a class, its rows, and the unlabelled rows that the model takes to be of it."""
         check_is_fitted(self)
-        examples, gone = self.examples_, find_class(self.classes_, label)
-        keys = number_rows(examples.rows)
-        belongs = (self._best(examples) == gone) | np.isin(keys, keys[examples.codes == gone])
-        stays = np.where(examples.codes >= 0, examples.codes != gone, ~belongs)
-        return self._learn(examples.select(stays))
+        return self._learn(without_class(self.model_, find_class(self.classes_, label)))
 
+    @on_snapshot
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+        return self.classes_[self.model_.probabilities(self._read(X)).argmax(axis=1)]
 
+    @on_snapshot
     def predict_proba(self, X: Any) -> np.ndarray:
         """Calibrated probabilities (n, n_classes), which take all classes to be equally likely."""
-        return self._probabilities(self._read(X))
+        return self.model_.probabilities(self._read(X))
 
+    @on_snapshot
     def unfamiliar(self, X: Any) -> np.ndarray:
         """True for rows unlike anything seen, whose probabilities mean little."""
-        rows = self._read(X)
-        return np.concatenate(self.model_.answer(rows, self.model_.familiarity.unfamiliar))
+        return self.model_.unfamiliar(self._read(X))
 
-    def assess(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+    @on_snapshot
+    def assess(self, X: Any) -> tuple[Any, Any]:
         """``predict_proba(X)`` and ``unfamiliar(X)``, in one pass."""
-        rows, model = self._read(X), self.model_
-        parts = model.answer(
-            rows, lambda b: (model.probabilities(b), model.familiarity.unfamiliar(b))
-        )
-        return np.vstack([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+        answers = self.model_.answer(self._read(X))
+        return answers.probabilities, answers.unfamiliar
 
+    @on_snapshot
     def responses(self, X: Any) -> np.ndarray:
         """The rows as points in the space where the model compares them with its examples."""
-        rows = self._read(X)
-        return np.vstack(self.model_.answer(rows, self.model_.points))
+        return self.model_.points(self._read(X))
+
+    @on_snapshot
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of the labelled rows that get their label. Unlabelled rows do not count."""
+        predicted = np.asarray(self.predict(X))
+        labels = arguments.some_labels(y, len(predicted), self.unlabelled, self.classes_.tolist())
+        if not labels.given.any():
+            raise ValueError("No row of y has a label to score against.")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[labels.given]
+        is_right = (predicted.astype(object) == labels.by_row())[labels.given]
+        return float(np.average(is_right, weights=weights))
 
     @property
     def feature_importances_(self) -> np.ndarray:
         check_is_fitted(self)
-        senses = self.model_.senses
-        if not isinstance(senses, TableScale):
-            raise AttributeError("feature_importances_ is only for tables.")
-        responses = self.model_.teacher.ridge.kernel.landmarks[:, : -len(senses.sources)]
-        spread = responses.var(axis=0).reshape(len(senses.sources), -1).sum(axis=1)
-        return np.bincount(senses.sources, spread / (spread.sum() or 1), self.n_features_in_)
+        model = self.model_
+        weights = dict(zip(model.schema.inputs, model.importances, strict=True))
+        return np.array([weights.get(name, 0.0) for name in model.schema.columns])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
         return tags
 
-    def _read(self, X: Any, reset: bool = False) -> Rows:
-        if not reset:
-            check_is_fitted(self)
-        X = as_array_or_frame(X)
-        is_table = len(X.shape) == 2
-        if reset or (is_table and isinstance(self.model_.senses, TableScale)):
-            flat = X if is_table else np.empty((0, np.prod(X.shape[1:])))
-            validate_data(self, flat, reset=reset, skip_check_array=True)
-        return read_rows(X, None if reset else self.examples_.rows)
+    def _options(self) -> Options:
+        return Options(**{field.name: getattr(self, field.name) for field in fields(Options)})
 
-    def _read_examples(self, X: Any, y: Any, groups: Any, reset: bool) -> Examples:
-        return read_examples(self._read(X, reset), y, groups, self.unlabelled, type(self).__name__)
+    def _first_examples(self, X: Any, y: Any, groups: Any) -> Dataset:
+        rows = arguments.first_rows(X, self._options())
+        return arguments.with_labels(rows, y, groups, self.unlabelled)
 
-    def _learn(self, examples: Examples) -> Self:
-        if not isinstance(self.chaos, bool | np.bool_):
-            raise ValueError(f"chaos must be True or False; got {self.chaos!r}.")
-        if not len(examples.classes):
-            raise ValueError("No row has a label. neurochaos.suggest(X) picks some to start with.")
+    def _read(self, X: Any) -> Dataset:
+        return arguments.later_rows(X, self.model_.examples, self.model_.options)
+
+    def _learn(self, examples: Dataset) -> Self:
         kept = examples.worth_keeping()
-        self.examples_ = examples.select(kept)
-        is_small = len(kept) < _MANY_ROWS and len(kept) * examples.rows.width < _MANY_VALUES
-        with one_blas_thread() if is_small else nullcontext():
-            lesson = learn(self.examples_, default_population() if self.chaos else None)
-        self.model_, self.classes_ = lesson.model, examples.classes
-        self.class_count_, self.accuracy_interval_ = lesson.class_count, lesson.interval
-        self.transduction_ = self.classes_[self._best(examples)]
-        self.label_doubt_ = np.full(len(examples.codes), np.nan)
-        self.label_doubt_[kept] = lesson.doubt
+        self._adopt(learn(examples.select(kept), self._options()), examples, kept)
         return self
 
-    def _probabilities(self, rows: Rows) -> np.ndarray:
-        return np.vstack(self.model_.answer(rows, self.model_.probabilities))
-
-    def _best(self, examples: Examples) -> np.ndarray:
-        """Each example's class: the given one, or else the most probable."""
-        codes, unlabelled = examples.codes.copy(), np.flatnonzero(examples.codes < 0)
-        if len(unlabelled):
-            codes[unlabelled] = self._probabilities(examples.rows[unlabelled]).argmax(axis=1)
-        return codes
+    def _adopt(self, model: Model, rows: Dataset | None = None, kept: Any = slice(None)) -> None:
+        """Take on a model that learned from those of ``rows`` that it ``kept``."""
+        rows, schema = rows or model.examples, model.schema
+        self.model_, self.classes_, self.class_count_ = model, model.classes, model.class_count
+        self.accuracy_interval_ = model.trust.accuracy_interval
+        self.transduction_ = model.classes[model.best_codes(rows)]
+        self.label_doubt_ = np.full(len(rows), np.nan)
+        self.label_doubt_[kept] = model.trust.label_doubt
+        self.n_features_in_ = len(schema.columns)
+        self.__dict__.pop("feature_names_in_", None)
+        if schema.width is None:
+            self.feature_names_in_ = np.array(schema.columns, dtype=object)

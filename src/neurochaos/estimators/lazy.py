@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn import get_config
 from sklearn.utils.validation import check_is_fitted
 
-from neurochaos.estimators.labels import as_labels
+from neurochaos.estimators.arguments import label_array
 
 Class = TypeVar("Class", bound=type)
 
@@ -71,10 +71,11 @@ def merge_blocks(work: Callable[[Any, Any], Any], merge: Callable[..., Any], X: 
     from dask import compute, delayed
 
     blocks = _blocks(X)
+    # Dask may merge the files of one data set differently for its inputs and for its labels.
+    if is_dask(y) and not _has_known_chunks(y) and len(_blocks(y)) != len(blocks):
+        y = y.compute()
     if is_dask(y) and not _has_known_chunks(y):
         labels = _blocks(y)
-        if len(labels) != len(blocks):
-            raise ValueError(f"X has {len(blocks)} partitions but y has {len(labels)}: align them.")
     else:
         sizes = X.chunks[0] if _has_known_chunks(X) else compute(*map(delayed(len), blocks))
         if len(y) != sum(sizes):
@@ -82,7 +83,7 @@ def merge_blocks(work: Callable[[Any, Any], Any], merge: Callable[..., Any], X: 
         if is_dask(y):
             labels = _blocks(y.rechunk({0: sizes}))
         else:
-            labels = np.split(as_labels(y, len(y), "fit"), np.cumsum(sizes)[:-1])
+            labels = np.split(label_array(y, len(y), "fit"), np.cumsum(sizes)[:-1])
     task, shared = delayed(_unless_empty), delayed(work, traverse=False)
     return _merge([task(shared, *pair) for pair in zip(blocks, labels, strict=True)], merge)
 

@@ -7,16 +7,14 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_scalar
-from sklearn.utils.validation import check_is_fitted
 
 from neurochaos._utils.blocks import run_blocks
-from neurochaos.estimators.base import all_or_nothing, input_names, numeric_rows
+from neurochaos.encoders.number_scale import learn_scale
+from neurochaos.estimators.base import all_or_nothing, input_names, numeric_rows, on_snapshot
 from neurochaos.estimators.lazy import lazy_on_dask
 from neurochaos.neurons import population
 from neurochaos.neurons.maps import MapLike
 from neurochaos.neurons.neuron import PAPER_B
-from neurochaos.stimuli.standard import learn_scale
-from neurochaos.stimuli.table import read_table
 
 
 @lazy_on_dask
@@ -67,7 +65,7 @@ class ChaosPopulation(TransformerMixin, BaseEstimator):
         maps: Any = self.map if np.ndim(self.map) == 1 else [self.map]  # type: ignore[arg-type]
         if not len(maps):
             raise ValueError("map must name at least one map.")
-        self.scale_ = learn_scale(read_table(numeric_rows(self, X, reset=True)))
+        self.scale_ = learn_scale(self._numbers(X, reset=True))
         is_named = isinstance(self.b, float) and all(isinstance(each, str) for each in maps)
         build: Any = population.shared_population if is_named else population.build_population
         self.population_ = build(
@@ -75,21 +73,27 @@ class ChaosPopulation(TransformerMixin, BaseEstimator):
         )
         return self
 
+    @on_snapshot
     def transform(self, X: Any) -> np.ndarray:
         """The responses, in one block of ``n_features_in_`` columns for each component."""
-        check_is_fitted(self)
-        table = read_table(numeric_rows(self, X, reset=False))
-        responses = np.empty((len(table), self.population_.values.shape[1], table.width))
+        numbers = self._numbers(X, reset=False)
+        responses = np.empty((len(numbers), self.population_.values.shape[1], numbers.shape[1]))
 
         def fill(rows: slice) -> None:
-            drives = np.tanh(self.scale_.levels(table[rows]))
-            if drives.shape[1] < table.width:  # a column that never varied stays at rest
-                varied, drives = drives, np.zeros((len(drives), table.width))
-                drives[:, self.scale_.sources] = varied
-            responses[rows] = self.population_.respond(drives).swapaxes(1, 2)
+            stimuli = np.tanh(self.scale_.inputs(numbers[rows]))
+            if stimuli.shape[1] < numbers.shape[1]:  # a column that never varied stays at rest
+                varied, stimuli = stimuli, np.zeros(numbers[rows].shape)
+                stimuli[:, self.scale_.columns] = varied
+            responses[rows] = self.population_.respond(stimuli).swapaxes(1, 2)
 
-        run_blocks(fill, len(table), table.width)
-        return responses.reshape(len(table), -1)
+        run_blocks(fill, *numbers.shape)
+        return responses.reshape(len(numbers), -1)
+
+    def _numbers(self, X: Any, reset: bool) -> np.ndarray:
+        numbers = numeric_rows(self, X, reset).astype(float, copy=False)
+        if np.isinf(numbers).any():
+            raise ValueError("X contains infinity: make it a number or missing.")
+        return numbers
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Names such as ``petal_length_chaos0``."""

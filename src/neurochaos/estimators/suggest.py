@@ -1,23 +1,14 @@
 """Pick the rows most worth labelling."""
 
-from numbers import Integral
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from neurochaos._utils.blocks import spaced
-from neurochaos.estimators.examples import (
-    as_array_or_frame,
-    distinct_rows,
-    read_examples,
-    read_rows,
-)
-from neurochaos.estimators.learning import learn_senses
-from neurochaos.model.picks import representatives
-from neurochaos.neurons.population import default_population
-
-MAX_PICKS = 1000
-_CANDIDATES = 2000
+from neurochaos.data.options import Options
+from neurochaos.estimators.arguments import first_rows, some_labels
+from neurochaos.model.learning import Learner
+from neurochaos.model.picks import pick
 
 
 def suggest(X: Any, y: Any = None, n: int = 12) -> np.ndarray:
@@ -39,19 +30,9 @@ def suggest(X: Any, y: Any = None, n: int = 12) -> np.ndarray:
     >>> sorted(suggest([[0], [1], [2], [50], [51], [52]], n=2).tolist())
     [1, 4]
     """
-    if not isinstance(n, Integral) or not 1 <= n <= MAX_PICKS:
-        raise ValueError(f"n must be a whole number from 1 to {MAX_PICKS:,}; got {n!r}.")
-    rows = read_rows(as_array_or_frame(X))
-    labelled = np.zeros(len(rows), dtype=bool)
+    rows = first_rows(X, Options())
     if y is not None:
-        labelled = read_examples(rows, y, None, None, "suggest").codes >= 0
-    distinct, _ = distinct_rows(rows, labelled)
-    taken, free = distinct[labelled[distinct]], distinct[~labelled[distinct]]
-    if len(free) <= n:
-        return free
-    taken, free = taken[spaced(len(taken), _CANDIDATES)], free[spaced(len(free), _CANDIDATES)]
-    considered = np.concatenate([taken, free])
-    sample = rows[considered]
-    drives = np.tanh(learn_senses(sample).levels(sample))
-    responses = default_population().respond(drives).reshape(len(drives), -1)
-    return considered[representatives(responses, len(taken), n)]
+        rows = replace(rows, labels=some_labels(y, len(rows)))
+    kept = rows.worth_keeping()
+    examples = rows.select(kept)
+    return kept[pick(Learner(examples, Options()), examples, n)]

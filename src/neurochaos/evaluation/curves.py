@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-import neurochaos
+from neurochaos._utils.progress import Progress, quietly
+from neurochaos.data.dataset import Dataset
+from neurochaos.data.options import Options
+from neurochaos.estimators.arguments import first_rows
+from neurochaos.estimators.classifier import NeurochaosClassifier
 from neurochaos.evaluation.draws import balanced_accuracy, draw
 from neurochaos.evaluation.peers import Entrants, few_shot_warnings_off, peers
 
 CONTROL = "no-chaos control"
 
-Progress = Callable[[Iterable[Any], str], Iterable[Any]]
 # The labels a class, the rows to learn from, and the rows to test on.
 Split = tuple[int, np.ndarray, np.ndarray]
 
@@ -24,6 +27,7 @@ def learning_curves(
     shots: Sequence[int] = (1, 2, 5, 10),
     draws: int = 10,
     progress: Progress | None = None,
+    **parameters: Any,
 ) -> pd.DataFrame:
     """Measure the default model, its no-chaos control, the paper's method and the peers.
 
@@ -31,7 +35,7 @@ def learning_curves(
 
     Parameters
     ----------
-    X : data frame, array (n, d) or stack of images
+    X : anything that ``NeurochaosClassifier`` takes
     y : array of shape (n,)
         A label for every row.
     shots : sequence of int
@@ -40,16 +44,15 @@ def learning_curves(
         How many seeded draws to make at each number.
     progress : callable, optional
         Called as ``progress(items, description)``, to wrap the loop over draws.
+    **parameters
+        For the default model and its control, such as ``kinds`` or ``pretrained``.
 
     Returns
     -------
     data frame
         Columns ``model``, ``shots``, ``mean``, ``sd`` and ``draws``: balanced accuracy, as a share.
     """
-    if hasattr(X, "to_dict") and not isinstance(X, pd.DataFrame):  # polars, without pyarrow
-        X = pd.DataFrame(X.to_dict(as_series=False))
-    elif not hasattr(X, "shape"):
-        X = np.asarray(X) if np.ndim(X) > 2 else pd.DataFrame(X)
+    X = first_rows(X, Options(**parameters))
     y = np.asarray(y)
     if len(X) != len(y):
         raise ValueError(f"X and y are inconsistent: {len(X)} rows but {len(y)} labels.")
@@ -59,10 +62,10 @@ def learning_curves(
     # Only the rows that some draw uses are prepared, however large X is.
     used = np.unique(np.concatenate([rows for _, *both in splits for rows in both]))
     splits = [(n, used.searchsorted(known), used.searchsorted(test)) for n, known, test in splits]
-    X = X.take(used, axis=0)
+    X = X.select(used)
     ours = {
-        "neurochaos": (neurochaos.NeurochaosClassifier(), X),
-        CONTROL: (neurochaos.NeurochaosClassifier(chaos=False), X),
+        "neurochaos": (NeurochaosClassifier(**parameters), X),
+        CONTROL: (NeurochaosClassifier(chaos=False, **parameters), X),
     }
     steps = (progress or quietly)(splits, "Evaluating")
     return summarise(score_draws(ours | peers(X), y[used], steps))
@@ -85,18 +88,18 @@ def score_draws(
                     fitted = clone(model)
                     if hasattr(fitted, "random_state"):  # no one lucky start decides a mean
                         fitted.set_params(random_state=seed)
-                    fitted.fit(X.take(labelled, axis=0), codes[labelled])
-                    score = metric(codes[test], fitted.predict(X.take(test, axis=0)))
+                    fitted.fit(take(X, labelled), codes[labelled])
+                    score = metric(codes[test], fitted.predict(take(X, test)))
                 scores.append((name, shots, score))
     return pd.DataFrame(scores, columns=["model", "shots", "score"])
+
+
+def take(X: Any, rows: np.ndarray) -> Any:
+    """Some rows of an array, a frame or a dataset."""
+    return X.select(rows) if isinstance(X, Dataset) else X.take(rows, axis=0)
 
 
 def summarise(scores: pd.DataFrame) -> pd.DataFrame:
     """The mean and standard deviation over draws, with each model's rows together."""
     groups = scores.groupby([pd.factorize(scores["model"])[0], "model", "shots"])["score"]
     return groups.agg(mean="mean", sd="std", draws="count").droplevel(0).reset_index()
-
-
-def quietly(items: Iterable[Any], description: str) -> Iterable[Any]:
-    """A ``Progress`` that shows nothing."""
-    return items

@@ -16,6 +16,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from neurochaos.data.dataset import Dataset
+from neurochaos.encoders.encoding import learn_encoding
 from neurochaos.paper.chaosnet import ChaosNetClassifier
 
 PAPER = "the paper's method"
@@ -25,8 +27,22 @@ Entrants = dict[str, tuple[Any, Any]]
 
 
 def peers(X: Any) -> Entrants:
-    """The paper's method and the peers for a table or a stack of images, with their inputs."""
-    return _image_peers(X) if np.ndim(X) > 2 else _table_peers(one_hot(X))
+    """The paper's method and the peers, with their inputs.
+
+    They get tables and images as they are, and other kinds as the default model's own inputs.
+    """
+    if not isinstance(X, Dataset):
+        return _image_peers(X) if np.ndim(X) > 2 else _table_peers(one_hot(X))
+    kinds = [part.kind for part in X.schema.parts]
+    if kinds == ["image"]:
+        pixels = X.values[0]["pixels"]
+        return _image_peers(pixels[..., 0] if pixels.shape[3] == 1 else pixels)
+    if set(kinds) <= {"number", "category"}:
+        frames = [pd.DataFrame(array) for own in X.values for array in own.values()]
+        table = pd.concat(frames, axis=1, ignore_index=True)
+        return _table_peers(one_hot(table.mask(table.eq(""))))
+    inputs = learn_encoding(X, None).inputs(X.values)
+    return {f"same inputs + {name}": entrant for name, entrant in _table_peers(inputs).items()}
 
 
 def one_hot(table: Any) -> np.ndarray:

@@ -4,10 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
+import pandas as pd
 
-from neurochaos.data.cells import distinct, spelling_key, tidy
+from neurochaos.data.cells import distinct
+from neurochaos.data.labels import class_names
 from neurochaos.data.numbers import read_numbers
-from neurochaos.io.table import Block
+from neurochaos.data.spelling import spelling_key, tidy
+from neurochaos.io.table import Added, Block
+from neurochaos.model.answers import Answers
 
 ANSWERS = ("predicted", "confidence", "unfamiliar")
 SUGGESTED = "suggested"
@@ -15,18 +19,30 @@ _NAME = re.compile(r"(.+)_(predicted|confidence|unfamiliar|suggested)(?:_\d+)?")
 _TRUTHS = {"", "true", "false"}
 
 
+def answer_columns(answers: Answers, answered: np.ndarray) -> Added:
+    """The answers as columns by their role, with empty cells in the rows not `answered`."""
+    codes = np.where(answered, answers.codes, -1)
+    columns = {"predicted": pd.Categorical.from_codes(codes, class_names(answers.classes))}
+    if (confidence := answers.confidence) is not None:
+        columns["confidence"] = np.where(answered, confidence.astype(float).round(3), np.nan)
+        columns["unfamiliar"] = answers.unfamiliar
+        if not answered.all():
+            columns["unfamiliar"] = pd.arrays.BooleanArray(answers.unfamiliar, ~answered)
+    return columns
+
+
 def parse_name(name: str) -> tuple[str, str]:
-    """The label column and the kind that a name such as `species_predicted` shows, or ("", "")."""
+    """The label column and the role that a name such as `species_predicted` shows, or ("", "")."""
     match = _NAME.fullmatch(name)
     return (match[1], match[2]) if match else ("", "")
 
 
-def new_name(label: str, kind: str, taken: Collection[str]) -> str:
+def new_name(label: str, role: str, taken: Collection[str]) -> str:
     """A name for one of our columns that leaves the user's own columns theirs."""
-    name, number = f"{label}_{kind}", 1
+    name, number = f"{label}_{role}", 1
     while name in taken:
         number += 1
-        name = f"{label}_{kind}_{number}"
+        name = f"{label}_{role}_{number}"
     return name
 
 
@@ -38,34 +54,36 @@ def find_added(names: Sequence[str], block: Block, classes: Collection[str] = ()
     """
     found: dict[tuple[str, str], int] = {}  # of two alike, ours is the later
     for position, name in enumerate(names):
-        label, kind = parse_name(name)
-        if kind and _could_be(kind, block.columns[position]):
-            found[label, kind] = position
-    ours = {at for (_, kind), at in found.items() if kind == SUGGESTED}
+        label, role = parse_name(name)
+        if role and _could_be(role, block.columns[position]):
+            found[label, role] = position
+    ours: set[int | None] = {at for (_, role), at in found.items() if role == SUGGESTED}
     for label in {label for label, _ in found}:
-        predicted, confidence, unfamiliar = (found.get((label, kind), -9) for kind in ANSWERS)
-        given = block.columns[names.index(label)] if label in names else np.empty(0)
-        if predicted >= 0 and (
-            confidence == predicted + 1
-            or unfamiliar >= 0
-            or _holds_classes(block.columns[predicted], [*classes, *distinct(given)[1]])
+        predicted, confidence, unfamiliar = (found.get((label, role)) for role in ANSWERS)
+        given = distinct(block.columns[names.index(label)])[1] if label in names else []
+        if _adjoin(predicted, confidence):
+            ours |= {predicted, confidence}
+        if _adjoin(confidence, unfamiliar):
+            ours |= {confidence, unfamiliar}
+        if predicted is not None and (
+            unfamiliar is not None or _holds_classes(block.columns[predicted], [*classes, *given])
         ):
-            ours.add(predicted)
-        if predicted >= 0 or abs(confidence - unfamiliar) == 1:
-            ours.add(unfamiliar)
-        if confidence == predicted + 1 or abs(confidence - unfamiliar) == 1:
-            ours.add(confidence)
-    return sorted(position for position in ours if position >= 0)
+            ours |= {predicted, unfamiliar}
+    return sorted(position for position in ours if position is not None)
 
 
-def _could_be(kind: str, column: np.ndarray) -> bool:
+def _adjoin(first: int | None, second: int | None) -> bool:
+    return first is not None and second == first + 1
+
+
+def _could_be(role: str, column: np.ndarray) -> bool:
     cells = np.array(distinct(column)[1], dtype=object)
-    if kind == "predicted":
+    if role == "predicted":
         return True
-    if kind == "unfamiliar":
+    if role == "unfamiliar":
         return {cell.strip().lower() for cell in cells} <= _TRUTHS
     values = read_numbers(np.array([c.replace(",", ".") for c in cells if c], dtype=object), ".")
-    if kind == SUGGESTED:
+    if role == SUGGESTED:
         return bool(np.all((values >= 1) & (values % 1 == 0)))
     return bool(np.all((values >= 0) & (values <= 1)))
 

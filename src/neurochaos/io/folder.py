@@ -1,28 +1,207 @@
-"""A folder of files."""
+"""A folder of files as a table of `path` and `label`, in which each subfolder is a class."""
 
 import os
+import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from neurochaos._utils import limits
+from neurochaos._utils.progress import Progress, quietly
+from neurochaos._utils.wording import counted, listing
+from neurochaos.data.cells import Cells, as_text
+from neurochaos.data.images import IMAGE_ENDINGS
+from neurochaos.data.schema import Schema
+from neurochaos.io.delimited import csv_line
 from neurochaos.io.formats import natural_order
+from neurochaos.io.outputs import free_name, open_output
+from neurochaos.io.source import Source
+from neurochaos.io.table import Added, Block, Hints, Table, spell
 
-_ENDINGS = (".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp")
+PATH, LABEL = "path", "label"
+_BLOCK = 500
+# Folders of these names divide a data set, and are not classes.
+_SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
+_NO_CLASS = {"unlabelled", "unlabeled"}
 
 
-def walk_images(
+@dataclass(frozen=True)
+class FileType:
+    """Files that a folder may hold. `as_cell` makes the cell that the kinds get for one."""
+
+    noun: str
+    endings: tuple[str, ...]
+    as_cell: Callable[[Path], Any] = Path
+
+
+# A folder holds the type of which it has most files.
+FILE_TYPES = [FileType("image", IMAGE_ENDINGS)]
+
+
+class FolderTable(Table):
+    """`sheet` is a table with `path` and `label`, such as an earlier output with labels added.
+
+    Its labels override the subfolders', and its other columns follow those two.
+    """
+
+    kind = "folder"
+
+    def __init__(self, path: Path, sheet: Table | None = None) -> None:
+        super().__init__(path, Hints())
+        passed: Counter[str] = Counter()
+        names = list(_walk(path, passed))
+        by_type = {t: [n for n in names if n.lower().endswith(t.endings)] for t in FILE_TYPES}
+        self.file_type = max(by_type, key=lambda file_type: len(by_type[file_type]))
+        self.paths, noun = by_type[self.file_type], self.file_type.noun
+        if not self.paths:
+            wanted = " or ".join(f"{file_type.noun}s" for file_type in FILE_TYPES)
+            raise ValueError(f"{path} holds no {wanted} in a format that can be read.")
+        self.description = counted(len(self.paths), noun)
+        skipped = [f"{passed['hidden']:,} hidden (files or folders)"] if passed else []
+        if n_others := len(names) - len(self.paths):
+            skipped.append(f"{counted(n_others, 'file')} of other types")
+        if skipped:
+            self.notes.append(f"Skipped {' and '.join(skipped)}.")
+        tops = {name.partition("/")[0].lower() for name in self.paths if "/" in name} - _NO_CLASS
+        self._is_split = bool(tops) and tops <= _SPLITS and max(n.count("/") for n in names) > 1
+        if self._is_split:
+            self.notes.append(f"Took the classes from the subfolders of {listing(sorted(tops))}.")
+        self.set_names([PATH, LABEL])
+        self._listed: dict[str, list[str]] = {}  # the sheet's rows, by path
+        self._gone: list[str] = []
+        if sheet is not None:
+            self._read_sheet(sheet)
+
+    def _read_sheet(self, sheet: Table) -> None:
+        order = [sheet.column(PATH), sheet.column(LABEL)]
+        order += [i for i in range(len(sheet.names)) if i not in order]
+        self.set_names([PATH, LABEL, *(sheet.names[i] for i in order[2:])])
+        for block in sheet.blocks():
+            columns = [as_text(block.columns[i]) for i in order]
+            for line, *row in zip(block.lines, *columns, strict=True):
+                earlier = self._listed.setdefault(_path_key(row[0]), row)
+                if earlier[1].strip() != row[1].strip():
+                    raise ValueError(
+                        f"{sheet.place.capitalize()} {line} of {sheet.path} lists {row[0]} again "
+                        "with another label: keep one of the two."
+                    )
+        present = set(map(_path_key, self.paths))
+        self._gone = [key for key in self._listed if key not in present]
+        if len(self._gone) == len(self._listed):
+            raise ValueError(
+                f"No path in {sheet.path} is a file in {self.path}: paths start inside that "
+                f"folder, like {self.paths[0]}."
+            )
+        if self._gone:
+            self.notes.append(f"Listed but not in the folder: {listing(self._gone)}.")
+
+    def blocks(self) -> Iterator[Block]:
+        paths, seen, width = iter(self.paths), 0, len(self.names)
+        while chunk := list(islice(paths, _BLOCK)):
+            rows = []
+            for path in chunk:
+                _, label, *rest = self._listed.get(_path_key(path), [""] * width)
+                rows.append([path, label if label.strip() else self._class_of(path), *rest])
+            lines = np.arange(seen, seen := seen + len(rows))
+            columns = np.array(rows, dtype=object).T
+            yield Block(columns, lines, np.full(len(rows), width), done=seen / len(self.paths))
+
+    def _class_of(self, path: str) -> str:
+        folders = path.split("/")[:-1]
+        if self._is_split and folders and folders[0].lower() in _SPLITS:
+            del folders[0]
+        return folders[0] if folders and folders[0].lower() not in _NO_CLASS else ""
+
+    def write(
+        self, target: Path | None, answers: Iterable[tuple[Block, Added]], drop: Collection[int]
+    ) -> None:
+        """Write a CSV. The sheet's rows for files that are gone stay: a person typed them."""
+        with open_output(target) as file:
+            for row in self._rows(answers):
+                line = csv_line([cell for i, cell in enumerate(row) if i not in drop])
+                file.write(line.encode(errors="replace"))
+
+    def _rows(self, answers: Iterable[tuple[Block, Added]]) -> Iterator[list[Any]]:
+        for number, (block, added) in enumerate(answers):
+            if number == 0:
+                yield [*self.names, *added]
+            rows = np.column_stack([*block.columns, *(spell(c, _same, "") for c in added.values())])
+            for cell, text in block.edits.items():
+                rows[cell] = text
+            yield from rows.tolist()
+        yield from (self._listed[key] + [""] * len(added) for key in self._gone)
+
+
+class Folder(Source):
+    """The files are the one input, and the answers are a CSV."""
+
+    label = LABEL
+    inputs = [0]  # noqa: RUF012 - never changed
+    most_labelled = limits.LABELLED_FILES
+
+    def __init__(
+        self, path: Path, sheet: Table | None = None, progress: Progress = quietly
+    ) -> None:
+        table = FolderTable(path, sheet)
+        super().__init__(table, progress)
+        self.noun, self._as_cell = table.file_type.noun, table.file_type.as_cell
+
+    @property
+    def description(self) -> str:
+        return str(self.table.path)
+
+    def place(self, block: Block, row: int) -> str:
+        return str(block.columns[0][row])
+
+    def cells(self, block: Block, schema: Schema | None = None) -> Cells:
+        cells, inputs = super().cells(block), schema.inputs if schema else [PATH]
+        if len(inputs) > 1:
+            raise ValueError("The model learned from a table, so it needs a table.")
+        files = np.full(len(block), "", dtype=object)
+        for row, path in enumerate(block.columns[0]):
+            try:
+                files[row] = self._as_cell(self.table.path / path)
+            except ValueError as error:
+                cells.report(0, [row], str(error), vital=True)
+        cells.names, cells.columns, cells.folder = inputs, [files], Path()
+        return cells
+
+    def default_output(self) -> Path:
+        return free_name(self.table.path, extension=".csv")
+
+    def check_output(self, target: Path) -> None:
+        if target.is_dir() or target.suffix.lower() not in ("", ".csv", ".txt"):
+            raise ValueError(f"The answers for a folder are a CSV file, which {target} is not.")
+
+
+def _walk(
     folder: Path, passed: Counter[str], prefix: str = "", above: frozenset[Path] = frozenset()
 ) -> Iterator[str]:
-    """The path of each image from `folder`, in order. What is passed over is counted."""
+    """The path of each file from `folder`, in order. Hidden ones are counted in `passed`."""
     real = folder.resolve()
     if real in above:  # a link to a folder that contains it
         return
-    for name in sorted(os.listdir(folder), key=natural_order):  # noqa: PTH208 - names take less
+    with os.scandir(folder) as entries:
+        is_folder = {entry.name: entry.is_dir() for entry in entries}
+    for name in sorted(is_folder, key=natural_order):
         if name.startswith(".") or name == "__MACOSX":
             passed["hidden"] += 1
-        elif name.lower().endswith(_ENDINGS) and not os.path.isdir(f"{folder}/{name}"):  # noqa: PTH112
-            yield prefix + name
-        elif (folder / name).is_dir():
-            yield from walk_images(folder / name, passed, f"{prefix}{name}/", above | {real})
+        elif is_folder[name]:
+            yield from _walk(folder / name, passed, f"{prefix}{name}/", above | {real})
         else:
-            passed["other"] += 1
+            yield prefix + name
+
+
+def _path_key(path: str) -> str:
+    """What a path shares with itself after a trip through a spreadsheet or another system."""
+    text = unicodedata.normalize("NFC", path).replace("\\", "/").strip()
+    return text.removeprefix("'").removeprefix("./").encode(errors="replace").decode()
+
+
+def _same(value: Any) -> Any:
+    return value

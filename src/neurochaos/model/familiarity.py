@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from neurochaos._utils.blocks import spaced
-from neurochaos.readout.geometry import Ruler, squared_distances
+from neurochaos.readout.geometry import Distances, squared_distances
 
 _ORDINARY_SHARE = 0.96
 _CAUTION = 3.1
@@ -23,32 +23,35 @@ class Familiarity:
     landmarks: np.ndarray
     limit: float
 
-    def unfamiliar(self, levels: np.ndarray) -> np.ndarray:
-        points, far = _points(levels), np.arange(len(levels))
-        for ruler in self._rulers:
-            far = far[~(ruler(points[far]) <= self.limit).any(axis=1)]
-        flags = np.zeros(len(levels), dtype=bool)
+    def unfamiliar(self, inputs: np.ndarray) -> np.ndarray:
+        points, far = _points(inputs), np.arange(len(inputs))
+        for distances in self._stages:
+            far = far[~(distances(points[far]) <= self.limit).any(axis=1)]
+        flags = np.zeros(len(inputs), dtype=bool)
         flags[far] = True
         return flags
 
     @cached_property
-    def _rulers(self) -> list[Ruler]:
+    def _stages(self) -> list[Distances]:
         # Most rows are near one of the first few landmarks, and need no more.
         stages = np.split(self.landmarks, [_FIRST_LOOK, 4 * _FIRST_LOOK, 12 * _FIRST_LOOK])
-        return [Ruler(landmarks) for landmarks in stages if len(landmarks)]
+        return [Distances(landmarks) for landmarks in stages if len(landmarks)]
 
 
-def learn_familiarity(levels: np.ndarray, n_labelled: int, units: np.ndarray) -> Familiarity:
+def learn_familiarity(
+    inputs: np.ndarray, labelled_rows: np.ndarray, units: np.ndarray
+) -> Familiarity:
     """Learn how far ordinary rows lie from their nearest independent neighbour.
 
-    ``levels`` has the labelled rows first. An unlabelled row becomes a landmark only if it is
+    An unlabelled row becomes a landmark only if it is
     ordinary itself, and a chain of near rows leads from it to a label. Few rows understate how
     far new ones will lie, so the limit is wider for them.
     """
-    most = int(np.clip(_MOST_VALUES // levels.shape[1], 200, _MOST_ROWS))
-    others = n_labelled + spaced(len(levels) - n_labelled, most)
-    rows = np.concatenate([spaced(n_labelled, most), others])
-    points, labelled = _points(levels[rows]), rows < n_labelled
+    most = int(np.clip(_MOST_VALUES // inputs.shape[1], 200, _MOST_ROWS))
+    others = np.delete(np.arange(len(inputs)), labelled_rows)
+    others = others[spaced(len(others), most)]
+    rows = np.concatenate([labelled_rows[spaced(len(labelled_rows), most)], others])
+    points, labelled = _points(inputs[rows]), np.arange(len(rows)) < len(rows) - len(others)
     distances = squared_distances(points, points)
     units = units[rows] if np.ptp(units[rows]) else rows
     nearest = np.where(units[:, None] == units, np.inf, distances).min(axis=1)
@@ -73,6 +76,6 @@ def _chained(near: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return reached
 
 
-def _points(levels: np.ndarray) -> np.ndarray:
-    # Unlike the drives' tanh, this never stops growing, so a wild value stays visible.
-    return np.arcsinh(np.clip(levels, -1e30, 1e30))
+def _points(inputs: np.ndarray) -> np.ndarray:
+    # Unlike the tanh that makes stimuli, this never stops growing, so a wild value stays visible.
+    return np.arcsinh(np.clip(inputs, -1e30, 1e30))

@@ -1,11 +1,36 @@
 """Choose the rows that best stand for the rest."""
 
+from numbers import Integral
+
 import numpy as np
 
-from neurochaos._utils.blocks import row_blocks
+from neurochaos._utils.blocks import row_blocks, spaced
+from neurochaos.data.dataset import Dataset
+from neurochaos.model.learning import Learner
+from neurochaos.neurons.population import default_population
 from neurochaos.readout.geometry import squared_distances
 
+MAX_PICKS = 1000
+_CANDIDATES = 2000
 _SWAP_ROUNDS = 3
+
+
+def pick(learner: Learner, examples: Dataset, n: int) -> np.ndarray:
+    """The positions of the ``n`` unlabelled examples that are most worth labelling.
+
+    ``examples`` are the learner's rows, with the labels so far.
+    """
+    if not isinstance(n, Integral) or not 1 <= n <= MAX_PICKS:
+        raise ValueError(f"n must be a whole number from 1 to {MAX_PICKS:,}; got {n!r}.")
+    taken = np.unique(learner.numbers[examples.labels.given])
+    free = np.delete(np.arange(len(learner.pool)), taken)
+    if len(free) <= n:
+        return learner.firsts[free]
+    taken, free = taken[spaced(len(taken), _CANDIDATES)], free[spaced(len(free), _CANDIDATES)]
+    considered = np.concatenate([taken, free])
+    responses = default_population().respond(learner.pool.stimuli[considered])
+    chosen = representatives(responses.reshape(len(considered), -1), len(taken), n)
+    return learner.firsts[considered[chosen]]
 
 
 def representatives(points: np.ndarray, n_taken: int, n: int) -> np.ndarray:

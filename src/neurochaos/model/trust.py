@@ -1,15 +1,15 @@
 """Probabilities and an accuracy interval, from priors that held-out scores update.
 
 A handful of held-out rows says little, so each estimate starts from what real few-shot problems
-are like. docs/method.md says how the constants were fitted.
+are like. docs/trust.md says how the constants were fitted.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax, softmax
 
 from neurochaos.readout.folds import MOST_FOLDS
+from neurochaos.readout.softmax import log_softmax, softmax
 
 _TEMPERATURE_SPREAD = 0.45  # of its logarithm
 _CANDIDATES = np.linspace(-3, 3, 31)
@@ -20,6 +20,23 @@ _VARIANCE, _VARIANCE_POWER = 0.525, 0.845
 _UNTESTED_RECALL_SD = 0.3
 _MISTAKEN_LABELS = 0.05
 _Z90 = 1.645
+_MISTAKEN = 0.5  # a label with more doubt is more likely a slip than not
+
+
+@dataclass(frozen=True, eq=False)
+class Trust:
+    """What learning showed about the model. `label_doubt` has a value for each example."""
+
+    temperature: float
+    accuracy_interval: tuple[float, float] | None
+    label_doubt: np.ndarray
+    class_count: np.ndarray
+
+    @property
+    def suspects(self) -> np.ndarray:
+        """The examples whose label is very likely wrong, the likeliest first."""
+        doubt = np.nan_to_num(self.label_doubt)
+        return np.argsort(-doubt, kind="stable")[: np.sum(doubt > _MISTAKEN)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +54,7 @@ class HeldOut:
         balanced, n = self._balanced()
         logs = -0.5 * (_CANDIDATES / _TEMPERATURE_SPREAD) ** 2
         for i, factor in enumerate(prior * np.exp(_CANDIDATES) if n else []):
-            logs[i] += n * np.vdot(balanced, log_softmax(factor * self.scores, axis=1))
+            logs[i] += n * np.vdot(balanced, log_softmax(factor * self.scores))
         return float(prior * np.exp(softmax(logs) @ _CANDIDATES))
 
     def accuracy_interval(
@@ -54,7 +71,7 @@ class HeldOut:
         n_classes, untested = balanced.shape[1], np.count_nonzero(~balanced.any(axis=0))
         # Near misses and narrow wins count in part, which steadies a small sample.
         sharpness = 2 * prior * max(1, n / 20) ** 0.5
-        seen = np.vdot(balanced, softmax(sharpness * self.scores, axis=1))
+        seen = np.vdot(balanced, softmax(sharpness * self.scores))
         # The final model has more rows to learn from than a fold's.
         seen += _LEARNING_GAIN / np.clip(shots, 2, MOST_FOLDS) * seen * (1 - seen)
         usual = 1 / n_classes + (1 - 1 / n_classes) * _PRIOR_SKILL

@@ -5,10 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from neurochaos._utils.blocks import run_blocks
-from neurochaos.estimators.base import all_or_nothing, input_names, numeric_rows
+from neurochaos.estimators.base import all_or_nothing, input_names, numeric_rows, on_snapshot
 from neurochaos.estimators.lazy import lazy_on_dask, spanning_rows
 from neurochaos.neurons.coupled import couple
 from neurochaos.neurons.maps import MapLike, resolve
@@ -78,9 +77,9 @@ class CoupledLayer(TransformerMixin, BaseEstimator):
         )
         return self
 
+    @on_snapshot
     def transform(self, X: Any) -> np.ndarray:
         """The hidden rates, with shape (n, ceil(n_features_in_ / 2))."""
-        check_is_fitted(self)
         X = numeric_rows(self, X, reset=False)
         pairs, odd = divmod(X.shape[1], 2)
         rates = np.empty((len(X), pairs + odd))

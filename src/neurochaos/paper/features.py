@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from neurochaos._utils.blocks import run_blocks
-from neurochaos.estimators.base import all_or_nothing, input_names, numeric_rows
+from neurochaos.estimators.base import all_or_nothing, input_names, numeric_rows, on_snapshot
 from neurochaos.estimators.lazy import lazy_on_dask, spanning_rows
+from neurochaos.model.published import respond
 from neurochaos.neurons.layer import build_layer
 from neurochaos.neurons.maps import MapLike
 from neurochaos.neurons.neuron import PAPER_B, PAPER_EPSILON, PAPER_Q
@@ -44,7 +44,7 @@ class LayerEstimator(BaseEstimator):
 
     def _respond(self, block: np.ndarray) -> np.ndarray:
         """The features of a few rows, with shape (rows, features, inputs)."""
-        return self.layer_.table.respond(self.range_.stimuli(block)).swapaxes(1, 2)
+        return respond(self.layer_, self.range_, block)
 
 
 @lazy_on_dask
@@ -81,9 +81,9 @@ class ChaosFeatures(TransformerMixin, LayerEstimator):
         self._fit_layer(numeric_rows(self, spanning_rows(X), reset=True))
         return self
 
+    @on_snapshot
     def transform(self, X: Any) -> np.ndarray:
         """The features, with shape (n, len(features) * n_features_in_)."""
-        check_is_fitted(self)
         X = numeric_rows(self, X, reset=False)
         features = np.empty((len(X), len(self.layer_.features), X.shape[1]))
 

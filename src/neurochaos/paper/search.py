@@ -10,11 +10,10 @@ from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import ParameterGrid, check_cv
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from neurochaos._utils.blocks import row_blocks
-from neurochaos.estimators.base import all_or_nothing, numeric_rows
-from neurochaos.estimators.labels import as_labels, number_classes
+from neurochaos.estimators.arguments import every_label
+from neurochaos.estimators.base import all_or_nothing, numeric_rows, on_snapshot
 from neurochaos.neurons.features import check_features
 from neurochaos.neurons.firing import OrbitError
 from neurochaos.neurons.maps import MapLike
@@ -90,7 +89,7 @@ class ChaosNetClassifierCV(ClassifierMixin, BaseEstimator):
         if self.scoring not in list(SCORES):
             raise ValueError(f"scoring must be one of {list(SCORES)}; got {self.scoring!r}.")
         rows = numeric_rows(self, X, reset=True)
-        self.classes_, codes = number_classes(as_labels(y, len(rows), type(self).__name__))
+        self.classes_, codes = every_label(y, len(rows), type(self).__name__)
         fixed = {"q": PAPER_Q, "b": PAPER_B, "epsilon": PAPER_EPSILON, "map": self.map}
         tried = _expand(DEFAULT_GRID if self.param_grid is None else self.param_grid, list(fixed))
         settings = [fixed | setting for setting in tried]
@@ -116,14 +115,14 @@ class ChaosNetClassifierCV(ClassifierMixin, BaseEstimator):
         self.best_estimator_ = best.set_params(**settings[self.best_index_]).fit(X, y)
         return self
 
+    @on_snapshot
     def decision_function(self, X: Any) -> np.ndarray:
         """The best classifier's cosines."""
-        check_is_fitted(self)
         return self.best_estimator_.decision_function(X)
 
+    @on_snapshot
     def predict(self, X: Any) -> np.ndarray:
         """The best classifier's classes."""
-        check_is_fitted(self)
         return self.best_estimator_.predict(X)
 
     def __sklearn_tags__(self) -> Tags:

@@ -11,6 +11,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 from sklearn.utils.extmath import randomized_svd
 
+from neurochaos._utils.blocks import row_blocks
+
 _BLOCK = 2000
 _NAMED = 20  # classes or columns that a plot has room to name
 
@@ -140,12 +142,12 @@ def _bars(names: Any, values: np.ndarray, colours: np.ndarray, form: str, ax: Ax
 
 def _project(model: Any, X: Any) -> np.ndarray:
     """Two coordinates for each row, with only a block of responses in memory at a time."""
-    X = np.asarray(X) if isinstance(X, list | tuple) else X
-    sample = model.responses(X[:: len(X) // _BLOCK + 1])
+    rows = model._read(X)
+    sample = model.responses(rows.select(slice(None, None, len(rows) // _BLOCK + 1)))
     centre = sample.mean(axis=0)
     directions = randomized_svd(sample - centre, 2, random_state=0)[2]
     directions = np.pad(directions, [(0, 2 - len(directions)), (0, 0)])
-    blocks = (model.responses(X[start : start + _BLOCK]) for start in range(0, len(X), _BLOCK))
+    blocks = (model.responses(rows.select(block)) for block in row_blocks(len(rows), 1, _BLOCK))
     return np.concatenate([(block - centre) @ directions.T for block in blocks])
 
 

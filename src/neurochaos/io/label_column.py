@@ -1,66 +1,19 @@
-"""Find the label column, and turn its cells into classes."""
+"""Find the column that holds the labels."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 
 from neurochaos._utils import limits
 from neurochaos._utils.wording import listing
-from neurochaos.data.cells import distinct, is_missing, spelling_key, tidy, words
+from neurochaos.data.cells import distinct
+from neurochaos.data.labels import has_label
 from neurochaos.data.numbers import read_numbers
+from neurochaos.data.roles import NOTE_WORDS
+from neurochaos.data.spelling import words
 from neurochaos.io.added import SUGGESTED, parse_name
-from neurochaos.io.columns import NOTE_WORDS
 from neurochaos.io.layout import LABEL_WORDS
 from neurochaos.io.table import Block, Table
-
-_PLACEHOLDERS = {"unknown", "unlabelled", "unlabeled", "tbd", "todo"}
-
-
-def has_label(column: np.ndarray, blanks: Collection[str] = ()) -> np.ndarray:
-    """Which cells hold a label. `blanks` are texts that stand for none."""
-    codes, cells = distinct(column)
-    return np.array([tidy(cell) not in ("", *blanks) for cell in cells], dtype=bool)[codes]
-
-
-def read_labels(
-    column: np.ndarray, blanks: Collection[str] = (), known: Sequence[str] = ()
-) -> tuple[np.ndarray, list[str]]:
-    """Each row's class, None where it has none, and notes on how the cells were read.
-
-    A class takes its name from `known`, else from its commonest spelling.
-    """
-    codes, cells = distinct(column)
-    names = {spelling_key(tidy(name)): name for name in known}
-    spellings: dict[str, list[str]] = defaultdict(list)
-    classes = np.full(len(cells), None, dtype=object)
-    for code in np.argsort(-np.bincount(codes), kind="stable"):
-        text = tidy(cells[code])
-        if text not in ("", *blanks):
-            classes[code] = text if text in known else names.setdefault(spelling_key(text), text)
-            spellings[classes[code]].append(cells[code])
-    cure = "check that --label names the right column"
-    limits.check_limit(len(spellings), limits.CLASSES, "different labels", cure)
-
-    notes = [
-        f"Read {listing(map(repr, written))} as one class, {name!r}."
-        for name, written in spellings.items()
-        if len(written) > 1 or tidy(written[0]) != name
-    ]
-    by_case = defaultdict(list)
-    for name in spellings:
-        by_case[name.casefold()].append(repr(name))
-    notes += [
-        f"Kept {listing(alike)} apart, as case counts in a short code."
-        for alike in by_case.values()
-        if len(alike) > 1
-    ]
-    notes += [
-        f"{name!r} is a class here; if it means no label, add --unlabelled {name!r}."
-        for name in spellings
-        if (is_missing(name) and name.strip("-")) or name.casefold() in _PLACEHOLDERS
-    ]
-    return classes[codes], notes
 
 
 def guess_label_column(
@@ -82,17 +35,21 @@ def guess_label_column(
         if share is None or NOTE_WORDS.intersection(words(name)):
             continue
         if share == 0:
-            empty += [position] * (position not in table.unnamed)
+            if position not in table.unnamed:
+                empty.append(position)
         else:
             candidates.append(position)
-            sparse += [position] * (share <= 0.5)
+            if share <= 0.5:
+                sparse.append(position)
 
     def named(positions: list[int]) -> list[int]:
         return [i for i in positions if LABEL_WORDS.intersection(words(table.names[i])[-1:])]
 
     if may_be_new:
         unfinished = [i for i in candidates if not has_label(sample.columns[i]).all()]
-        plain = named(unfinished + empty) or sparse or empty
+        # Instruments leave columns empty, so only a lone one at the end is meant for labels.
+        last = [len(table.names) - 1]
+        plain = named(unfinished + empty) or sparse or (empty if empty == last else [])
         if not plain:
             return None
     else:
@@ -110,7 +67,7 @@ def guess_label_column(
 def _labelled_share(column: np.ndarray, name: str) -> float | None:
     """The share of cells that are filled, or None for a column that cannot be classes."""
     values = read_numbers(column[:50], ".")
-    if np.any(values % 1 > 0):  # most columns of most tables stop here
+    if _has_fractions(values):  # most columns of most tables stop here
         return None
     codes, cells = distinct(column)
     filled = np.array([bool(cell.strip()) for cell in cells])
@@ -119,7 +76,11 @@ def _labelled_share(column: np.ndarray, name: str) -> float | None:
         return 0.0
     values = read_numbers(np.array(cells, dtype=object)[filled], ".")
     most = 20 if np.isfinite(values).mean() > 0.5 else limits.CLASSES
-    if kinds > most or np.any(values % 1 > 0):
+    if kinds > most or _has_fractions(values):
         return None
     repeats = 1 < kinds <= share * len(column) / 2
     return share if share <= 0.75 or repeats or name.casefold() in LABEL_WORDS else None
+
+
+def _has_fractions(values: np.ndarray) -> bool:
+    return bool(np.any(values[np.isfinite(values)] % 1))

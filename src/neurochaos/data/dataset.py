@@ -1,0 +1,144 @@
+"""Rows that have been read: their values, labels and groups."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from neurochaos._utils import limits
+from neurochaos._utils.blocks import spaced
+from neurochaos.data.cells import distinct
+from neurochaos.data.labels import Labels
+from neurochaos.data.schema import Schema
+from neurochaos.data.spelling import tidy
+
+# What one part's cells mean, as named arrays with the rows on the first axis.
+Values = dict[str, np.ndarray]
+
+NO_GROUP = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`values` has an entry for each part of the schema.
+
+    Rows that share a number in `groups` are replicates. `group_names` names those numbers, so
+    that later rows can join a group. Names are often ids of people, so no file ever keeps them.
+    An audited row has a weight above 0 in `audit_weights`: how many rows it stands for.
+    """
+
+    schema: Schema
+    values: tuple[Values, ...]
+    labels: Labels
+    groups: np.ndarray
+    audit_weights: np.ndarray
+    group_names: tuple[str | None, ...] = ()
+
+    @staticmethod
+    def unlabelled(schema: Schema, values: tuple[Values, ...], n_rows: int) -> "Dataset":
+        groups = np.full(n_rows, NO_GROUP)
+        return Dataset(schema, values, Labels.none(n_rows), groups, np.zeros(n_rows))
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def values_of(self, rows: Any) -> tuple[Values, ...]:
+        """The values of some rows."""
+        return tuple({name: array[rows] for name, array in own.items()} for own in self.values)
+
+    def select(self, rows: Any) -> "Dataset":
+        """Some rows, without the classes that none of them has."""
+        return replace(
+            self,
+            values=self.values_of(rows),
+            labels=self.labels.select(rows),
+            groups=self.groups[rows],
+            audit_weights=self.audit_weights[rows],
+        )
+
+    def with_groups(self, column: np.ndarray) -> "Dataset":
+        """The same rows, in the groups that these cells name. An empty cell names none."""
+        codes, cells = distinct(column)
+        names = tuple(dict.fromkeys(filter(None, map(tidy, cells))))
+        numbers = {name: number for number, name in enumerate(names)}
+        groups = np.array([numbers.get(tidy(cell), NO_GROUP) for cell in cells], dtype=np.intp)
+        return replace(self, groups=groups[codes], group_names=names)
+
+    def join(self, more: "Dataset") -> "Dataset":
+        """These rows, then `more`, which have the same schema."""
+        values = tuple(
+            {name: _stack(own[name], other[name]) for name in own}
+            for own, other in zip(self.values, more.values, strict=True)
+        )
+        n_nameless = self.groups.max(initial=NO_GROUP) + 1 - len(self.group_names)
+        names = [*self.group_names, *[None] * n_nameless]
+        numbers = {name: number for number, name in enumerate(names)}
+        for name in more.group_names:
+            if name not in numbers:
+                numbers[name] = len(names)
+                names.append(name)
+        renumbered = np.array([*map(numbers.get, more.group_names), NO_GROUP])[more.groups]
+        return Dataset(
+            self.schema,
+            values,
+            self.labels.join(more.labels),
+            np.concatenate([self.groups, renumbered]),
+            np.concatenate([self.audit_weights, more.audit_weights]),
+            tuple(names),
+        )
+
+    def amend(self, more: "Dataset") -> "Dataset":
+        """Like `join`, but a row that is here already only takes its new label."""
+        both, n_old = self.join(more), len(self)
+        numbers, codes = both.number_rows().tolist(), both.labels.codes.tolist()
+        old_labels: dict[int, set[int]] = {}
+        new_labels: dict[int, set[int]] = {}
+        for row, (number, is_given) in enumerate(zip(numbers, both.labels.given, strict=True)):
+            labels = (old_labels if row < n_old else new_labels).setdefault(number, set())
+            if is_given:
+                labels.add(codes[row])
+        changed = {n for n, labels in new_labels.items() if labels and labels != old_labels.get(n)}
+        old_stays = [number not in changed for number in numbers[:n_old]]
+        new_stays = [number in changed or number not in old_labels for number in numbers[n_old:]]
+        return both._link_repeats(numbers, n_old).select(np.array(old_stays + new_stays))
+
+    def _link_repeats(self, numbers: list[int], n_old: int) -> "Dataset":
+        """Let a new group be the old one with which it shares a row, as old names may be gone."""
+        groups = self.groups.tolist()
+        old = {numbers[row]: groups[row] for row in range(n_old) if groups[row] != NO_GROUP}
+        new_rows = (row for row in range(n_old, len(self)) if groups[row] != NO_GROUP)
+        same = {groups[row]: old[numbers[row]] for row in new_rows if numbers[row] in old}
+        return replace(self, groups=np.array([same.get(group, group) for group in groups]))
+
+    def number_rows(self) -> np.ndarray:
+        """Number the distinct rows in the order in which they first appear."""
+        columns = [_keys(array) for own in self.values for array in own.values()]
+        keys = zip(*columns, strict=True) if columns else [None] * len(self)
+        seen: dict[Any, int] = {}
+        return np.array([seen.setdefault(key, len(seen)) for key in keys], dtype=np.intp)
+
+    def worth_keeping(self) -> np.ndarray:
+        """The positions of the labelled rows, and of enough of the others for the graph."""
+        keep = self.labels.given
+        unlabelled = np.flatnonzero(~keep)
+        width = sum(array[:1].size for own in self.values for array in own.values())
+        most = min(limits.UNLABELLED_ROWS, limits.UNLABELLED_VALUES // max(width, 1))
+        keep[unlabelled[spaced(len(unlabelled), most)]] = True
+        return np.flatnonzero(keep)
+
+
+def _stack(some: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """One array's rows, then another's. Grey pixels join coloured ones as equal channels."""
+    shape = np.broadcast_shapes(some.shape[1:], others.shape[1:])
+    return np.concatenate([np.broadcast_to(rows, (len(rows), *shape)) for rows in (some, others)])
+
+
+def _keys(array: np.ndarray) -> list[Any]:
+    """For each row, a key that equals that of its repeats."""
+    if array.dtype == object and array.ndim > 1:
+        return list(map(tuple, array.tolist()))
+    if array.dtype == object:
+        return [item.tobytes() if isinstance(item, np.ndarray) else item for item in array]
+    if array.dtype.kind == "f":  # NaN and 0 each have more than one pattern of bits
+        array = np.where(np.isnan(array), np.nan, array + 0.0)
+    return [row.tobytes() for row in array]

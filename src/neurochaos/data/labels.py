@@ -1,0 +1,179 @@
+"""Labels as classes: the sorted classes, and each row's position among them."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from neurochaos._utils import limits
+from neurochaos._utils.wording import listing
+from neurochaos.data.cells import distinct
+from neurochaos.data.spelling import spelling_key, tidy
+
+UNLABELLED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """`codes` has a position in `classes` for each row, or `UNLABELLED`."""
+
+    classes: np.ndarray
+    codes: np.ndarray
+    notes: list[str] = field(default_factory=list)  # on spellings that were merged or kept apart
+
+    @staticmethod
+    def none(n_rows: int) -> "Labels":
+        return Labels(np.empty(0, dtype=object), np.full(n_rows, UNLABELLED))
+
+    @property
+    def given(self) -> np.ndarray:
+        """Which rows have a label."""
+        return self.codes != UNLABELLED
+
+    @property
+    def counts(self) -> np.ndarray:
+        """How many rows each class has."""
+        return np.bincount(self.codes[self.given], minlength=len(self.classes))
+
+    def by_row(self) -> np.ndarray:
+        """Each row's class, or None."""
+        return np.array([*self.classes.tolist(), None], dtype=object)[self.codes]
+
+    def select(self, rows: Any) -> "Labels":
+        """The labels of some rows, without the classes that none of them has."""
+        codes = self.codes[rows]
+        is_present = np.bincount(codes + 1, minlength=len(self.classes) + 1)[1:] > 0
+        return Labels(self.classes[is_present], _recode(codes, is_present.cumsum() - 1))
+
+    def join(self, more: "Labels") -> "Labels":
+        """These rows' labels, then those of `more`."""
+        classes, own, others = merge_classes(self.classes, more.classes)
+        codes = [_recode(self.codes, own), _recode(more.codes, others)]
+        return Labels(classes, np.concatenate(codes))
+
+
+def _recode(codes: np.ndarray, new_codes: np.ndarray) -> np.ndarray:
+    # UNLABELLED is -1, so it picks the last entry.
+    return np.append(new_codes, UNLABELLED).astype(np.intp)[codes]
+
+
+def has_label(column: np.ndarray, blanks: Collection[str] = ()) -> np.ndarray:
+    """Which cells hold a label. `blanks` are texts that stand for none."""
+    codes, cells = distinct(column)
+    return np.array([tidy(cell) not in ("", *blanks) for cell in cells], dtype=bool)[codes]
+
+
+def read_labels(
+    column: np.ndarray,
+    blanks: Collection[str] = (),
+    known: Collection[str] = (),
+    literal: bool = False,
+    keep_spelling: bool = False,
+) -> Labels:
+    """Text cells as labels. Spellings of one word are one class, unless they are `literal`.
+
+    A class takes its name from `known`, or else from its commonest spelling, which is tidied
+    unless `keep_spelling` is set.
+    """
+    codes, cells = distinct(column)
+    key = str if literal else spelling_key
+    names = {key(tidy(name)): name for name in known}
+    spellings: dict[str, list[int]] = defaultdict(list)
+    for code in np.argsort(-np.bincount(codes), kind="stable").tolist():
+        cell, text = cells[code], tidy(cells[code])
+        if text not in ("", *blanks):
+            own = cell if keep_spelling else text
+            spellings[own if own in known else names.setdefault(key(text), own)].append(code)
+    _check_count(len(spellings))
+    classes = sorted(spellings)
+    class_of_cell = np.full(len(cells), UNLABELLED)
+    for position, name in enumerate(classes):
+        class_of_cell[spellings[name]] = position
+    written = {name: [cells[code] for code in own] for name, own in spellings.items()}
+    notes = [] if literal else _spelling_notes(written)
+    return Labels(np.array(classes, dtype=object), class_of_cell[codes], notes)
+
+
+def _spelling_notes(written: dict[str, list[str]]) -> list[str]:
+    merged = [
+        f"Read {listing(map(repr, cells))} as one class, {name!r}."
+        for name, cells in written.items()
+        if len(cells) > 1 or tidy(cells[0]) != tidy(name)
+    ]
+    by_case = defaultdict(list)
+    for name in written:
+        by_case[name.casefold()].append(repr(name))
+    apart = [
+        f"Kept {listing(alike)} apart, as case counts in a short code."
+        for alike in by_case.values()
+        if len(alike) > 1
+    ]
+    return merged + apart
+
+
+def number_classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes of labels of any one type, and each label's position among them."""
+    codes, found = None, labels
+    if labels.dtype == object:
+        places: dict[Any, int] = {}
+        codes = np.array([places.setdefault(label, len(places)) for label in labels], np.intp)
+        found = np.fromiter(places, dtype=object, count=len(places))
+        _refuse_mixed(found)
+        plain = np.array(found.tolist())
+        found = plain if plain.dtype.kind in "biuf" and plain.ndim == 1 else found
+    if found.dtype.kind in "fc":
+        _refuse_measurements(found)
+    classes, positions = np.unique(found, return_inverse=True)
+    _check_count(len(classes))
+    return classes, positions if codes is None else positions[codes]
+
+
+def merge_classes(old: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The classes of both, and where the old and the new ones stand among them."""
+    if not len(old) or not len(new):
+        return old if len(old) else new, np.arange(len(old)), np.arange(len(new))
+    alike = old.dtype.kind == new.dtype.kind
+    classes, positions = number_classes(np.concatenate([old, new], dtype=None if alike else object))
+    return classes, positions[: len(old)], positions[len(old) :]
+
+
+def class_names(classes: np.ndarray) -> list[str]:
+    """The classes as a file spells them."""
+    return [str(label) for label in classes.tolist()]
+
+
+def find_class(classes: np.ndarray, label: Any) -> int:
+    """The position of a class that is to be forgotten."""
+    known = classes.tolist()
+    if label not in known:
+        raise ValueError(f"{label!r} is not a class of this model, whose classes are {known}.")
+    if len(known) == 1:
+        raise ValueError(f"{label!r} is the model's only class, so it cannot be forgotten.")
+    return known.index(label)
+
+
+def _check_count(n_classes: int) -> None:
+    if n_classes > limits.MODEL_CLASSES:
+        raise ValueError(
+            f"The labels have {n_classes:,} classes; the limit is {limits.MODEL_CLASSES:,}."
+        )
+
+
+def _refuse_mixed(found: np.ndarray) -> None:
+    text = [isinstance(label, str) for label in found]
+    if any(text) and not all(text):
+        raise ValueError(
+            f"Unknown label type: y mixes text ({found[text.index(True)]!r}) with other values "
+            f"({found[text.index(False)]!r}). Give all labels one type."
+        )
+
+
+def _refuse_measurements(labels: np.ndarray) -> None:
+    if np.isinf(labels).any():
+        raise ValueError("y contains infinity, which is not a class.")
+    if labels.dtype.kind == "c" or (labels % 1).any():
+        raise ValueError(
+            "Unknown label type: continuous. y must name classes; give fractions as text."
+        )

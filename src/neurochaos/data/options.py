@@ -1,0 +1,27 @@
+"""What a user can choose about the default model."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Options:
+    """The fields are parameters of `NeurochaosClassifier`, whose docstring explains them."""
+
+    chaos: bool = True
+    kinds: str | Mapping[Any, str] | None = None
+    pretrained: bool | str | os.PathLike[str] = True
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.chaos, bool | np.bool_):
+            raise ValueError(f"chaos must be True or False; got {self.chaos!r}.")
+        if not isinstance(self.pretrained, bool | str | os.PathLike):
+            raise ValueError(
+                f"pretrained must be True, False or a folder; got {self.pretrained!r}."
+            )
+        if not isinstance(self.kinds, str | Mapping | None):
+            raise ValueError(f"kinds must be a name, or a dict by column; got {self.kinds!r}.")

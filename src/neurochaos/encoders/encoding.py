@@ -1,0 +1,96 @@
+"""The encoders of all parts, joined into one row of inputs."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from neurochaos.data.dataset import Dataset, Values
+from neurochaos.data.options import Options
+from neurochaos.data.schema import Schema
+from neurochaos.encoders.base import Encoder
+from neurochaos.encoders.kinds import encoder_of
+from neurochaos.neurons.population import Population
+from neurochaos.readout.views import View, view_columns
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """One encoder for each part. Views of one name, from whichever parts, stand together."""
+
+    encoders: tuple[Encoder, ...]
+
+    def inputs(self, values: tuple[Values, ...]) -> np.ndarray:
+        """The inputs (rows, width) of these values."""
+        pairs = zip(self.encoders, values, strict=True)
+        return self._join([encoder.encode(own) for encoder, own in pairs])
+
+    @cached_property
+    def views(self) -> list[View]:
+        views: dict[str, View] = {}
+        for view in (view for encoder in self.encoders for view in encoder.views if view.width):
+            first = views.get(view.name)
+            views[view.name] = replace(first, width=first.width + view.width) if first else view
+        return list(views.values())
+
+    def prototypes(self, class_names: list[str], options: Options) -> np.ndarray | None:
+        """The stimuli that each class's name suggests, if it does to any encoder."""
+        found = [encoder.prototypes(class_names, options) for encoder in self.encoders]
+        if all(own is None for own in found):
+            return None
+        blanks = (np.zeros((len(class_names), _width(encoder))) for encoder in self.encoders)
+        pairs = zip(found, blanks, strict=True)
+        return self._join([blank if own is None else own for own, blank in pairs])
+
+    def sum_by_column(self, weights: np.ndarray, schema: Schema) -> np.ndarray:
+        """Weights of the inputs as weights of `schema.inputs`.
+
+        The columns of a part that is encoded as a whole share its weight equally.
+        """
+        places = self._join([np.arange(*edges)[None] for edges in self._edges])[0]
+        by_encoder = np.empty(len(places))
+        by_encoder[places] = weights
+        sums = []
+        for encoder, part, (start, stop) in zip(
+            self.encoders, schema.parts, self._edges, strict=True
+        ):
+            own, n_columns = by_encoder[start:stop], len(part.columns)
+            if encoder.sources is None:
+                sums.append(np.full(n_columns, own.sum() / n_columns))
+            else:
+                sums.append(np.bincount(encoder.sources, own, n_columns))
+        return np.concatenate(sums)
+
+    @property
+    def _edges(self) -> list[tuple[int, int]]:
+        stops = np.cumsum([_width(encoder) for encoder in self.encoders]).tolist()
+        return list(zip([0, *stops], stops, strict=False))
+
+    def _join(self, arrays: list[np.ndarray]) -> np.ndarray:
+        """An array for each encoder as one array, with the columns in the order of the views."""
+        if len(arrays) == 1:
+            return arrays[0]
+        pieces: dict[str, list[np.ndarray]] = {view.name: [] for view in self.views}
+        for encoder, array in zip(self.encoders, arrays, strict=True):
+            for view, columns in zip(encoder.views, view_columns(encoder.views), strict=True):
+                if view.width:
+                    pieces[view.name].append(array[:, columns])
+        return np.hstack([piece for own in pieces.values() for piece in own])
+
+
+def _width(encoder: Encoder) -> int:
+    return sum(view.width for view in encoder.views)
+
+
+def learn_encoding(rows: Dataset, population: Population | None) -> Encoding:
+    """Learn every part's encoder from distinct rows."""
+    parts = zip(rows.schema.parts, rows.values, strict=True)
+    encoding = Encoding(
+        tuple(encoder_of(part.kind).learn(own, part.details, population) for part, own in parts)
+    )
+    if len(rows) == 1 or not encoding.views:
+        raise ValueError(
+            f"No column varies among the {len(rows)} sample(s) that are not repeats, so there is "
+            "nothing to learn from. Ids are left out, unless `kinds` names them."
+        )
+    return encoding

@@ -1,0 +1,19 @@
+"""The kinds of input. A column is of the first kind here that it looks like."""
+
+from neurochaos.encoders.base import Encoder
+from neurochaos.encoders.category import CategoryEncoder
+from neurochaos.encoders.image import ImageEncoder
+from neurochaos.encoders.number import NumberEncoder
+
+KINDS: dict[str, type[Encoder]] = {
+    "image": ImageEncoder,
+    "number": NumberEncoder,
+    "category": CategoryEncoder,
+}
+
+
+def encoder_of(kind: str) -> type[Encoder]:
+    """The encoder of the kind with this name."""
+    if kind not in KINDS:
+        raise ValueError(f"There is no kind {kind!r}; the kinds are {', '.join(sorted(KINDS))}.")
+    return KINDS[kind]

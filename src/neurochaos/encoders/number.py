@@ -1,0 +1,92 @@
+"""Columns of numbers."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from neurochaos.data.cells import Cells
+from neurochaos.data.dataset import Values
+from neurochaos.data.number_columns import as_numbers, read_number_columns, unit_of
+from neurochaos.data.options import Options
+from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders.number_scale import NumberScale, learn_scale
+from neurochaos.neurons.population import Population
+from neurochaos.readout.settings import TABLES
+from neurochaos.readout.views import View
+
+
+@dataclass(frozen=True, eq=False)
+class NumberEncoder(Encoder):
+    """One input for each column that varies.
+
+    The rows of `stand_ins` replace a cell that is under the scale, over it, and missing.
+    """
+
+    keeps = "their numbers"
+    shown_as = "numbers"
+    joins_columns = True
+
+    stand_ins: np.ndarray
+    scale: NumberScale
+
+    @classmethod
+    def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
+        return [free if cells.are_numbers else [at for at in free if as_numbers(cells, at)]]
+
+    @classmethod
+    def plan(cls, cells: Cells, positions: list[int], options: Options) -> Details:
+        """The units go by the column's place in the part."""
+        units = [] if cells.are_numbers else [unit_of(cells, at) for at in positions]
+        return {"units": {place: unit for place, unit in enumerate(units) if unit}}
+
+    @classmethod
+    def read(
+        cls,
+        cells: Cells,
+        positions: list[int],
+        details: Details,
+        options: Options,
+        known: Values | None,
+    ) -> Values:
+        before = known["numbers"] if known else None
+        return {"numbers": read_number_columns(cells, positions, details["units"], before)}
+
+    @classmethod
+    def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
+        stand_ins = _learn_stand_ins(values["numbers"])
+        return cls(stand_ins, learn_scale(_fill(values["numbers"], stand_ins)))
+
+    def encode(self, values: Values) -> np.ndarray:
+        return self.scale.inputs(_fill(values["numbers"], self.stand_ins))
+
+    @property
+    def views(self) -> list[View]:
+        return [View("table", len(self.scale.columns), TABLES)]
+
+    @property
+    def sources(self) -> np.ndarray:
+        return self.scale.columns
+
+
+@np.errstate(over="ignore")
+def _learn_stand_ins(numbers: np.ndarray) -> np.ndarray:
+    measured = np.where(np.isinf(numbers), np.nan, numbers)
+    low, high = np.fmin.reduce(measured), np.fmax.reduce(measured)
+
+    def step_past(end: np.ndarray) -> np.ndarray:
+        # Half a detection limit is the custom, but not if it would dwarf the measured range.
+        step = np.minimum(np.abs(end) / 2, np.where(high > low, high - low, np.inf))
+        return np.where(step > 0, step, 1)
+
+    # Where every filled cell has the same mark, a blank is the other answer and not a gap.
+    is_mark = (low == high) & ((low == 1) | ((numbers == low).sum(axis=0) > 2))
+    return np.array([low - step_past(low), high + step_past(high), np.where(is_mark, 0, np.nan)])
+
+
+def _fill(numbers: np.ndarray, stand_ins: np.ndarray) -> np.ndarray:
+    if np.isfinite(numbers).all():
+        return numbers
+    return np.select(
+        [numbers == -np.inf, numbers == np.inf, np.isnan(numbers)], [*stand_ins], numbers
+    )

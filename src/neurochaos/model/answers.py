@@ -1,0 +1,32 @@
+"""What a model says about some rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+DOUBTFUL = 0.7  # a row with less confidence is worth a look
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """`codes` are positions in `classes`. The paper's method gives nothing more."""
+
+    classes: np.ndarray
+    codes: np.ndarray
+    probabilities: np.ndarray | None = None
+    unfamiliar: np.ndarray | None = None
+
+    @property
+    def confidence(self) -> np.ndarray | None:
+        """The probability of each row's answer."""
+        if self.probabilities is None:
+            return None
+        return self.probabilities[np.arange(len(self.codes)), self.codes]
+
+    def select(self, rows: np.ndarray) -> "Answers":
+        """The answers of some rows."""
+        if self.probabilities is None or self.unfamiliar is None:
+            return Answers(self.classes, self.codes[rows])
+        return Answers(
+            self.classes, self.codes[rows], self.probabilities[rows], self.unfamiliar[rows]
+        )

@@ -1,0 +1,109 @@
+"""Learn the default model, and from held-out rows how far to trust it."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+import numpy as np
+
+from neurochaos._utils.blocks import spaced
+from neurochaos._utils.threads import one_blas_thread
+from neurochaos.data.dataset import NO_GROUP, Dataset
+from neurochaos.data.labels import class_names
+from neurochaos.data.options import Options
+from neurochaos.encoders.encoding import learn_encoding
+from neurochaos.model.answers import Answers
+from neurochaos.model.familiarity import learn_familiarity
+from neurochaos.model.model import Model
+from neurochaos.model.trust import HeldOut, Trust, label_doubt
+from neurochaos.neurons.population import default_population
+from neurochaos.readout.folds import held_out_rows, independent_units
+from neurochaos.readout.learn import learn_readout
+from neurochaos.readout.pool import Pool
+from neurochaos.readout.softmax import softmax
+
+_CONFIDENCE_ROWS = 500
+_MANY_ROWS, _MANY_VALUES = 1000, 1_000_000
+
+
+class Learner:
+    """Some rows, encoded once, from which to learn a model for any labels that they are given.
+
+    Repeats of a row count once. `numbers` gives each row's position among the distinct ones,
+    and `firsts` the first row of each of those.
+    """
+
+    def __init__(self, rows: Dataset, options: Options) -> None:
+        self.options = options
+        self.numbers = rows.number_rows()
+        self.firsts = np.unique(self.numbers, return_index=True)[1]
+        distinct = rows if len(self.firsts) == len(rows) else rows.select(self.firsts)
+        n_values = sum(array.size for own in distinct.values for array in own.values())
+        self._is_small = len(distinct) < _MANY_ROWS and n_values < _MANY_VALUES
+        population = default_population() if options.chaos else None
+        with self._threads():
+            self.encoding = learn_encoding(distinct, population)
+            self.inputs = self.encoding.inputs(distinct.values)
+        self.pool = Pool(np.tanh(self.inputs), self.encoding.views, population)
+
+    def learn(self, examples: Dataset) -> Model:
+        """The model of `examples`: this learner's rows, with labels and perhaps groups."""
+        labels = examples.labels
+        if not len(labels.classes):
+            raise ValueError("No row has a label. neurochaos.suggest(X) picks some to start with.")
+        labelled, places = np.unique(self.numbers[labels.given], return_inverse=True)
+        targets = _label_shares(places, labels.codes[labels.given])
+        units = independent_units(self.numbers, examples.groups - NO_GROUP)
+        labelled_units = np.unique(units[labelled], return_inverse=True)[1]
+        folds = held_out_rows(targets, labelled_units)
+        prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
+        with self._threads():
+            readout, scores = learn_readout(self.pool, labelled, targets, folds, prototypes)
+            familiarity = learn_familiarity(self.inputs, labelled, units)
+
+            tested = np.any(folds, axis=0) if folds else np.zeros(len(labelled), dtype=bool)
+            shares = targets / np.bincount(labelled_units)[labelled_units, None]
+            held_out = HeldOut(scores[tested], shares[tested])
+            shots = (labelled_units.max() + 1) / len(labels.classes)
+            prior = readout.prior_temperature(shots)
+            temperature = held_out.temperature(prior)
+
+            others = np.delete(np.arange(len(self.pool)), labelled)
+            sample = self.pool.stimuli[others[spaced(len(others), _CONFIDENCE_ROWS)]]
+            confidence = 0.0
+            if len(sample) and folds:
+                confidence = softmax(temperature * readout.scores(sample)).max(axis=1).mean()
+        agreement = softmax(temperature * scores)[places, labels.codes[labels.given]]
+        doubt = np.full(len(examples), np.nan)
+        doubt[labels.given] = np.where(
+            tested[places], label_doubt(agreement, len(labels.classes)), np.nan
+        )
+        interval = held_out.accuracy_interval(prior, shots, confidence)
+        trust = Trust(temperature, interval, doubt, (targets > 0).sum(axis=0))
+        return Model(examples, self.options, self.encoding, readout, familiarity, trust)
+
+    def answer(self, model: Model) -> Answers:
+        """The answers of one of this learner's models for its rows, with no encoding repeated."""
+        return model.answer_inputs(self.inputs).select(self.numbers)
+
+    def _threads(self) -> AbstractContextManager[None]:
+        return one_blas_thread() if self._is_small else nullcontext()
+
+
+def _label_shares(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each distinct row, the share of its repeats that has each label."""
+    shares = np.zeros((rows.max() + 1, codes.max() + 1))
+    np.add.at(shares, (rows, codes), 1 / np.bincount(rows)[rows])
+    return shares
+
+
+def learn(examples: Dataset, options: Options) -> Model:
+    """The model of these examples."""
+    return Learner(examples, options).learn(examples)
+
+
+def without_class(model: Model, code: int) -> Dataset:
+    """The model's examples, less a class and the unlabelled rows that it takes to be of it."""
+    examples = model.examples
+    labels, numbers = examples.labels, examples.number_rows()
+    repeats_one = np.isin(numbers, numbers[labels.codes == code])
+    seems_one = model.best_codes(examples) == code
+    return examples.select(np.where(labels.given, labels.codes != code, ~(seems_one | repeats_one)))

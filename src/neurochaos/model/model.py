@@ -1,0 +1,108 @@
+"""The default model: its examples, and the way from rows to answers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from neurochaos._utils.blocks import run_blocks
+from neurochaos.data.cells import Cells
+from neurochaos.data.dataset import Dataset
+from neurochaos.data.options import Options
+from neurochaos.data.schema import Schema
+from neurochaos.encoders.encoding import Encoding
+from neurochaos.encoders.reading import read_dataset
+from neurochaos.model.answers import Answers
+from neurochaos.model.familiarity import Familiarity
+from neurochaos.model.trust import Trust
+from neurochaos.readout.learn import Readout
+from neurochaos.readout.ridge import SCORING_VALUES
+from neurochaos.readout.softmax import softmax
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Nothing in a model ever changes: learning more makes another.
+
+    All but the examples and the options can be learned again from those two.
+    """
+
+    examples: Dataset
+    options: Options
+    encoding: Encoding
+    readout: Readout
+    familiarity: Familiarity
+    trust: Trust
+
+    @property
+    def schema(self) -> Schema:
+        return self.examples.schema
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.examples.labels.classes
+
+    @property
+    def class_count(self) -> np.ndarray:
+        """The distinct labelled rows of each class."""
+        return self.trust.class_count
+
+    @property
+    def importances(self) -> np.ndarray:
+        """How much each of `schema.inputs` counts. The values sum to 1."""
+        return self.encoding.sum_by_column(self.readout.importances, self.schema)
+
+    def read(self, cells: Cells) -> Dataset:
+        """New rows, read as the examples were."""
+        return read_dataset(cells, self.schema, self.options, self.examples)
+
+    def answer(self, rows: Dataset) -> Answers:
+        """The probabilities and the unfamiliarity of these rows, in one pass."""
+        return self._gather(self.ask(rows, self._assess))
+
+    def answer_inputs(self, inputs: np.ndarray) -> Answers:
+        """The same for rows that are encoded already."""
+        width = self.readout.width
+        return self._gather(
+            run_blocks(lambda rows: self._assess(inputs[rows]), len(inputs), width, SCORING_VALUES)
+        )
+
+    def probabilities(self, rows: Dataset) -> np.ndarray:
+        return np.concatenate(self.ask(rows, self.probabilities_of))
+
+    def unfamiliar(self, rows: Dataset) -> np.ndarray:
+        return np.concatenate(self.ask(rows, self.familiarity.unfamiliar))
+
+    def points(self, rows: Dataset) -> np.ndarray:
+        """The rows in the space where the model compares them with its examples."""
+        return np.concatenate(self.ask(rows, lambda inputs: self.readout.points(np.tanh(inputs))))
+
+    def best_codes(self, rows: Dataset) -> np.ndarray:
+        """For rows with the model's classes: the given class, or else the most probable."""
+        codes, unlabelled = rows.labels.codes.copy(), ~rows.labels.given
+        if unlabelled.any():
+            codes[unlabelled] = self.probabilities(rows.select(unlabelled)).argmax(axis=1)
+        return codes
+
+    def probabilities_of(self, inputs: np.ndarray) -> np.ndarray:
+        """The probabilities of rows that are encoded already."""
+        return softmax(self.trust.temperature * self.readout.scores(np.tanh(inputs)))
+
+    def ask(self, rows: Dataset, question: Callable[[np.ndarray], Result]) -> list[Result]:
+        """Ask `question` of the inputs of each block of rows."""
+
+        def ask_block(block: slice) -> Result:
+            return question(self.encoding.inputs(rows.values_of(block)))
+
+        return run_blocks(ask_block, len(rows), self.readout.width, SCORING_VALUES)
+
+    def _assess(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.probabilities_of(inputs), self.familiarity.unfamiliar(inputs)
+
+    def _gather(self, blocks: list[tuple[np.ndarray, np.ndarray]]) -> Answers:
+        none = np.empty((0, len(self.classes))), np.empty(0, dtype=bool)
+        probabilities, unfamiliar = map(np.concatenate, zip(*blocks or [none], strict=True))
+        return Answers(self.classes, probabilities.argmax(axis=1), probabilities, unfamiliar)

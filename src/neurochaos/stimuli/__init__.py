@@ -1,1 +1,0 @@
-"""Turn tables and images into values in [0, 1]."""
