@@ -34,6 +34,22 @@ def test_a_replaced_file_keeps_its_mode_and_its_links(old):
     )
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs owners and modes")
+def test_what_was_private_stays_private_and_its_owners(old):
+    def access():
+        return [(path.stat().st_mode, path.stat().st_uid, path.stat().st_gid) for path in paths]
+
+    (folder := old.with_name("set")).mkdir(0o700)
+    (folder / "part").touch(0o640)
+    paths = [old, folder, folder / "part"]
+    for path in paths if os.geteuid() == 0 else []:
+        os.chown(path, 1234, 5678)
+    before = access()
+    with atomic_write(old), atomic_folder(folder) as draft:
+        (draft / "part").touch()
+    assert access() == before
+
+
 def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):
     for name in ("first", "second"):
         with atomic_folder(tmp_path / "set") as folder:

@@ -43,6 +43,8 @@ FORMS = {
     "total": CLEAN + "Total,4692,\n",
     "footnote": CLEAN + "measured by JB\n",
     "statistics": CLEAN + "Mean,1173,\nSD,240,\n",
+    "counted statistics": CLEAN + "5,Ave of 4,\n6,SDev of 4,\n",
+    "orange": f"{HEADER}\nc,continuous,d\n,,class\n{BODY}",
     "remarks with commas": "# by A, B, C, D, E and F\n" + CLEAN + "Source: Fisher, 1936\n",
     "numpy": "# " + CLEAN.replace(",\n", ',""\n').replace(",", " "),
     "trailing separators": CLEAN.replace("\n", ",\n"),
@@ -194,17 +196,17 @@ def test_a_damaged_file_is_refused_or_loses_nothing(tables, edits):
     [
         ("", "is empty"),
         ("x,y,kind\n", "no rows"),
-        (CLEAN.replace("4.9,", "4,9,1,"), "Line 3 .* has 5 cells where the table has 3"),
-        (CLEAN.replace("4.9,980.25,", "4.9"), "Line 3 .* has 1 cells? where the table has 3"),
-        (CLEAN.replace("4.9,", "4,9,"), "Line 3 .* has 4 cells"),
-        (CLEAN.replace("6.3,1500.75", "6.3"), "Line 4 .* has 2 cells"),
+        (CLEAN.replace("4.9,", "4,9,1,"), "Row 3 .* has 5 cells where the table has 3"),
+        (CLEAN.replace("4.9,980.25,", "4.9"), "3 .* has 1 cells? where the table has 3"),
+        (CLEAN.replace("4.9,", "4,9,"), "Row 3 .* has 4 cells"),
+        (CLEAN.replace("6.3,1500.75", "6.3"), "4 .* has 2 cells"),
         (CLEAN.replace(",a", ',"a'), "Line 2 .* opens a quote"),
         (CLEAN + '1.5,2.5,"a', "Line 6 .* opens a quote"),
         ('x,y,z,kind\n1,2,3,"\n4,5,6,"\n7,8,9,a\n', "Line 2 .* opens a quote"),
-        (CLEAN + "mass,len,kind\n1.5,2.5,a\n", "Line 6 .* another order"),
-        ('x,kind\n"1,234",a\n999,b\n12,\n', "line 2 is '1,234'.*--decimal"),
+        (CLEAN + "mass,len,kind\n1.5,2.5,a\n", "Row 6 .* another order"),
+        ('x,kind\n"1,234",a\n999,b\n12,\n', "row 2 is '1,234'.*--decimal"),
         ('"' + CLEAN, "Line 1 .* opens a quote"),
-        ("id,x,kind\nS1,1.5,2.5,a\nS2,2.5,1.5,b\n", "Line 2 .* name every column"),
+        ("id,x,kind\nS1,1.5,2.5,a\nS2,2.5,1.5,b\n", "Row 2 .* name every column"),
         (bytes(range(256)) * 4, "--encoding"),
     ],
 )
@@ -263,7 +265,7 @@ def test_cells_after_a_missing_separator_are_not_used(tables):
         "x,y,z,kind\n1.5,2.5,3.5,a\n1.1 2.1,3.1,,\n1.2,2.2,3.2,b\n" + "1,2,3,\n" * 9
     )
     assert np.isnan(examples.X.iloc[1]).all()
-    assert "missing on line 3" in examples.problems[-1]
+    assert "missing on row 3" in examples.problems[-1]
 
 
 def test_a_late_change_of_encoding_is_not_garbled(tables):

@@ -8,12 +8,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+_ACCESS_LIST = "system.posix_acl_access"
+
 
 @contextmanager
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Yield a binary file that takes the place of `path` if the block ends without an error.
 
-    A file that is replaced keeps its permissions, and a symbolic link keeps pointing to it.
+    A file that is replaced keeps its permissions and its owner, and links keep pointing to it.
     """
     target = Path(path).resolve()
     if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
@@ -23,9 +25,9 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     draft = _draft_beside(target)
     try:
         nameless = _open_nameless(target.parent)
-        with nameless or draft.open("xb") as file:
+        with nameless or draft.open("x+b") as file:
             if target.exists():
-                shutil.copymode(target, _link_to(file) if nameless else draft)
+                _copy_access(target, _link_to(file) if nameless else draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -48,8 +50,13 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     draft, old = _draft_beside(target), _draft_beside(target)
     try:
         draft.mkdir()
+        if target.is_dir():
+            _copy_access(target, draft)
         yield draft
         if target.exists():
+            for new in draft.rglob("*"):
+                if (same := target / new.relative_to(draft)).exists():
+                    _copy_access(same, new)
             target.rename(old)
         draft.rename(target)
     finally:
@@ -57,6 +64,19 @@ def atomic_folder(path: Path) -> Iterator[Path]:
             old.rename(target)
         shutil.rmtree(draft, ignore_errors=True)
         shutil.rmtree(old, ignore_errors=True)
+
+
+def _copy_access(old: Path, new: Path | str) -> None:
+    """Give `new` the owner, the group and the permissions of `old`, as far as this user may."""
+    status = old.stat()
+    if hasattr(os, "chown"):
+        for owner, group in [(-1, status.st_gid), (status.st_uid, -1)]:
+            with suppress(OSError):
+                os.chown(new, owner, group)
+    shutil.copymode(old, new)
+    if hasattr(os, "getxattr"):
+        with suppress(OSError):  # most files have no access control list
+            os.setxattr(new, _ACCESS_LIST, os.getxattr(old, _ACCESS_LIST))
 
 
 def _draft_beside(target: Path) -> Path:
@@ -67,7 +87,7 @@ def _open_nameless(folder: Path) -> BinaryIO | None:
     """On Linux, a file with no name yet, of which even a kill leaves nothing behind."""
     if hasattr(os, "O_TMPFILE") and Path("/proc/self/fd").is_dir():
         with suppress(OSError):  # not every file system has them
-            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "w+b")
     return None
 
 

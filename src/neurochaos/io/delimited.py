@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ import numpy as np
 from neurochaos._utils import limits
 from neurochaos.data.numbers import is_number
 from neurochaos.data.spelling import defuse
-from neurochaos.io.grid import DATA, HEADER, GridTable, Records
+from neurochaos.io.grid import DATA, HEADER, Changes, GridTable, Records
 from neurochaos.io.plain import PlainLines
 from neurochaos.io.table import Added, Block, Hints, spell
 from neurochaos.io.textfile import TextFile, split_end
@@ -35,12 +35,14 @@ class TextTable(GridTable):
         self.separator = hints.separator or max(_SEPARATORS, key=partial(_fitness, start))
         self.default_mark = "," if self.separator == ";" else None
         self.newline = next((end for line in start if (end := split_end(line)[1])), "\n")
-        records, unfinished = self._parse(start, 1, 0)
+        records, unfinished = self._parse(start, 1, 0, 0)
         if unfinished and not records.rows:
             raise self._open_quote(1)
-        self.lay_out(records)
+        self.lay_out(records, hints.header)
         between = _SEPARATORS.get(self.separator, repr(self.separator))
-        self.description = f"text separated by {between}" + (", no header" * (not self.has_header))
+        self.description = f"text separated by {between}" if len(self.names) > 1 else "text"
+        if not self.has_header:
+            self.description += ", no header"
 
     def records(self) -> Iterator[Records]:
         width, line, seen = len(self.names), 1, 0
@@ -49,19 +51,24 @@ class TextTable(GridTable):
             lines = unfinished + lines
             is_body = seen > self.layout.start
             plain = PlainLines.of(lines, self.separator, width) if is_body else None
-            if plain is not None and not self.left and self.watched.isdisjoint(plain[0].tolist()):
-                records = Records([], np.arange(line, line + len(lines)), lines, done, plain)
+            if plain is not None and self.is_all_data(plain):
+                records = Records([], seen + 1 + np.arange(len(lines)), lines, done, plain)
                 unfinished = []
             else:
-                records, unfinished = self._parse(lines, line, done)
+                records, unfinished = self._parse(lines, line, seen, done)
             line, seen = line + len(lines) - len(unfinished), seen + len(records.raw)
             if records.raw:
                 yield records
         if unfinished:
             raise self._open_quote(line)
 
-    def _parse(self, lines: list[str], first: int, done: float) -> tuple[Records, list[str]]:
-        """The whole rows in these lines, and the lines of a last row whose quote is still open."""
+    def _parse(
+        self, lines: list[str], first: int, seen: int, done: float
+    ) -> tuple[Records, list[str]]:
+        """The whole rows in these lines, and the lines of a last row whose quote is still open.
+
+        `first` is the number of the first line, and `seen` rows came before it.
+        """
         reader = _reader([*lines, "end"], self.separator)  # an open quote will swallow the end
         rows, starts = [], [0]
         try:
@@ -81,7 +88,7 @@ class TextTable(GridTable):
             for row, (start, end) in zip(rows, pairwise(starts), strict=True):
                 if end - start > 1 and self._swallows_rows(lines[start:end], row):
                     raise self._open_quote(first + start)
-        return Records(rows, first + np.array(starts[:-1], int), raw, done), lines[starts[-1] :]
+        return Records(rows, seen + 1 + np.arange(len(rows)), raw, done), lines[starts[-1] :]
 
     def _swallows_rows(self, lines: list[str], row: list[str]) -> bool:
         """Whether a row that spans lines is really several, joined by a stray quote."""
@@ -89,7 +96,9 @@ class TextTable(GridTable):
             next(_reader(lines, self.separator, strict=True))
         except csv.Error:
             return True
-        return len(row) > 3 and {line.count(self.separator) for line in lines} == {len(row) - 1}
+        cut = [line.rstrip("\r\n").split(self.separator) for line in lines]
+        patterns = {tuple(map(is_number, cells)) for cells in cut}
+        return len(patterns) == 1 and len(cut[0]) == len(row) > 3 and any(patterns.pop())
 
     def _open_quote(self, line: int) -> ValueError:
         return ValueError(
@@ -113,18 +122,17 @@ class TextTable(GridTable):
 
     def _texts(self, answers: Iterable[tuple[Block, Added]], drop: set[int]) -> Iterator[str]:
         separator, width = self.separator, len(self.names)
-        comma = self.marks.count(",") > width / 2
         needs_header = not self.has_header
 
         def cell(value: Any) -> str:
-            return separator + write_cell(value, separator, comma)
+            return separator + self._cell(value)
 
         for block, added in answers:
             records, roles = block.source
             cells = [spell(column, cell, cell("")) for column in added.values()]
             names = "".join(map(cell, added))
             tails = np.array([cell("") * len(added), names], object)[(roles == HEADER).astype(int)]
-            tails[roles == DATA] = reduce(np.add, cells)
+            tails[roles == DATA] = reduce(np.add, cells) if cells else ""
             rows = records.rows or [self.names] * len(roles)  # plain lines have the table's width
             texts = [
                 (body := raw.rstrip("\r\n")) + tail + raw[len(body) :]
@@ -157,11 +165,35 @@ class TextTable(GridTable):
             if not drop and not edits:
                 return body + tail + end
             fields = [field for field, cell in zip(fields, row, strict=True) if cell]
-        fields += [write_cell("", self.separator)] * (width - len(fields))
-        for column, text in edits.items():
-            fields[column] = write_cell(text, self.separator)
+        fields = self._changed(fields, width, edits)
         kept = [field for i, field in enumerate(fields[:width], shift) if i not in drop]
         return self.separator.join([self.separator.join(kept) + tail, *fields[width:]]) + end
+
+    def _changed(self, fields: list[str], width: int, values: dict[int, Any]) -> list[str]:
+        """At least `width` cells, with these values in their places."""
+        fields = fields + [self._cell("")] * (width - len(fields))
+        for column, value in values.items():
+            fields[column] = self._cell("" if value is None else value)
+        return fields
+
+    def _cell(self, value: Any) -> str:
+        return write_cell(value, self.separator, self._uses_decimal_comma)
+
+    @cached_property
+    def _uses_decimal_comma(self) -> bool:
+        return self.marks.count(",") > len(self.names) / 2
+
+    def patch(self, target: Path | None, changes: Changes) -> None:
+        lines = [raw for records in self.records() for raw in records.raw]
+        if max(changes, default=0) >= len(lines):
+            lines[-1] = split_end(lines[-1])[0] + (split_end(lines[-1])[1] or self.newline)
+            lines += [self.newline] * (max(changes) + 1 - len(lines))
+        for row, values in changes.items():
+            body, end = split_end(lines[row])
+            fields = _raw_fields(body, self.separator) if body else []
+            width = max(values) + 1 if body else max(len(self.names), max(values) + 1)
+            lines[row] = self.separator.join(self._changed(fields, width, values)) + end
+        self.file.write(target, lines)
 
 
 def csv_line(cells: Iterable[Any]) -> str:
@@ -197,9 +229,19 @@ def _fitness(lines: Sequence[str], separator: str) -> float:
         return 0
     cells = [cell for row in rows for cell in row[:30] if cell]
     numbers = [is_number(cell) and len(row) > 1 for row in rows for cell in row[:30] if cell]
+    # Sentences have commas and spaces too, but never the same number on most lines.
+    is_ragged = max(widths.values()) < 0.8 * len(rows) and np.mean(numbers) < 0.25
+    if is_ragged and separator != "\t" and _cuts_sentences(lines, separator):
+        return -1
     uncut = [not is_number(cell) and re.search(r"[,;\t|]", cell) is not None for cell in cells]
     agreement = (widths.total() + max(widths.values())) / (2 * len(rows))
     return float(agreement + np.mean(numbers) - np.mean(uncut) / 2) - 0.3 * (separator == " ")
+
+
+def _cuts_sentences(lines: Sequence[str], separator: str) -> bool:
+    """Whether the separator is nearly always followed by a space, as punctuation is."""
+    text = "".join(lines)
+    return separator == " " or text.count(separator + " ") > 0.9 * text.count(separator)
 
 
 def _raw_fields(body: str, separator: str) -> list[str]:

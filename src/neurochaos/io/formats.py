@@ -4,7 +4,9 @@ import os
 import re
 from pathlib import Path
 
+from neurochaos.io.delimited import TextTable
 from neurochaos.io.table import Hints, Table
+from neurochaos.io.transposed import right_way_round
 
 _KINDS = {
     "text": (".csv", ".tsv", ".txt", ".tab", ".data"),
@@ -12,6 +14,8 @@ _KINDS = {
     "parquet": (".parquet", ".pq"),
     "arff": (".arff",),
 }
+_BOOKKEEPING = (".", "_")  # how the names start that readers of a data set pass over
+_STRAYS = 5  # other files, such as a README, that a data set may have beside its parts
 
 
 def kind_of_name(path: Path) -> str | None:
@@ -21,20 +25,36 @@ def kind_of_name(path: Path) -> str | None:
 
 
 def is_parquet_name(path: Path) -> bool:
-    """Whether this is a part of a Parquet data set, and not its writer's bookkeeping."""
-    return kind_of_name(path) == "parquet" and not path.name.startswith((".", "_"))
+    """Whether this is a part of a Parquet data set. Hive gives its parts no ending."""
+    if path.name.startswith(_BOOKKEEPING):
+        return False
+    if kind_of_name(path) == "parquet":
+        return True
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
 
 
 def parquet_parts(folder: Path) -> list[Path]:
     """The files of a Parquet data set; none if the folder turns out to hold something else."""
     parts: list[Path] = []
-    for root, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith((".", "_"))]
-        visible = [Path(root, name) for name in names[:1000] if not name.startswith((".", "_"))]
-        if 2 * sum(map(is_parquet_name, visible)) < len(visible) > 2:
+    visited, total = {folder.resolve()}, 0
+    for root, folders, names in os.walk(folder, followlinks=True):
+        # A link may lead back to a folder that was read.
+        real = {Path(root, name).resolve(): name for name in sorted(folders, reverse=True)}
+        folders[:] = [
+            name
+            for target, name in real.items()
+            if target not in visited and not name.startswith(_BOOKKEEPING)
+        ]
+        visited.update(Path(root, name).resolve() for name in folders)
+        files = [Path(root, name) for name in names if not name.startswith(_BOOKKEEPING)]
+        if len(files) > _STRAYS and not any(map(is_parquet_name, files[:50])):
             return []
-        parts += filter(is_parquet_name, (Path(root, name) for name in names))
-    return sorted(parts, key=natural_order)
+        parts += filter(is_parquet_name, files)
+        total += len(files)
+    return sorted(parts, key=natural_order) if total <= 2 * len(parts) + _STRAYS else []
 
 
 def natural_order(name: object) -> str:
@@ -54,7 +74,7 @@ def open_table(path: Path, hints: Hints | None = None) -> Table:
     if start.startswith(b"PK\x03\x04"):
         from neurochaos.io.workbook import WorkbookTable
 
-        return WorkbookTable(path, hints)
+        return right_way_round(WorkbookTable(path, hints))
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError(f"{path} is an old or locked Excel file: save it as plain .xlsx or CSV.")
     if start.startswith((b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"RIFF")):
@@ -67,9 +87,7 @@ def open_table(path: Path, hints: Hints | None = None) -> Table:
         from neurochaos.io.arff import ArffTable
 
         return ArffTable(path, hints)
-    from neurochaos.io.delimited import TextTable
-
-    return TextTable(path, hints)
+    return right_way_round(TextTable(path, hints))
 
 
 def _open_parquet(path: Path, hints: Hints, parts: list[Path]) -> Table:

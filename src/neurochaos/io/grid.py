@@ -1,9 +1,11 @@
 """Tables that are rows of text cells, with whatever else people put around the data."""
 
-import re
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from pathlib import Path
 from statistics import mode
 from typing import Any
 
@@ -12,22 +14,15 @@ import numpy as np
 from neurochaos._utils import limits
 from neurochaos.data.numbers import is_number
 from neurochaos.data.spelling import tidy
+from neurochaos.io.asides import NAMING_COLUMNS, STATISTIC, Asides
 from neurochaos.io.layout import Layout, find_layout
 from neurochaos.io.plain import PlainLines
-from neurochaos.io.table import Block, Table
+from neurochaos.io.table import Added, Block, Table, spell
 
 DATA, HEADER, OTHER = range(3)
 
-
-def _spellings(*names: str) -> frozenset[str]:
-    cases = [case(name) for name in names for case in (str.lower, str.upper, str.title)]
-    return frozenset(name + end for name in [*cases, *names] for end in ("", ":", " "))
-
-
-_TOTALS = _spellings("Total", "Totals", "Grand total", "Sum", "Summe", "Gesamt")
-_SUMMARIES = _TOTALS | _spellings("Mean", "Average", "Median", "Subtotal", "Mittelwert", "Moyenne")
-_STATISTICS = _SUMMARIES | _spellings("SD", "Std", "StDev", "Std Dev", "SEM", "Min", "Max", "N")
-_REMARK = re.compile(r"# |[^\W\d]+: ")
+# New values by row and then by column, both counted from 0. None empties a cell.
+Changes = dict[int, dict[int, Any]]
 
 
 @dataclass
@@ -35,43 +30,68 @@ class Records:
     """Consecutive rows of a file, data or not."""
 
     rows: list[list[str]]
-    lines: np.ndarray
+    lines: np.ndarray  # the number that a spreadsheet shows beside each
     raw: Sequence[Any]  # each row as the file has it
     done: float
     plain: PlainLines | None = None  # in place of `rows`, if all are surely data
+
+    def cells(self) -> list[list[str]]:
+        """The rows, however they are held."""
+        return self.rows if self.plain is None else self.plain[:].T.tolist()
 
 
 class GridTable(Table):
     """The `source` of each block is its records and the role of each: DATA, HEADER or OTHER."""
 
+    place = "row"
     layout: Layout
 
     @abstractmethod
     def records(self) -> Iterator[Records]:
         """Every row of the file."""
 
-    def lay_out(self, first: Records | None) -> None:
-        """Find the header in the file's first records."""
+    @abstractmethod
+    def patch(self, target: Path | None, changes: Changes) -> None:
+        """Write a copy of the file with these cells changed. They may lie beyond its edges."""
+
+    def stored_as(self, text: str, row: int | None = None, column: int | None = None) -> Any:
+        """A label as the file would store it in this row or in this column."""
+        return text
+
+    def lay_out(self, first: Records | None, line: int | None) -> None:
+        """Find the header in the file's first records, unless its `line` is given: 0 for none."""
         rows = first.rows[: limits.HEAD_ROWS] if first else []
         if first is None or not any(cell.strip() for row in rows for cell in row):
             raise ValueError(f"{self.path} is empty.")
         limits.check_limit(max(map(len, rows)), limits.COLUMNS, "columns", "keep those that matter")
-        line = self.hints.header
-        filled = {int(at): i for i, at in enumerate(first.lines[: len(rows)]) if any(rows[i])}
-        if line and line not in filled:
+        if line and not (0 < line <= len(rows) and any(rows[line - 1])):
             raise ValueError(f"{self.path} has no header on {self.place} {line}: check --header.")
-        self.layout = find_layout(rows, filled[line] if line else None, line is None)
+        self.layout = find_layout(rows, line - 1 if line else None, line is None)
         self.has_header = self.layout.header is not None
         self.set_names(self.layout.cells)
+        self.categorical = self.layout.categorical
+        self.unused |= dict.fromkeys(self.layout.unused, "the file marks it as no feature")
         table = rows[self.layout.header or self.layout.start :]
         used = (i for i in range(len(self.names)) if any(row[i : i + 1] > [""] for row in table))
         self.left = next(used, 0)  # a sheet may have empty columns before the table
         self._usual_length = mode([len(row) for row in table[1:] if row] or [0])
         self._header = self.layout.cells[self.left :]
         self._sorted_names = sorted(map(tidy, self._header))
-        self.watched = _STATISTICS  # first cells that call for a closer look at their row
+        self._header_starts: set[str] = set()  # first cells of a row that may repeat the header
         if self.has_header:
-            self.watched |= {*self._header, *self._sorted_names} - {""} | {self._header[0]}
+            self._header_starts = {*self._header, *self._sorted_names} - {""} | {self._header[0]}
+        self._asides = Asides([row[self.left :] for row in rows[self.layout.start :]])
+        self._has_summaries = False
+
+    def is_all_data(self, plain: PlainLines) -> bool:
+        """Whether these lines can do without the closer look that `blocks` gives to others."""
+        first = plain[0].tolist()
+        last_row = plain.rows([len(first) - 1])[0, :NAMING_COLUMNS].tolist()
+        return (
+            not (self.left or self._has_summaries)
+            and self._header_starts.isdisjoint(first)
+            and not STATISTIC.search("\n".join(first + last_row))
+        )
 
     def fit_row(self, row: list[str], line: int) -> list[str]:
         """A row of another width, brought to the table's."""
@@ -89,80 +109,105 @@ class GridTable(Table):
         return row[:width] + [""] * (width - len(row))
 
     def blocks(self) -> Iterator[Block]:
-        width, seen = len(self.names), 0
         for records in self.records():
-            rows, lines = list(records.rows), records.lines
-            roles = np.full(len(lines), DATA)
-            if records.plain is not None:
-                widths = np.full(len(lines), width)
+            if records.plain is None:
+                yield self._sort_rows(records)
+            else:
+                lines = records.lines
+                widths, roles = np.full(len(lines), len(self.names)), np.full(len(lines), DATA)
                 yield Block(records.plain, lines, widths, [], records.done, (records, roles))
-                continue
-            above = min(max(self.layout.start - seen, 0), len(rows))
-            skipped = [i for i in range(above) if "".join(rows[i]).strip()]
-            rows[:above] = [[""] * width] * above
-            widths = np.fromiter(map(len, rows), int, len(rows))
-            for i in np.flatnonzero(widths != width).tolist():
-                if self.layout.shift == 1 and rows[i] == self.layout.cells[1:]:
-                    rows[i] = self.layout.cells
-                if 0 < len(rows[i]) <= (width + 1) / 2 and _REMARK.match(
-                    rows[i][0]
-                ):  # cut at its commas
-                    skipped.append(i)
-                    rows[i] = []
-                rows[i] = self.fit_row(rows[i], lines[i])
-            cells = np.array(rows, dtype=object)
-            skipped += self._mark_other_rows(cells, lines, roles, records.done == 1)
-            if self.layout.header is not None and 0 <= self.layout.header - seen < len(rows):
-                roles[self.layout.header - seen] = HEADER
-                skipped = [i for i in skipped if i != self.layout.header - seen]
-            seen += len(rows)
-            data = slice(None) if not roles.any() else roles == DATA
-            yield Block(
-                cells[data].T,
-                lines[data],
-                widths[data],
-                lines[sorted(skipped)].tolist(),
-                records.done,
-                (records, roles),
-            )
 
-    def _mark_other_rows(
-        self, cells: np.ndarray, lines: np.ndarray, roles: np.ndarray, is_last: bool
-    ) -> list[int]:
-        """Mark empty rows, notes, totals and repeated headers; return all but the empty ones."""
-        cells, header = cells[:, self.left :], self._header
-        first = cells[:, 0].tolist()
-        lone = np.flatnonzero(cells[:, 1] == "") if len(header) > 1 else np.arange(len(cells))
-        lone = lone[~cells[lone, 1:].any(axis=1).astype(bool)]
-        skipped = []
-        for i in lone.tolist():
-            if not first[i].strip():
+    def _sort_rows(self, records: Records) -> Block:
+        """The data among these records, and the role of each record."""
+        rows, lines, width = list(records.rows), records.lines, len(self.names)
+        seen = int(lines[0]) - 1
+        roles = np.full(len(rows), DATA)
+        roles[: max(self.layout.start - seen, 0)] = OTHER
+        widths = np.fromiter(map(len, rows), int, len(rows))
+        for i in np.flatnonzero(widths != width).tolist():
+            # A remark is cut at its commas, so it may have several cells.
+            if 0 < widths[i] <= (width + 1) / 2 and self._asides.is_remark(rows[i][0]):
                 roles[i] = OTHER
-            elif len(header) > 2 and not is_number(first[i]):
-                roles[i] = OTHER
-                skipped.append(i)
+            if self.layout.shift == 1 and rows[i] == self.layout.cells[1:]:
+                rows[i] = self.layout.cells
+            rows[i] = self.fit_row(rows[i] if roles[i] == DATA else [], lines[i])
+        cells = np.array(rows, dtype=object)
+        table = cells[:, self.left :]
+        roles[self._empty_rows_and_notes(table)] = OTHER
+        roles[self._repeated_headers(table, lines, np.flatnonzero(roles == DATA))] = HEADER
+        data, is_last = np.flatnonzero(roles == DATA), records.done == 1
+        if summaries := self._asides.summaries(table[data], is_last, is_last and not seen):
+            roles[data[summaries]] = OTHER
+            self._has_summaries = True
 
-        names, watched = self._sorted_names, self.watched
-        suspects = [] if watched.isdisjoint(first) else np.flatnonzero(roles == DATA).tolist()
-        sample = [cell for cell in first[: limits.HEAD_ROWS] if cell] if suspects else []
-        holds_numbers = 2 * sum(map(is_number, sample)) > len(sample)
-        holds_ids = len(set(sample)) >= max(0.8 * min(len(first), limits.HEAD_ROWS), 8)
-        for i in (i for i in suspects if first[i] in watched):
-            if first[i] in _STATISTICS and first[i] not in header:
-                # `average` may be a label, `SD` an id, and `total` either, unless it comes last.
-                sums_up = first[i] in _SUMMARIES or (
-                    i - 1 in skipped and first[i - 1] in _STATISTICS
-                )
-                ends_table = is_last and i == suspects[-1] and first.count(first[i]) == 1
-                if holds_numbers or (holds_ids and sums_up) or (ends_table and first[i] in _TOTALS):
-                    roles[i] = OTHER
-                    skipped.append(i)
-            elif tidy(cells[i, -1]) in names and sorted(map(tidy, cells[i])) == names:
-                if list(map(tidy, cells[i])) != list(map(tidy, header)):
+        others = np.flatnonzero(roles != DATA).tolist()
+        skipped = [i for i in others if "".join(records.rows[i]).strip()]
+        if self.layout.header is not None and self.layout.header - seen in skipped:
+            roles[self.layout.header - seen] = HEADER
+            skipped.remove(self.layout.header - seen)
+        kept = roles == DATA
+        return Block(
+            cells[kept].T,
+            lines[kept],
+            widths[kept],
+            lines[skipped].tolist(),
+            records.done,
+            (records, roles),
+        )
+
+    def _empty_rows_and_notes(self, cells: np.ndarray) -> list[int]:
+        """A row with only its first cell filled is a note, unless that cell could be data."""
+        width = cells.shape[1]
+        lone = np.flatnonzero(cells[:, 1] == "") if width > 1 else np.arange(len(cells))
+        lone = lone[(cells[lone, 1:] == "").all(axis=1)]
+        known = set(np.delete(cells[:, 0], lone).tolist()) if len(lone) else set()
+        return [
+            row
+            for row, cell in zip(lone.tolist(), cells[lone, 0].tolist(), strict=True)
+            if not cell.strip() or (width > 2 and cell not in known and self._asides.is_note(cell))
+        ]
+
+    def _repeated_headers(self, cells: np.ndarray, lines: np.ndarray, rows: Any) -> list[int]:
+        names, repeats = self._sorted_names, []
+        if self._header_starts.isdisjoint(cells[rows, 0].tolist()):
+            return []
+        for i in (i for i in rows.tolist() if cells[i, 0] in self._header_starts):
+            if tidy(cells[i, -1]) in names and sorted(map(tidy, cells[i])) == names:
+                if list(map(tidy, cells[i])) != list(map(tidy, self._header)):
                     raise ValueError(
                         f"{self.place.capitalize()} {lines[i]} of {self.path} repeats the header "
                         "in another order: give all rows the same order of columns."
                     )
-                roles[i] = HEADER
-                skipped.append(i)
-        return skipped
+                repeats.append(i)
+        return repeats
+
+    def changes(self, answers: Iterable[tuple[Block, Added]], drop: Collection[int]) -> Changes:
+        """What `write` must change if no cell is to move, as formulas need.
+
+        A new column takes the place of the dropped one of its name, or else follows the last.
+        Without a header, the names are given for the row above the data, which may be row -1.
+        """
+        changes: Changes = {}
+        dropped = {self.names[column]: column for column in drop}
+        emptied = dict.fromkeys(drop)
+        for block, added in answers:
+            staying = [i for i, name in enumerate(self.names) if i not in drop or name in added]
+            free = count(max(staying) + 1)
+            places = [dropped[name] if name in dropped else next(free) for name in added]
+            header = emptied | dict(zip(places, added, strict=True))
+            records, roles = block.source
+            rows = (block.lines - 1).tolist()
+            if rows and not changes and not self.has_header:
+                changes[rows[0] - 1] = dict(enumerate(self.names)) | header
+            changes |= {line - 1: header for line in records.lines[roles == HEADER].tolist()}
+            changes |= {row: emptied.copy() for row in rows}
+            for place, (name, column) in zip(places, added.items(), strict=True):
+                values = spell(column, partial(self._stored, self.answered_column(name)), None)
+                for row, value in zip(rows, values.tolist(), strict=True):
+                    changes[row][place] = value
+            for (row, column), text in block.edits.items():
+                changes[rows[row]][column] = self._stored(column, text) if text else None
+        return changes
+
+    def _stored(self, labels: int | None, value: Any) -> Any:
+        return self.stored_as(value, column=labels) if isinstance(value, str) else value

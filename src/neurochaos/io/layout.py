@@ -1,7 +1,7 @@
 """Find the header and the data among titles, notes, units and totals."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,9 @@ LABEL_WORDS = frozenset(
     + words("target")
 )
 _EDGE = 40  # columns looked at, from each side of a wide table
+_HEADING_ROWS = 10  # names, questions, units and the like, one below the other
+_ORANGE_TYPES = frozenset(words("c continuous d discrete s string t text time"))
+_ORANGE_FLAGS = frozenset(words("c class i ignore m meta w weight"))
 
 
 @dataclass(frozen=True)
@@ -26,15 +29,16 @@ class Layout:
     start: int  # position of the first row that may be data
     cells: list[str]  # one name, perhaps empty, for each column
     shift: int = 0  # 1 if the header lacks a cell above row names (R), -1 if it starts with `#`
+    categorical: Collection[int] = ()  # columns that a row of types declares to be categories
+    unused: Collection[int] = ()  # columns that a row of flags sets aside
 
 
 def find_layout(rows: Sequence[Row], header: int | None = None, search: bool = True) -> Layout:
     """Lay out a file's first rows. Without `search`, `header` is taken as it is given."""
-    filled = np.array([sum(1 for cell in row if cell.strip()) for row in rows])
-    # The median by cells, not by rows: a long preamble has many rows but few cells.
-    ranked = np.sort(filled)
-    typical = int(ranked[np.searchsorted(ranked.cumsum(), ranked.sum() / 2)])
-    full = np.flatnonzero(2 * filled > typical).tolist()
+    if search and (orange := _orange_layout(rows)):
+        return orange
+    filled, typical = _filling(rows)
+    full = full_rows(rows)
     body = [rows[position] for position in full]
     numeric = _numeric_columns(body[len(body) // 4 + 1 :])
     if search:
@@ -45,7 +49,7 @@ def find_layout(rows: Sequence[Row], header: int | None = None, search: bool = T
         return Layout(None, start, [""] * _usual_width(body))
 
     start = header + 1
-    while start < min(len(rows) - 1, header + 3) and _is_units(rows[start], numeric):
+    while start < min(len(rows) - 1, header + _HEADING_ROWS) and _is_units(rows[start], numeric):
         start += 1
     names = list(rows[header])
     below = [rows[position] for position in full if position >= start]
@@ -59,6 +63,36 @@ def find_layout(rows: Sequence[Row], header: int | None = None, search: bool = T
         and all(row[0].isdecimal() or not is_number(row[0]) for row in below)
     )
     return Layout(header, start, [""] * has_row_names + names, int(has_row_names))
+
+
+def full_rows(rows: Sequence[Row]) -> list[int]:
+    """The positions of the rows with more than half as many cells filled as is typical."""
+    filled, typical = _filling(rows)
+    return np.flatnonzero(2 * filled > typical).tolist()
+
+
+def _filling(rows: Sequence[Row]) -> tuple[np.ndarray, int]:
+    filled = np.array([sum(map(bool, map(str.strip, row))) for row in rows])
+    # The median by cells, not by rows: a long preamble has many rows but few cells.
+    ranked = np.sort(filled)
+    return filled, int(ranked[np.searchsorted(ranked.cumsum(), ranked.sum() / 2)])
+
+
+def _orange_layout(rows: Sequence[Row]) -> Layout | None:
+    """Orange writes a row of names, one of types, and one of flags."""
+    if len(rows) < 4 or not len(rows[0]) >= len(rows[1]) > 1:
+        return None
+    kinds, flags = [cell.strip() for cell in rows[1]], [cell.split() for cell in rows[2]]
+    is_typed = all(kind in _ORANGE_TYPES or " " in kind for kind in filter(None, kinds))
+    is_flagged = all(flag in _ORANGE_FLAGS or "=" in flag for cell in flags for flag in cell)
+    is_marked = any("class" in cell for cell in flags) or set(kinds) <= _ORANGE_TYPES
+    if not (is_typed and is_flagged and is_marked) or rows[1] in rows[3:]:
+        return None
+    categorical = {i for i, kind in enumerate(kinds) if kind in ("d", "discrete") or " " in kind}
+    unused = {
+        i for i, cell in enumerate(flags) if _ORANGE_FLAGS.intersection(cell) - {"c", "class"}
+    }
+    return Layout(0, 3, list(rows[0]), 0, categorical, unused)
 
 
 def _usual_width(body: Sequence[Row]) -> int:
@@ -112,20 +146,25 @@ def _find_header(
         row = rows[position]
         numbers, texts = _count(row, numeric)
         misfit = max(abs(len(row) - width) - 1, 0)
-        kinds = min(len(set(row) - {""}), width)
+        # A few repeats are slips, but many are the names of groups of columns.
+        cells = list(filter(None, row))
+        kinds = min(len(cells) if len(set(cells)) > 0.75 * len(cells) else len(set(cells)), width)
         adjoins = position + 1 in full  # a preamble often ends in an empty line
         is_comment = row[0].startswith("#")
         return texts > numbers, -misfit, kinds, len(row) == width, adjoins, not is_comment
 
-    return max((at for at in candidates if not _recurs(rows[at], body)), key=rank, default=None)
+    headers = (position for position in candidates if not _is_like_the_rest(rows[position], body))
+    return max(headers, key=rank, default=None)
 
 
-def _recurs(row: Row, body: Sequence[Row]) -> bool:
-    """Whether most of the row's cells turn up again in their columns, as categories do."""
+def _is_like_the_rest(row: Row, body: Sequence[Row]) -> bool:
+    """Whether most of the row's cells turn up again in their columns, or are sentences."""
     others = [other for other in body if other != row]
     cells = [(i, cell) for i, cell in enumerate(row[:_EDGE]) if cell]
     again = sum(any(i < len(other) and other[i] == cell for other in others) for i, cell in cells)
-    return 2 * again > len(cells)
+    # A survey's header has sentences too, but more of them, or questions.
+    sentences = sum(len(cell.split()) > 4 and "?" not in cell for _, cell in cells)
+    return 2 * again > len(cells) or (sentences == 1 and again == len(cells) - 1 < 2)
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -144,7 +183,7 @@ def _names_with_numbers(row: Row, below: Sequence[Row], numeric: list[int]) -> b
         [[read_number("".join(r[i : i + 1])) for i in columns] for r in [row, *below[:30]]]
     )
     top, rest = values[0], np.ma.masked_invalid(values[1:])
-    if not _is_axis(top):
+    if not is_axis(top):
         return False
     low, high = rest.min(axis=0), rest.max(axis=0)
     is_far = np.ma.filled((top < low - 2 * (high - low)) | (top > high + 2 * (high - low)), False)
@@ -152,10 +191,11 @@ def _names_with_numbers(row: Row, below: Sequence[Row], numeric: list[int]) -> b
     is_even = (np.ptp(steps) == 0 and len(top) >= 4) or len(top) >= 10
     counts_from_zero = top[0] == 0 and (steps == 1).all() and np.any(rest % 1)
     stands_out = len(below) >= 5 and is_far.mean() > 0.7
-    return bool(stands_out or counts_from_zero or (is_even and not _is_axis(values[1])))
+    return bool(stands_out or counts_from_zero or (is_even and not is_axis(values[1])))
 
 
-def _is_axis(values: np.ndarray) -> bool:
+def is_axis(values: np.ndarray) -> bool:
+    """Whether the values rise or fall throughout, as wavelengths or years do."""
     if len(values) < 2 or not np.isfinite(values).all():
         return False
     return bool((np.diff(values) > 0).all() or (np.diff(values) < 0).all())

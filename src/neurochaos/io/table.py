@@ -79,8 +79,8 @@ class Block:
             return Block(np.concatenate([np.transpose(b.columns) for b in blocks]).T, lines, widths)
         columns = []
         for parts in zip(*(block.columns for block in blocks), strict=True):
-            has_text = any(part.dtype == object for part in parts)
-            columns.append(np.concatenate([as_text(p) for p in parts] if has_text else parts))
+            has_text = len({part.dtype.kind for part in parts}) > 1
+            columns.append(np.concatenate(list(map(_beside_text, parts)) if has_text else parts))
         return Block(columns, lines, widths)
 
 
@@ -154,6 +154,11 @@ class Table(ABC):
         exact, loose = self._positions
         return exact[name] if name in exact else loose.get(name_key(tidy(name)))
 
+    def answered_column(self, added_name: str) -> int | None:
+        """The label column, for a name such as `species_predicted`."""
+        label = added_name.rpartition("_predicted")[0]
+        return self.find(label) if label else None
+
     def column(self, name: str) -> int:
         """The column that the user means by a name, or by a number counted from 1."""
         position = self.find(name)
@@ -165,6 +170,16 @@ class Table(ABC):
                 f"its columns are {listing(self.names, 20)}."
             )
         return position
+
+
+def number_text(number: float) -> str:
+    """A typed number as text that has only one reading: `1.234` alone could be a thousand."""
+    text = repr(number).removesuffix(".0")
+    return text + "0" if text[-4:-3] == "." and 1 <= abs(number) < 1000 else text
+
+
+def _beside_text(column: np.ndarray) -> np.ndarray:
+    return spell(column, number_text, "") if column.dtype.kind == "f" else as_text(column)
 
 
 def spell(column: Any, write: Callable[[Any], Any], empty: Any) -> np.ndarray:

@@ -39,7 +39,7 @@ class TextFile:
         if match is None or "\0\0" in str(match):
             raise ValueError(
                 f"{self.path} is not a table, or not in UTF-8, UTF-16 or Windows-1252: "
-                "if it is text, name its encoding with --encoding."
+                "if it is text, name its encoding with --encoding, such as cp1251 or shift_jis."
             )
         if match.encoding == "cp1252" and (word := _FOREIGN_WORD.search(str(match))):
             self.notes.append(

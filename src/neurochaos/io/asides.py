@@ -1,0 +1,118 @@
+"""Tell specimens from the notes and the summary rows that people put among them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+
+import numpy as np
+
+from neurochaos.data.numbers import is_number, read_number
+from neurochaos.data.spelling import is_missing
+
+_TOTAL = r"(?:grand |sub)?totals?|sums?|summe|gesamt"
+_CENTRE = r"means?|averages?|ave|avg|median|mittelwert|moyenne|promedio"
+_DETAIL = (
+    r"s\.?d|sdev|st(?:d|andard)?\.? ?(?:dev|deviation|err|error)|std|sem?|%? ?(?:rsd|cv)"
+    r"|min|minimum|max|maximum|range|variance|count|n"
+)
+STATISTIC = re.compile(
+    rf"^(?:(?P<total>{_TOTAL})|(?P<centre>{_CENTRE})|{_DETAIL})\.?(?: ?\(?%\)?)?"
+    r"(?P<count> of \d+| ?\(n ?= ?\d+\))?:? *$",
+    re.IGNORECASE | re.MULTILINE,
+)
+NAMING_COLUMNS = 3  # a summary row has its name in one of the first few columns
+_REMARK = re.compile(r"# |[^\W\d]+: ")
+_CLOSING_ROWS = 8  # how far from the end a summary row with no known name is looked for
+
+
+class Asides:
+    """Judges a row by how it differs from the first rows of its table."""
+
+    def __init__(self, rows: Sequence[Sequence[str]]) -> None:
+        rows = [row for row in rows if any(map(str.strip, row))]
+        full = [row for row in rows if any(row[1:])] or rows
+        columns = [
+            [row[i] for row in full if i < len(row) and row[i].strip()]
+            for i in range(NAMING_COLUMNS)
+        ]
+        self._holds_numbers = [2 * sum(map(is_number, cells)) > len(cells) for cells in columns]
+        self._holds_ids = [len(set(cells)) >= max(0.8 * len(full), 8) for cells in columns]
+        self._shapes = Counter(map(_shape, columns[0]))
+        lengths = [len(cell.split()) for cell in columns[0]] or [0]
+        holds_names = not self._holds_numbers[0] and 2 * len(self._shapes) > len(columns[0])
+        self._longest_name = 2 * max(lengths) if holds_names else 0
+        self._holds_prose = holds_names and (median(lengths) >= 3 or 2 * len(full) < len(rows))
+
+    def is_note(self, cell: str) -> bool:
+        """Whether a first cell with nothing beside it is unlike the others of its column."""
+        if self._holds_prose or is_number(cell) or is_missing(cell):
+            return False
+        return _shape(cell) not in self._shapes and len(cell.split()) > self._longest_name
+
+    def is_remark(self, cell: str) -> bool:
+        """Whether a first cell starts as a comment or a credit does."""
+        return not self._holds_prose and _REMARK.match(cell) is not None
+
+    def summaries(self, cells: np.ndarray, is_last: bool, is_whole: bool) -> list[int]:
+        """The rows that hold totals, means and the like. The flags tell the block's place."""
+        names: dict[int, tuple[int, re.Match[str]]] = {}
+        for column, texts in reversed(list(enumerate(cells.T[:NAMING_COLUMNS].tolist()))):
+            if STATISTIC.search("\n".join(texts)):
+                matches = enumerate(map(STATISTIC.fullmatch, texts))
+                names |= {row: (column, match) for row, match in matches if match}
+        closing = range(max(len(cells) - _CLOSING_ROWS, 0), len(cells)) if is_whole else range(0)
+        found: set[int] = set()
+        for row in sorted({*names, *closing}):
+            first = cells[row, 0]
+            is_odd = not is_number(first) and self._shapes[_shape(first)] <= 1
+            if row in names:
+                column, name = names[row]
+                ends_table = is_last and row == len(cells) - 1
+                if row - 1 in found or self._is_named_summary(cells, row, column, name, ends_table):
+                    found.add(row)
+                is_odd = (cells[:, column] == name[0]).sum() == 1
+            if is_odd and row in closing and row not in found:
+                specimens = cells[[above for above in range(row) if above not in found]]
+                matching = _share_summed_up(cells[row], specimens, row - 1 in found)
+                if matching >= (2 / 3 if row in names else 1):  # it may have a row number too
+                    found.add(row)
+        return sorted(found)
+
+    def _is_named_summary(
+        self, cells: np.ndarray, row: int, column: int, name: re.Match[str], ends_table: bool
+    ) -> bool:
+        """`average` may be a label, `SD` an id, and `total` either, unless it comes last."""
+        if name["count"]:
+            return True
+        if any(cells[row, :column]):
+            return False
+        if name["total"] and ends_table and (cells[:, column] == name[0]).sum() == 1:
+            return True
+        is_main = bool(name["total"] or name["centre"])
+        return self._holds_numbers[column] or (self._holds_ids[column] and is_main)
+
+
+def _shape(cell: str) -> str:
+    """What the ids `S7` and `S12` share."""
+    return re.sub(r"\d+", "0", cell.strip())
+
+
+def _share_summed_up(row: np.ndarray, specimens: np.ndarray, follows_summary: bool) -> float:
+    """The share of a row's numbers that are one and the same statistic of the numbers above them."""
+    matches = []
+    for column in [i for i, cell in enumerate(row[:40]) if is_number(cell)]:
+        mark = "," if re.search(r",\d*$", row[column]) else "."
+        above = np.array([read_number(cell, mark) for cell in specimens[:, column]])
+        above = above[np.abs(above) < 1e100]
+        if len(above) < 4 or not above.std():
+            continue
+        rounding = 0.51 * 10.0 ** -min(len(row[column].partition(mark)[2]), 8)
+        statistics = [above.sum()]
+        # A specimen matches a coarsely rounded mean by chance.
+        statistics.append(above.mean() if rounding < above.std() / 10 else np.nan)
+        if follows_summary:
+            statistics += [above.mean(), above.std(), above.std(ddof=1), np.median(above)]
+            statistics += [above.min(), above.max()]
+        matches.append(np.abs(np.array(statistics) - read_number(row[column], mark)) <= rounding)
+    return float(np.mean(matches, axis=0).max()) if len(matches) > 1 else 0.0
