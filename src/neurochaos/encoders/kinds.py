@@ -4,8 +4,12 @@ from neurochaos.encoders.base import Encoder
 from neurochaos.encoders.category import CategoryEncoder
 from neurochaos.encoders.image import ImageEncoder
 from neurochaos.encoders.number import NumberEncoder
+from neurochaos.encoders.photo import PhotoEncoder
+from neurochaos.encoders.text import TextEncoder
 
 KINDS: dict[str, type[Encoder]] = {
+    "text": TextEncoder,
+    "photo": PhotoEncoder,
     "image": ImageEncoder,
     "number": NumberEncoder,
     "category": CategoryEncoder,

@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.svm import SVC
 
-from neurochaos.data.dataset import Dataset
+from neurochaos.data.dataset import Dataset, Values
 from neurochaos.encoders.encoding import learn_encoding
 from neurochaos.paper.chaosnet import ChaosNetClassifier
 
@@ -29,7 +30,8 @@ Entrants = dict[str, tuple[Any, Any]]
 def peers(X: Any) -> Entrants:
     """The paper's method and the peers, with their inputs.
 
-    They get tables and images as they are, and other kinds as the default model's own inputs.
+    They get tables and images as they are, texts and photos as their users would prepare them,
+    and other kinds as the default model's own inputs.
     """
     if not isinstance(X, Dataset):
         return _image_peers(X) if np.ndim(X) > 2 else _table_peers(one_hot(X))
@@ -37,6 +39,8 @@ def peers(X: Any) -> Entrants:
     if kinds == ["image"]:
         pixels = X.values[0]["pixels"]
         return _image_peers(pixels[..., 0] if pixels.shape[3] == 1 else pixels)
+    if kinds in (["text"], ["photo"]):
+        return _text_and_photo_peers(X.values[0])
     if set(kinds) <= {"number", "category"}:
         frames = [pd.DataFrame(array) for own in X.values for array in own.values()]
         table = pd.concat(frames, axis=1, ignore_index=True)
@@ -97,4 +101,21 @@ def _image_peers(images: np.ndarray) -> Entrants:
     entrants |= {f"pixels + {name}": (peer, pixels) for name, peer in _classifiers().items()}
     if find_spec("skimage") and min(images.shape[1:3]) > 1:
         entrants["HOG + logistic regression"] = (LogisticRegression(), hog_features(images))
+    return entrants
+
+
+def _text_and_photo_peers(values: Values) -> Entrants:
+    entrants: Entrants = {}
+    if "texts" in values:
+        words = TfidfVectorizer(token_pattern=r"\w+|\S", ngram_range=(1, 2), sublinear_tf=True)
+        pieces = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
+        model = make_pipeline(make_union(words, pieces), LogisticRegression(C=10))
+        entrants["TF-IDF + logistic regression"] = (model, values["texts"])
+    if "embeddings" in values:
+        # Of a text's several embeddings, the first is the network's usual one.
+        usual = values["embeddings"][:, 0] if "texts" in values else values["embeddings"]
+        points = normalize(usual.astype(np.float32))
+        entrants[f"embedding + {PAPER}"] = (ChaosNetClassifier(), points)
+        entrants["embedding + logistic regression"] = (LogisticRegression(C=10), points)
+        entrants["embedding + SVM"] = (SVC(), points)
     return entrants

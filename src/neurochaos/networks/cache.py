@@ -21,16 +21,14 @@ def cache_path() -> Path:
     return Path(os.environ.get("NEUROCHAOS_CACHE") or caches / "neurochaos") / "embeddings.sqlite"
 
 
-def recall(keys: list[bytes]) -> dict[bytes, bytes]:
-    """What is stored under those of the keys that are known."""
-    found = {}
+def recall(keys: list[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    """Those of the keys that are known, each with its value."""
     with suppress(OSError, sqlite3.Error), _database() as database:
         for key in keys:
             row = database.execute("SELECT value, checksum FROM entries WHERE key = ?", [key])
             for value, checksum in row:
                 if isinstance(value, bytes) and zlib.crc32(key + value) == checksum:
-                    found[key] = value
-    return found
+                    yield key, value
 
 
 def remember(entries: dict[bytes, bytes]) -> None:

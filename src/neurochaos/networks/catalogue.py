@@ -51,4 +51,11 @@ VISION = Network(
     n_layers=12,
     n_heads=6,
 )
-NETWORKS = {network.name: network for network in (ENGLISH, MULTILINGUAL, VISION)}
+
+
+def network_named(name: str, revision: str) -> Network:
+    """The network that a model file names."""
+    for network in (ENGLISH, MULTILINGUAL, VISION):
+        if (network.name, network.revision) == (name, revision):
+            return network
+    raise ValueError(f"This release lacks the model's network, {name}: upgrade neurochaos.")

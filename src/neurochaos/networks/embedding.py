@@ -6,14 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
-from tqdm import tqdm
 
+from neurochaos._utils.progress import Progress, quietly
 from neurochaos._utils.threads import one_blas_thread, thread_limit
 from neurochaos.networks.cache import recall, remember
 
 Row = TypeVar("Row")
 
-_ROWS_BETWEEN_SAVES = 256  # so an interrupted run keeps most of its work
+_ROWS_AT_ONCE = 100  # each batch is saved, so that an interrupted run keeps most of its work
 
 
 def embed_rows(
@@ -22,6 +22,7 @@ def embed_rows(
     recipe: str,
     load: Callable[[], Callable[[Row], np.ndarray]],
     width: int,
+    progress: Progress = quietly,
 ) -> np.ndarray:
     """The embeddings (rows, width), in half precision.
 
@@ -29,21 +30,18 @@ def embed_rows(
     only if the cache lacks a row. `recipe` must differ wherever that function does.
     """
     keys = [hashlib.sha256(recipe.encode() + b"\0" + content).digest() for content in contents]
-    row_of = dict(zip(keys, rows, strict=True))
-    known = recall(list(row_of))
-    if missing := [key for key in row_of if key not in known]:
+    first_row: dict[bytes, int] = {}
+    firsts = np.array([first_row.setdefault(key, row) for row, key in enumerate(keys)], np.intp)
+    embeddings = np.empty((len(keys), width), "<f2")
+    for key, value in recall(list(first_row)):
+        embeddings[first_row.pop(key)] = np.frombuffer(value, "<f2")
+    if missing := list(first_row.values()):
         embed = load()
-        with (
-            one_blas_thread(),
-            ThreadPoolExecutor(thread_limit()) as pool,
-            tqdm(desc="Embedding", total=len(missing), delay=2, leave=False, disable=None) as bar,
-        ):
-            for start in range(0, len(missing), _ROWS_BETWEEN_SAVES):
-                batch, new = missing[start : start + _ROWS_BETWEEN_SAVES], {}
-                for key, vector in zip(batch, pool.map(embed, map(row_of.get, batch)), strict=True):
-                    new[key] = vector.astype("<f2").tobytes()
-                    bar.update()
-                remember(new)
-                known |= new
-    joined = bytearray().join(known[key] for key in keys)
-    return np.frombuffer(joined, "<f2").reshape(len(keys), width)
+        with one_blas_thread(), ThreadPoolExecutor(thread_limit()) as pool:
+            for start in progress(range(0, len(missing), _ROWS_AT_ONCE), "Embedding"):
+                batch = missing[start : start + _ROWS_AT_ONCE]
+                embeddings[batch] = list(pool.map(embed, [rows[row] for row in batch]))
+                remember({keys[row]: embeddings[row].tobytes() for row in batch})
+    repeats = firsts != np.arange(len(keys))
+    embeddings[repeats] = embeddings[firsts[repeats]]
+    return embeddings

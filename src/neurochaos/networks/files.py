@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import os
 import sys
 from functools import cache
 from pathlib import Path
@@ -16,6 +17,16 @@ Weights = dict[str, np.ndarray]
 
 class DownloadError(ValueError):
     """The model hub did not give us a network."""
+
+
+def networks_folder(pretrained: bool | str | os.PathLike[str]) -> Path | None:
+    """The folder of networks that the option `pretrained` names, or None for the model hub."""
+    if pretrained is False:
+        raise ValueError(
+            "This model or kind needs a pretrained network: leave out --no-pretrained "
+            "(pretrained=False), or learn a new model with it."
+        )
+    return None if pretrained is True else Path(pretrained).expanduser().absolute()
 
 
 @cache

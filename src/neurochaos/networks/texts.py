@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from neurochaos._utils.progress import Progress, quietly
 from neurochaos.networks.catalogue import (
     ENGLISH,
     MULTILINGUAL,
@@ -30,12 +31,14 @@ _LEAST_ENGLISH = 0.4  # of the letters of an English text, in words that the Eng
 _MOST_FOREIGN = 0.25  # of all letters, in texts that are not English
 
 
-def embed_texts(texts: Sequence[str], network: Network, folder: Path | None) -> np.ndarray:
+def embed_texts(
+    texts: Sequence[str], network: Network, folder: Path | None, progress: Progress = quietly
+) -> np.ndarray:
     """Each text's `EMBEDDINGS`, with shape (texts, 3, WIDTH)."""
     contents = (text.encode() for text in texts)
     recipe = f"{network.revision} {EMBEDDINGS}"
     load = partial(_load, network, folder)
-    embeddings = embed_rows(texts, contents, recipe, load, len(EMBEDDINGS) * WIDTH)
+    embeddings = embed_rows(texts, contents, recipe, load, len(EMBEDDINGS) * WIDTH, progress)
     return embeddings.reshape(len(texts), len(EMBEDDINGS), WIDTH)
 
 

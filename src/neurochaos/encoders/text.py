@@ -1,0 +1,150 @@
+"""Free text, as a pretrained network's embeddings and as the words that texts share."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from neurochaos._utils.blocks import spaced
+from neurochaos.data.cells import Cells, as_text
+from neurochaos.data.dataset import Values
+from neurochaos.data.number_columns import as_numbers
+from neurochaos.data.options import Options
+from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders.embedding_space import EmbeddingSpace
+from neurochaos.encoders.text_detection import is_free_text
+from neurochaos.encoders.text_words import WordSpace
+from neurochaos.networks.catalogue import network_named
+from neurochaos.networks.files import networks_folder
+from neurochaos.networks.texts import choose_network, embed_texts
+from neurochaos.neurons.population import Population
+from neurochaos.readout.settings import EMBEDDINGS
+from neurochaos.readout.views import View
+
+MOST_CHARACTERS = 100_000
+_LANGUAGE_SAMPLE = 300
+
+_SETTINGS = dict.fromkeys(["words", "meaning", "style", "opening"], EMBEDDINGS)
+_WEIGHTS = {"words": 0.5, "meaning": 1.0, "style": 0.5, "opening": 0.05}
+_MOST_AXES = {"words": None, "meaning": None, "style": 64, "opening": 32}
+
+
+@dataclass(frozen=True, eq=False)
+class TextEncoder(Encoder):
+    """A row's text columns are read as one text. `network` is a name and a revision, or empty.
+
+    `spaces` has one for the words, and then one for each of the network's embeddings.
+    """
+
+    keeps = "their whole texts (with any embeddings)"
+    shown_as = "text"
+    joins_columns = True
+
+    network: tuple[str, ...]
+    words: WordSpace
+    spaces: tuple[EmbeddingSpace, ...]
+
+    @classmethod
+    def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
+        if cells.are_numbers:
+            return []
+        return [[at for at in free if _holds_text(cells, at, is_alone=len(free) == 1)]]
+
+    @classmethod
+    def plan(cls, cells: Cells, positions: list[int], options: Options) -> Details:
+        if options.pretrained is False:
+            return {}
+        texts = _read_texts(cells, positions)
+        sample = [text[:1000] for text in texts[spaced(len(texts), _LANGUAGE_SAMPLE)]]
+        network = choose_network(sample, networks_folder(options.pretrained))
+        return {"network": network.name, "revision": network.revision}
+
+    @classmethod
+    def read(
+        cls,
+        cells: Cells,
+        positions: list[int],
+        details: Details,
+        options: Options,
+        known: Values | None,
+    ) -> Values:
+        texts = _read_texts(cells, positions)
+        if not details:
+            return {"texts": texts}
+        network = network_named(details["network"], details["revision"])
+        folder = networks_folder(options.pretrained)
+        embeddings = embed_texts(texts.tolist(), network, folder, cells.progress)
+        embeddings[texts == ""] = 0
+        return {"texts": texts, "embeddings": embeddings}
+
+    @classmethod
+    def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
+        words, places = WordSpace.learn(values["texts"].tolist())
+        described = zip(_WEIGHTS, [places, *_embeddings(values)], strict=False)
+        spaces = tuple(EmbeddingSpace.learn(own, _MOST_AXES[name]) for name, own in described)
+        return cls((details["network"], details["revision"]) if details else (), words, spaces)
+
+    def encode(self, values: Values) -> np.ndarray:
+        described = [self.words.place(values["texts"].tolist()), *_embeddings(values)]
+        return np.hstack([s.inputs(own) for s, own in zip(self.spaces, described, strict=True)])
+
+    @property
+    def views(self) -> list[View]:
+        return [
+            View(name, space.width, _SETTINGS[name], _WEIGHTS[name])
+            for name, space in zip(_WEIGHTS, self.spaces, strict=False)
+        ]
+
+    def prototypes(self, class_names: list[str], options: Options) -> np.ndarray | None:
+        phrases = [_as_phrase(name) for name in class_names]
+        if 2 * sum(map(bool, phrases)) <= len(phrases):
+            return None
+        parts = [np.zeros((len(phrases), space.width), np.float32) for space in self.spaces]
+        if self.network:
+            folder = networks_folder(options.pretrained)
+            meanings = embed_texts(phrases, network_named(*self.network), folder)[:, 0]
+            parts[1] = self.spaces[1].inputs(meanings)
+        elif self.spaces[0].width:
+            parts[0] = self.words.place_names(phrases)
+        prototypes = np.hstack(parts)
+        return prototypes if prototypes.any() else None
+
+
+def _holds_text(cells: Cells, position: int, is_alone: bool) -> bool:
+    column = cells.columns[position]
+    if column.dtype != object or position in cells.declared or not cells.is_plain(position):
+        return False
+    return is_free_text(column, is_alone) and not as_numbers(cells, position)
+
+
+def _read_texts(cells: Cells, positions: list[int]) -> np.ndarray:
+    for position in positions:
+        if not cells.is_plain(position):
+            raise ValueError(
+                f"Column {cells.names[position]!r} of {cells.origin} holds files or arrays, and "
+                "not text: give the texts themselves."
+            )
+    texts = np.empty(len(cells), dtype=object)
+    for row, parts in enumerate(
+        zip(*(as_text(cells.columns[at]) for at in positions), strict=True)
+    ):
+        text = "\n".join(filter(None, map(str.strip, parts)))
+        if len(text) > MOST_CHARACTERS:
+            raise ValueError(
+                f"The text on {cells.place(row)} of {cells.origin} has {len(text):,} characters, "
+                f"and the limit is {MOST_CHARACTERS:,}: split it into several rows."
+            )
+        # Half of an emoji, which is left where a program cut a text short, is not valid Unicode.
+        texts[row] = text if text.isascii() else text.encode(errors="replace").decode()
+    return texts
+
+
+def _embeddings(values: Values) -> list[np.ndarray]:
+    return list(values["embeddings"].swapaxes(0, 1)) if "embeddings" in values else []
+
+
+def _as_phrase(class_name: str) -> str:
+    """`card_lost` and `CardLost` as `card lost`, and a code such as `7` or `B2` as nothing."""
+    phrase = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[_-]", " ", class_name).strip().lower()
+    return phrase if re.search(r"[^\W\d]{2}|[^\x00-\x7f]", phrase) else ""

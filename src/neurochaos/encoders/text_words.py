@@ -1,0 +1,142 @@
+"""Describe texts by the words and the pieces of words that they share, with no network.
+
+Each text's terms are weighted by TF-IDF, and projected on the main axes of all the texts (latent
+semantic analysis), where terms that occur together count as one.
+"""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+_MOST_TERMS = 12_000  # of each sort
+_MOST_AXES = 128
+_SPARE_AXES, _REFINEMENTS = 16, 3
+_LEAST_NAME_SHARE = 0.3  # of the texts in a class of mean size, that use a word of its name
+_PUNCTUATION = r"!-/:-@\[-`{-~\u2000-\u206f\u3000-\u303f"
+_WORD = re.compile(rf"[^\s{_PUNCTUATION}]+|\S")  # `\w` would split Indian scripts at each vowel
+_FIRST_IDEOGRAPH = "\u2e80"
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """The sorted hashes of the commonest terms, and the share of the texts that has each."""
+
+    hashes: np.ndarray
+    shares: np.ndarray
+
+    @classmethod
+    def learn(cls, counts: csr_array, hashes: np.ndarray) -> Self:
+        n_texts = np.bincount(counts.indices, minlength=len(hashes))
+        kept = np.sort(np.argsort(-n_texts, kind="stable")[:_MOST_TERMS])
+        shares = (1 + n_texts[kept]) / (1 + counts.shape[0])
+        return cls(hashes[kept], shares.astype(np.float32))
+
+    def weigh(self, counts: csr_array, hashes: np.ndarray) -> csr_array:
+        """The weights (texts, known terms), at unit length, from the counts of some terms."""
+        _, found, known = np.intersect1d(hashes, self.hashes, True, return_indices=True)
+        counts = counts[:, found].sorted_indices()
+        terms = known[counts.indices]
+        weights = (1 + np.log(counts.data)) * (1 - np.log(self.shares[terms]))
+        rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+        weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+        return csr_array((weights, terms, counts.indptr), (counts.shape[0], len(self.hashes)))
+
+
+@dataclass(frozen=True, eq=False)
+class WordSpace:
+    """`axes` has a row for each word and then for each piece."""
+
+    words: Vocabulary
+    pieces: Vocabulary
+    axes: np.ndarray
+
+    @classmethod
+    def learn(cls, texts: Sequence[str]) -> tuple[Self, np.ndarray]:
+        """The space of these texts, and their places in it."""
+        of_words, of_pieces = _count_terms(texts)
+        words, pieces = Vocabulary.learn(*of_words), Vocabulary.learn(*of_pieces)
+        weights = hstack([words.weigh(*of_words), pieces.weigh(*of_pieces)], format="csr")
+        space = cls(words, pieces, _main_axes(weights).astype(np.float16))
+        return space, weights @ space._full_axes
+
+    def place(self, texts: Sequence[str]) -> np.ndarray:
+        """Each text's place in the space, or zeros if it has no known term."""
+        of_words, of_pieces = _count_terms(texts)
+        weights = hstack([self.words.weigh(*of_words), self.pieces.weigh(*of_pieces)], "csr")
+        return weights @ self._full_axes
+
+    def place_names(self, names: Sequence[str]) -> np.ndarray:
+        """The places of class names, by their whole words, or zeros if the texts seldom use them.
+
+        A class called `sport` tells nothing here, as few texts about sport have that word.
+        """
+        weights = self.words.weigh(*_count_terms(names)[0])
+        shares = (weights > 0).multiply(self.words.shares).max(axis=1).toarray()
+        if np.median(shares) * len(names) < _LEAST_NAME_SHARE:
+            weights = 0 * weights
+        return weights @ self._full_axes[: len(self.words.hashes)]
+
+    @cached_property
+    def _full_axes(self) -> np.ndarray:
+        return self.axes.astype(np.float32)
+
+
+def split_words(text: str) -> list[str]:
+    """The words and punctuation marks of a text, in lower case."""
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def _count_terms(
+    texts: Sequence[str],
+) -> tuple[tuple[csr_array, np.ndarray], tuple[csr_array, np.ndarray]]:
+    """For words and then for pieces: the counts (texts, terms), and the terms' sorted hashes."""
+    words = [split_words(text) for text in texts]
+    counts, hashes = _count(words)
+    word_of = {_hash(word): word for word in sorted({word for own in words for word in own})}
+    # Each distinct word is cut up once, however often it occurs.
+    in_words, piece_hashes = _count(_pieces(word_of[key]) for key in hashes.tolist())
+    return (counts, hashes), (counts @ in_words, piece_hashes)
+
+
+def _count(lists: Iterable[list[str]]) -> tuple[csr_array, np.ndarray]:
+    found: list[int] = []
+    ends = [0]
+    for terms in lists:
+        found += map(_hash, terms)
+        ends.append(len(found))
+    hashes, columns = np.unique(np.array(found, np.uint32), return_inverse=True)
+    ones = np.ones(len(found), np.float32)
+    counts = csr_array((ones, columns, ends), (len(ends) - 1, len(hashes)))
+    counts.sum_duplicates()
+    return counts, hashes
+
+
+def _hash(term: str) -> int:
+    return zlib.crc32(term.encode())
+
+
+def _pieces(word: str) -> list[str]:
+    """Runs of 3 to 5 letters, or of 1 or 2 in scripts where one character says as much."""
+    if max(word) >= _FIRST_IDEOGRAPH:
+        sizes = range(1, 3)
+    else:
+        word, sizes = f" {word} ", range(3, 6)
+    return [word[start : start + size] for size in sizes for start in range(len(word) - size + 1)]
+
+
+def _main_axes(weights: csr_array) -> np.ndarray:
+    """The leading right singular vectors (terms, axes), by repeated products with a random few."""
+    n_axes = min(_MOST_AXES + _SPARE_AXES, *weights.shape)
+    axes = np.random.default_rng(0).standard_normal((weights.shape[1], n_axes), np.float32)
+    for _ in range(_REFINEMENTS):
+        axes = weights.T @ np.linalg.qr(weights @ axes).Q
+    squares, turn = np.linalg.eigh((axes.T @ axes).astype(np.float64))
+    real = np.flatnonzero(squares > 1e-5 * squares.max(initial=0))[::-1][:_MOST_AXES]
+    return axes @ (turn[:, real] / np.sqrt(squares[real])).astype(np.float32)
