@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from neurochaos.estimators.audit import audit as audit
     from neurochaos.estimators.classifier import NeurochaosClassifier as NeurochaosClassifier
     from neurochaos.estimators.population import ChaosPopulation as ChaosPopulation
     from neurochaos.estimators.suggest import suggest as suggest
@@ -28,6 +29,7 @@ _HOMES = {
     "NeurochaosClassifier": "estimators.classifier",
     "Neuron": "neurons.neuron",
     "RelearnedWarning": "saving",
+    "audit": "estimators.audit",
     "load": "saving",
     "save": "saving",
     "suggest": "estimators.suggest",

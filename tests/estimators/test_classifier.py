@@ -192,10 +192,10 @@ def test_repeats_with_several_labels_keep_their_majority():
 def test_replicates_in_a_group_do_not_inflate_trust():
     rng = np.random.default_rng(0)
     subjects = np.repeat(np.arange(20), 8)
-    rows = rng.normal(size=(20, 10))[subjects] + rng.normal(0, 0.01, (160, 10))
+    rows = rng.normal(size=(20, 10))[subjects] + rng.normal(0, 0.4, (160, 10))
     naive, grouped = fit(rows, subjects % 2), fit(rows, subjects % 2, groups=subjects)
     new = rng.normal(size=(200, 10))
-    assert grouped.accuracy_interval_[0] < 0.5 < 0.9 < naive.accuracy_interval_[0]
+    assert grouped.accuracy_interval_[0] < 0.5 < 0.7 < naive.accuracy_interval_[0]
     assert grouped.predict_proba(new).max(axis=1).mean() < 0.65
     assert grouped.unfamiliar(new).mean() < 0.15 < 0.9 < naive.unfamiliar(new).mean()
 

@@ -24,20 +24,24 @@ class Dataset:
 
     Rows that share a number in `groups` are replicates. `group_names` names those numbers, so
     that later rows can join a group. Names are often ids of people, so no file ever keeps them.
-    An audited row has a weight above 0 in `audit_weights`: how many rows it stands for.
+    An `audited` row was drawn at random before it was labelled, so it tells of the class shares.
     """
 
     schema: Schema
     values: tuple[Values, ...]
     labels: Labels
     groups: np.ndarray
-    audit_weights: np.ndarray
+    audited: np.ndarray
     group_names: tuple[str | None, ...] = ()
 
     @staticmethod
     def unlabelled(schema: Schema, values: tuple[Values, ...], n_rows: int) -> "Dataset":
         groups = np.full(n_rows, NO_GROUP)
-        return Dataset(schema, values, Labels.none(n_rows), groups, np.zeros(n_rows))
+        return Dataset(schema, values, Labels.none(n_rows), groups, np.zeros(n_rows, bool))
+
+    @property
+    def audit_weights(self) -> np.ndarray:
+        return self.audited
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -53,7 +57,7 @@ class Dataset:
             values=self.values_of(rows),
             labels=self.labels.select(rows),
             groups=self.groups[rows],
-            audit_weights=self.audit_weights[rows],
+            audited=self.audited[rows],
         )
 
     def with_groups(self, column: np.ndarray) -> "Dataset":
@@ -83,7 +87,7 @@ class Dataset:
             values,
             self.labels.join(more.labels),
             np.concatenate([self.groups, renumbered]),
-            np.concatenate([self.audit_weights, more.audit_weights]),
+            np.concatenate([self.audited, more.audited]),
             tuple(names),
         )
 
@@ -98,6 +102,9 @@ class Dataset:
             if is_given:
                 labels.add(codes[row])
         changed = {n for n, labels in new_labels.items() if labels and labels != old_labels.get(n)}
+        # An audit may confirm a label, and the row is then audited from now on.
+        was_audited = {numbers[row] for row in np.flatnonzero(self.audited)}
+        changed |= {numbers[n_old + row] for row in np.flatnonzero(more.audited)} - was_audited
         old_stays = [number not in changed for number in numbers[:n_old]]
         new_stays = [number in changed or number not in old_labels for number in numbers[n_old:]]
         return both._link_repeats(numbers, n_old).select(np.array(old_stays + new_stays))

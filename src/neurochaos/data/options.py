@@ -15,6 +15,7 @@ class Options:
     chaos: bool = True
     kinds: str | Mapping[Any, str] | None = None
     pretrained: bool | str | os.PathLike[str] = True
+    class_shares: str | Mapping[Any, float] = "auto"
 
     def __post_init__(self) -> None:
         if not isinstance(self.chaos, bool | np.bool_):

@@ -146,3 +146,17 @@ def with_labels(rows: Dataset, y: Any, groups: Any, marker: Any, known: Any = ()
         )
     texts = ["" if pd.isna(name) else str(name).removesuffix(".0") for name in names]
     return rows.with_groups(np.array(texts, dtype=object))
+
+
+def with_audited(rows: Dataset, audited: Any) -> Dataset:
+    """The rows, of which ``audited`` marks some: by positions, by a mask, or True for all."""
+    if audited is None:
+        return rows
+    marks = np.zeros(len(rows), dtype=bool)
+    try:
+        marks[np.asarray(audited) if np.size(audited) else []] = True
+    except IndexError as error:
+        raise ValueError(
+            f"audited must be positions among the {len(rows):,} rows, a mask of them, or True."
+        ) from error
+    return replace(rows, audited=marks & rows.labels.given)

@@ -1,6 +1,6 @@
 """The default classifier."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,10 +12,12 @@ from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import find_class
 from neurochaos.data.options import Options
 from neurochaos.estimators import arguments
-from neurochaos.estimators.base import all_or_nothing, on_snapshot
+from neurochaos.estimators.base import all_or_nothing, on_snapshot, snapshot
 from neurochaos.estimators.lazy import lazy_on_dask
 from neurochaos.model.learning import learn, without_class
 from neurochaos.model.model import Model
+from neurochaos.model.reasons import Explainer, Reason
+from neurochaos.readout.softmax import softmax
 
 
 @lazy_on_dask
@@ -41,6 +43,9 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         columns are found from the data. docs/reference.md lists the names.
     pretrained : bool or path
         Whether kinds may use a pretrained network, or the folder that holds the networks.
+    class_shares : "auto", "equal" or dict
+        How common each class is. "auto" estimates that from the unlabelled and the audited rows,
+        and is "equal" if there are none. A dict gives a share or a count for every class.
 
     Attributes
     ----------
@@ -54,8 +59,16 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     label_doubt_ : array of shape (n_rows,)
         For the same rows, the probability that the label is a slip, if one in twenty is, from a
         model that had not seen it. NaN where there is no label, or the row was not held out.
+    suspects_ : dict
+        The positions of the labels that are worth a second look, the likeliest slip first, each
+        with the class that the other labels suggest.
+    example_rows_ : array of int
+        The positions of the rows that the model kept: every labelled one, and up to 10,000 others.
+    class_shares_ : array of shape (n_classes,)
+        The shares that the probabilities assume.
     accuracy_interval_ : (float, float) or None
-        A 90% interval for balanced accuracy on new rows. None with one example a class.
+        A 90% interval for balanced accuracy on new rows. None with one example a class, or
+        with one class.
     feature_importances_ : array of shape (n_features_in_,)
         For tables, each column's share of the distance between labelled rows.
 
@@ -67,27 +80,41 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     """
 
     def __init__(
-        self, chaos: bool = True, unlabelled: Any = None, kinds: Any = None, pretrained: Any = True
+        self,
+        chaos: bool = True,
+        unlabelled: Any = None,
+        kinds: Any = None,
+        pretrained: Any = True,
+        class_shares: Any = "auto",
     ) -> None:
         self.chaos = chaos
         self.unlabelled = unlabelled
         self.kinds = kinds
         self.pretrained = pretrained
+        self.class_shares = class_shares
 
     @all_or_nothing
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, audited: Any = None) -> Self:
         """Learn from labelled and unlabelled rows.
 
         Rows that share a value of ``groups`` are replicates, and are never tested on each other.
+        ``audited`` marks the labelled rows that :func:`audit` drew, or that were drawn at random:
+        by their positions, by a mask, or True for all.
         """
-        examples = self._first_examples(X, y, groups)
+        examples = self._first_examples(X, y, groups, audited)
         if len(examples.labels.classes) == 1:
             raise ValueError("y has one class, but there must be two to tell apart.")
         return self._learn(examples)
 
     @all_or_nothing
     def partial_fit(
-        self, X: Any, y: Any, classes: Any = None, groups: Any = None, relabel: bool = False
+        self,
+        X: Any,
+        y: Any,
+        classes: Any = None,
+        groups: Any = None,
+        relabel: bool = False,
+        audited: Any = None,
     ) -> Self:
         """Add rows, of known or new classes, and learn again from all that the model holds.
 
@@ -95,9 +122,10 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         label. ``classes`` is accepted as elsewhere in scikit-learn, and not needed.
         """
         if not hasattr(self, "model_"):
-            return self._learn(self._first_examples(X, y, groups))
+            return self._learn(self._first_examples(X, y, groups, audited))
         examples, rows = arguments.more_examples(X, self.model_.examples, self._options())
         more = arguments.with_labels(rows, y, groups, self.unlabelled, self.classes_.tolist())
+        more = arguments.with_audited(more, audited)
         return self._learn(examples.amend(more) if relabel else examples.join(more))
 
     @all_or_nothing
@@ -113,7 +141,7 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
 
     @on_snapshot
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Calibrated probabilities (n, n_classes), which take all classes to be equally likely."""
+        """Calibrated probabilities (n, n_classes), for classes as common as ``class_shares``."""
         return self.model_.probabilities(self._read(X))
 
     @on_snapshot
@@ -133,6 +161,26 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         return self.model_.points(self._read(X))
 
     @on_snapshot
+    def explain(self, X: Any) -> list[Reason]:
+        """For each row: the runner-up, the nearest labelled examples and the columns that decided.
+
+        The examples' positions are among the rows of ``transduction_``.
+        """
+        reasons = Explainer(self.model_).explain(self._read(X))
+        places = self.example_rows_
+        return [replace(r, nearest=tuple(places[list(r.nearest)].tolist())) for r in reasons]
+
+    @on_snapshot
+    def count_ranges(self, X: Any) -> dict[Any, tuple[int, int]]:
+        """For each class, a 90% range for how many of these rows truly have it.
+
+        Audited examples count, so ``X`` should be from the same source as they are.
+        """
+        probabilities = self.model_.probabilities(self._read(X))
+        ranges = self.model_.trust.count_ranges(probabilities).tolist()
+        return dict(zip(self.classes_.tolist(), map(tuple, ranges), strict=True))
+
+    @on_snapshot
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the labelled rows that get their label. Unlabelled rows do not count."""
         predicted = np.asarray(self.predict(X))
@@ -142,6 +190,14 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         weights = None if sample_weight is None else np.asarray(sample_weight)[labels.given]
         is_right = (predicted.astype(object) == labels.by_row())[labels.given]
         return float(np.average(is_right, weights=weights))
+
+    @property
+    def suspects_(self) -> dict[int, Any]:
+        frozen = snapshot(self)
+        check_is_fitted(frozen)
+        trust = frozen.model_.trust
+        classes = frozen.classes_[trust.held_out_codes[trust.suspects]].tolist()
+        return dict(zip(frozen.example_rows_[trust.suspects].tolist(), classes, strict=True))
 
     @property
     def feature_importances_(self) -> np.ndarray:
@@ -158,9 +214,10 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     def _options(self) -> Options:
         return Options(**{field.name: getattr(self, field.name) for field in fields(Options)})
 
-    def _first_examples(self, X: Any, y: Any, groups: Any) -> Dataset:
+    def _first_examples(self, X: Any, y: Any, groups: Any, audited: Any) -> Dataset:
         rows = arguments.first_rows(X, self._options())
-        return arguments.with_labels(rows, y, groups, self.unlabelled)
+        labelled = arguments.with_labels(rows, y, groups, self.unlabelled)
+        return arguments.with_audited(labelled, audited)
 
     def _read(self, X: Any) -> Dataset:
         return arguments.later_rows(X, self.model_.examples, self.model_.options)
@@ -176,6 +233,8 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         self.model_, self.classes_, self.class_count_ = model, model.classes, model.class_count
         self.accuracy_interval_ = model.trust.accuracy_interval
         self.transduction_ = model.classes[model.best_codes(rows)]
+        self.class_shares_ = softmax(model.trust.shares.logs)
+        self.example_rows_ = np.arange(len(rows))[kept]
         self.label_doubt_ = np.full(len(rows), np.nan)
         self.label_doubt_[kept] = model.trust.label_doubt
         self.n_features_in_ = len(schema.columns)

@@ -14,7 +14,8 @@ from neurochaos.model.picks import pick
 def suggest(X: Any, y: Any = None, n: int = 12) -> np.ndarray:
     """The positions of the ``n`` unlabelled rows that are most worth labelling.
 
-    The picks are typical of the parts of the data that the labels so far do not cover.
+    The picks are typical of the parts of the data that the labels so far do not cover. Once two
+    classes have labels, the rows that the model is unsure of count most.
 
     Parameters
     ----------

@@ -1,26 +1,30 @@
 """Learn the default model, and from held-out rows how far to trust it."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
-from neurochaos._utils.blocks import spaced
+from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos._utils.threads import one_blas_thread
 from neurochaos.data.dataset import NO_GROUP, Dataset
-from neurochaos.data.labels import class_names
+from neurochaos.data.labels import Labels, class_names
 from neurochaos.data.options import Options
 from neurochaos.encoders.encoding import learn_encoding
 from neurochaos.model.answers import Answers
 from neurochaos.model.familiarity import learn_familiarity
+from neurochaos.model.held_out import HeldOut
 from neurochaos.model.model import Model
-from neurochaos.model.trust import HeldOut, Trust, label_doubt
+from neurochaos.model.reasons import Explainer, Reason
+from neurochaos.model.replicates import link_near_copies
+from neurochaos.model.trust import learn_trust
 from neurochaos.neurons.population import default_population
 from neurochaos.readout.folds import held_out_rows, independent_units
-from neurochaos.readout.learn import learn_readout
+from neurochaos.readout.learn import Readout, learn_readout
 from neurochaos.readout.pool import Pool
-from neurochaos.readout.softmax import softmax
+from neurochaos.readout.ridge import SCORING_VALUES
 
-_CONFIDENCE_ROWS = 500
+_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS = 500, 10
 _MANY_ROWS, _MANY_VALUES = 1000, 1_000_000
 
 
@@ -52,37 +56,39 @@ class Learner:
         labelled, places = np.unique(self.numbers[labels.given], return_inverse=True)
         targets = _label_shares(places, labels.codes[labels.given])
         units = independent_units(self.numbers, examples.groups - NO_GROUP)
-        labelled_units = np.unique(units[labelled], return_inverse=True)[1]
-        folds = held_out_rows(targets, labelled_units)
+        codes = targets.argmax(axis=1)
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
+            own_units = link_near_copies(self.pool.stimuli, labelled, codes, units[labelled])
+            folds = held_out_rows(targets, own_units)
             readout, scores = learn_readout(self.pool, labelled, targets, folds, prototypes)
             familiarity = learn_familiarity(self.inputs, labelled, units)
-
             tested = np.any(folds, axis=0) if folds else np.zeros(len(labelled), dtype=bool)
-            shares = targets / np.bincount(labelled_units)[labelled_units, None]
-            held_out = HeldOut(scores[tested], shares[tested])
-            shots = (labelled_units.max() + 1) / len(labels.classes)
-            prior = readout.prior_temperature(shots)
-            temperature = held_out.temperature(prior)
-
-            others = np.delete(np.arange(len(self.pool)), labelled)
-            sample = self.pool.stimuli[others[spaced(len(others), _CONFIDENCE_ROWS)]]
-            confidence = 0.0
-            if len(sample) and folds:
-                confidence = softmax(temperature * readout.scores(sample)).max(axis=1).mean()
-        agreement = softmax(temperature * scores)[places, labels.codes[labels.given]]
-        doubt = np.full(len(examples), np.nan)
-        doubt[labels.given] = np.where(
-            tested[places], label_doubt(agreement, len(labels.classes)), np.nan
-        )
-        interval = held_out.accuracy_interval(prior, shots, confidence)
-        trust = Trust(temperature, interval, doubt, (targets > 0).sum(axis=0))
+            shots = (own_units.max() + 1) / len(labels.classes)
+            weighted = targets / np.bincount(own_units)[own_units, None]
+            held_out = HeldOut(scores[tested], weighted[tested], readout.prior_temperature(shots))
+            unlabelled = self._unlabelled_scores(readout, labels)
+            trust = learn_trust(examples, self.options, places, tested, held_out, unlabelled, shots)
         return Model(examples, self.options, self.encoding, readout, familiarity, trust)
 
     def answer(self, model: Model) -> Answers:
         """The answers of one of this learner's models for its rows, with no encoding repeated."""
         return model.answer_inputs(self.inputs).select(self.numbers)
+
+    def explain(self, model: Model, rows: Sequence[int] | np.ndarray) -> list[Reason]:
+        """The reasons of one of this learner's models for some of its rows."""
+        explainer = Explainer(model, self.inputs[self.numbers[model.examples.labels.given]])
+        return explainer.explain_inputs(self.inputs[self.numbers[rows]])
+
+    def _unlabelled_scores(self, readout: Readout, labels: Labels) -> np.ndarray:
+        """The scores of a sample of the rows with no label, in which repeats count."""
+        rows = self.numbers[~labels.given]
+        if not len(rows):
+            return np.empty((0, len(labels.classes)))
+        most = max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS * len(labels.classes))
+        stimuli = self.pool.stimuli[rows[spaced(len(rows), most)]]
+        blocks = row_blocks(len(stimuli), readout.width, SCORING_VALUES)
+        return np.vstack([readout.scores(stimuli[block]) for block in blocks])
 
     def _threads(self) -> AbstractContextManager[None]:
         return one_blas_thread() if self._is_small else nullcontext()

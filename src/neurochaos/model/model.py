@@ -18,7 +18,6 @@ from neurochaos.model.familiarity import Familiarity
 from neurochaos.model.trust import Trust
 from neurochaos.readout.learn import Readout
 from neurochaos.readout.ridge import SCORING_VALUES
-from neurochaos.readout.softmax import softmax
 
 Result = TypeVar("Result")
 
@@ -89,7 +88,7 @@ class Model:
 
     def probabilities_of(self, inputs: np.ndarray) -> np.ndarray:
         """The probabilities of rows that are encoded already."""
-        return softmax(self.trust.temperature * self.readout.scores(np.tanh(inputs)))
+        return self.trust.probabilities(self.readout.scores(np.tanh(inputs)))
 
     def ask(self, rows: Dataset, question: Callable[[np.ndarray], Result]) -> list[Result]:
         """Ask `question` of the inputs of each block of rows."""

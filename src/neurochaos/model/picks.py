@@ -1,4 +1,4 @@
-"""Choose the rows that best stand for the rest."""
+"""Choose the rows that are most worth labelling."""
 
 from numbers import Integral
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos.data.dataset import Dataset
+from neurochaos.model.answers import Answers
 from neurochaos.model.learning import Learner
 from neurochaos.neurons.population import default_population
 from neurochaos.readout.geometry import squared_distances
@@ -13,12 +14,16 @@ from neurochaos.readout.geometry import squared_distances
 MAX_PICKS = 1000
 _CANDIDATES = 2000
 _SWAP_ROUNDS = 3
+_FOCUS = 0.1  # the part of the rows, by least margin, over which a row's weight falls e-fold
+_COVER = 0.01  # the weight that every row keeps, so that a class with no label is still found
 
 
-def pick(learner: Learner, examples: Dataset, n: int) -> np.ndarray:
-    """The positions of the ``n`` unlabelled examples that are most worth labelling.
+def pick(learner: Learner, examples: Dataset, n: int, answers: Answers | None = None) -> np.ndarray:
+    """The positions of the `n` unlabelled examples that are most worth labelling.
 
-    ``examples`` are the learner's rows, with the labels so far.
+    `examples` are the learner's rows, with the labels so far. The picks stand for the rows that
+    are far from every label, and once there is a model, above all for those that it is unsure
+    of. That model's `answers` for the examples save learning it again.
     """
     if not isinstance(n, Integral) or not 1 <= n <= MAX_PICKS:
         raise ValueError(f"n must be a whole number from 1 to {MAX_PICKS:,}; got {n!r}.")
@@ -27,18 +32,31 @@ def pick(learner: Learner, examples: Dataset, n: int) -> np.ndarray:
     if len(free) <= n:
         return learner.firsts[free]
     taken, free = taken[spaced(len(taken), _CANDIDATES)], free[spaced(len(free), _CANDIDATES)]
+    weights = np.ones(len(free))
+    if len(examples.labels.classes) > 1:
+        probabilities = (answers or learner.answer(learner.learn(examples))).probabilities
+        if probabilities is not None:
+            weights = _weights(probabilities[learner.firsts[free]])
     considered = np.concatenate([taken, free])
     responses = default_population().respond(learner.pool.stimuli[considered])
-    chosen = representatives(responses.reshape(len(considered), -1), len(taken), n)
+    chosen = representatives(responses.reshape(len(considered), -1), len(taken), n, weights)
     return learner.firsts[considered[chosen]]
 
 
-def representatives(points: np.ndarray, n_taken: int, n: int) -> np.ndarray:
-    """``n`` more points that, with the first ``n_taken``, lie nearest to all: k-medoids.
+def _weights(probabilities: np.ndarray) -> np.ndarray:
+    """More for a row whose two likeliest classes are closer."""
+    second, first = np.sort(probabilities, axis=1)[:, -2:].T
+    ranks = np.argsort(np.argsort(-second / first, kind="stable"))
+    return np.exp(-ranks / (_FOCUS * len(ranks))) + _COVER
 
-    They are added greedily, then each is swapped for a better one.
+
+def representatives(points: np.ndarray, n_taken: int, n: int, weights: np.ndarray) -> np.ndarray:
+    """`n` more points that, with the first `n_taken`, lie nearest to the rest: k-medoids.
+
+    Each of the rest counts by its weight. The picks are added greedily, then each is swapped for
+    a better one.
     """
-    points = points.astype(np.float32)
+    points, weights = points.astype(np.float32), weights.astype(np.float32)
     free = points[n_taken:]
     costs = np.sqrt(squared_distances(free, free))
     ceiling = np.full(len(free), 2 * costs.max() + 1, dtype=np.float32)
@@ -55,7 +73,7 @@ def representatives(points: np.ndarray, n_taken: int, n: int) -> np.ndarray:
             rows = changed[block]
             gains = np.minimum(costs[rows], now[rows, None])
             gains -= np.minimum(costs[rows], served[rows, None])
-            totals[:] += gains.sum(axis=0)
+            totals[:] += weights[rows] @ gains
         served[:] = now
         open_totals = totals.copy()
         open_totals[others] = np.inf

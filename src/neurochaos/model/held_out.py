@@ -1,0 +1,107 @@
+"""A temperature, an accuracy interval and doubts about labels, from held-out scores.
+
+A handful of held-out rows says little, so each estimate starts from what real few-shot problems
+are like. docs/trust.md says how the constants were fitted.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurochaos.readout.folds import MOST_FOLDS
+from neurochaos.readout.softmax import log_softmax, softmax
+
+_TEMPERATURE_SPREAD = 0.45  # of its logarithm
+_CANDIDATES = np.linspace(-3, 3, 31)
+_LOG_PRIOR = -0.5 * (_CANDIDATES / _TEMPERATURE_SPREAD) ** 2
+_PRIOR_ROWS, _PRIOR_SKILL = 4, 0.48
+_LEARNING_GAIN = 1.3
+# Folds share training rows, so the variance falls more slowly than 1 / n.
+_VARIANCE, _VARIANCE_POWER = 0.525, 0.845
+_Z90 = 1.645
+_Z_BEATS_A_GUESS = 2.0  # more than one-sided 10% needs, again as folds share training rows
+_LUCK = 0.1  # how far below chance a guess may score, as a part of chance
+_SLIPS = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Labelled rows, scored by models that had not seen them.
+
+    `targets` (rows, classes) gives each row's class. Replicates divide 1 between them.
+    `prior` is the usual temperature for such scores.
+    """
+
+    scores: np.ndarray
+    targets: np.ndarray
+    prior: float
+
+    def temperature(self) -> float:
+        """The factor on the scores that makes their softmax a probability, for equal classes."""
+        balanced, n = self._balanced()
+        fits = np.array([np.vdot(balanced, logs) for logs in self._log_probabilities()])
+        return float(self.prior * np.exp(softmax(_LOG_PRIOR + n * fits) @ _CANDIDATES))
+
+    def accuracy_interval(
+        self, shots: float, confidence: float, offsets: np.ndarray
+    ) -> tuple[float, float]:
+        """A 90% interval for balanced accuracy. It needs two classes, and a held-out row.
+
+        The model answers by its scores plus `offsets`, which stand for the class shares.
+        Rows that were picked are harder than most. So the top rises with the model's mean
+        `confidence` on unlabelled rows, which is 0 if there are none.
+        """
+        (balanced, n), n_classes = self._balanced(), self.targets.shape[1]
+        chance, scores = 1 / n_classes, self.scores + offsets
+        seen = np.vdot(balanced, self._votes(scores, n))
+        # The final model has more rows to learn from than a fold's.
+        seen += _LEARNING_GAIN / np.clip(shots, 2, MOST_FOLDS) * seen * (1 - seen)
+        usual = chance + (1 - chance) * _PRIOR_SKILL
+        mean = (n * seen + _PRIOR_ROWS * usual) / (n + _PRIOR_ROWS)
+        variance = max(mean * (1 - mean), 0) * _VARIANCE / (n + 1.5) ** _VARIANCE_POWER
+        reach = _Z90 * np.sqrt(variance)
+        flawless = (scores.argmax(axis=1) == balanced.argmax(axis=1)).all()
+        low, high = max(mean - reach, 0), 1 if flawless else min(max(mean, confidence) + reach, 1)
+        # A class that could not be tested may be always missed, or always found.
+        tested = balanced.any(axis=0).mean()
+        low, high = tested * low, tested * high + 1 - tested
+        if not self._beats_a_guess():
+            low, high = min(low, (1 - _LUCK) * chance), max(high, min((1 + _LUCK) * chance, 1))
+        return float(low), float(high)
+
+    def label_doubt(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """The chance that it is a slip to give these `rows` the classes `codes`."""
+        agreement = np.exp([logs[rows, codes] for logs in self._log_probabilities()])
+        slip = _SLIPS * (1 - agreement) / max(self.targets.shape[1] - 1, 1)
+        either = slip + (1 - _SLIPS) * agreement
+        # The temperature is judged with slips allowed for, or one slip would cool it and hide.
+        weights = self.targets[rows, codes] / np.bincount(rows)[rows]
+        return softmax(_LOG_PRIOR + np.log(either) @ weights) @ (slip / either)
+
+    def _beats_a_guess(self) -> bool:
+        """Whether labels that had nothing to do with the rows would seldom score as well."""
+        balanced, n = self._balanced()
+        votes = self._votes(self.scores, n)
+        # Favouring one class throughout is no skill.
+        weights = balanced.sum(axis=1)
+        leads = votes - weights @ votes
+        spread = np.sqrt(weights @ (leads**2).mean(axis=1) / n)
+        return bool(np.vdot(balanced, leads) > _Z_BEATS_A_GUESS * spread)
+
+    def _votes(self, scores: np.ndarray, n: float) -> np.ndarray:
+        """Answers in which near misses and narrow wins count in part, to steady a small sample."""
+        return softmax(2 * self.prior * max(1, n / 20) ** 0.5 * scores)
+
+    def _log_probabilities(self) -> Iterator[np.ndarray]:
+        """The rows' log probabilities at each candidate temperature."""
+        return (log_softmax(factor * self.scores) for factor in self.prior * np.exp(_CANDIDATES))
+
+    def _balanced(self) -> tuple[np.ndarray, float]:
+        """The targets with every tested class equal and a sum of 1, and the rows they are worth."""
+        counts = self.targets.sum(axis=0)
+        tested = counts > 0
+        if not tested.any():
+            return self.targets, 0.0
+        balanced = self.targets / np.where(tested, counts, 1) / tested.sum()
+        return balanced, float(tested.sum() ** 2 / (1 / counts[tested]).sum())

@@ -1,0 +1,59 @@
+"""The proportion of all rows that have some property, from a weighted random sample of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaincinv
+
+_TAIL = 0.05  # on each side of a 90% interval
+
+
+@dataclass(frozen=True)
+class Proportion:
+    value: float
+    low: float
+    high: float
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.low, self.high
+
+
+def measure(has_it: np.ndarray, weights: np.ndarray, n_rows: int) -> Proportion:
+    """The proportion of `n_rows`, from sampled rows that each stand for `weights` rows.
+
+    With equal weights and many more rows than the sample, the interval is Clopper and Pearson's.
+    """
+    if not len(weights):
+        return Proportion(0.5, 0.0, 1.0)
+    value = weights[has_it].sum() / weights.sum()
+    high = _upper_bound(weights[has_it], weights[~has_it])
+    low = 1 - _upper_bound(weights[~has_it], weights[has_it])
+    # Only the rows outside the sample are in doubt.
+    shrink = np.sqrt(1 - len(weights) / n_rows)
+    ends = value + shrink * (np.array([value, low, high]) - value)
+    return Proportion(*np.clip(ends, has_it.sum() / n_rows, 1 - (~has_it).sum() / n_rows).tolist())
+
+
+def measure_in_parts(parts: list[tuple[np.ndarray, np.ndarray, int]]) -> Proportion:
+    """The same from the arguments of `measure` for each of several separate parts of the rows."""
+    sizes = np.array([n_rows for _, _, n_rows in parts])
+    measured = [measure(*part) for part in parts]
+    values, lows, highs = np.array([(p.value, p.low, p.high) for p in measured]).T
+    shares = sizes / sizes.sum()
+    value = float(shares @ values)
+    # The parts' errors are independent, so they add in squares.
+    below, above = (float(np.linalg.norm(shares * (end - values))) for end in (lows, highs))
+    return Proportion(value, max(value - below, 0.0), min(value + above, 1.0))
+
+
+def _upper_bound(weights: np.ndarray, other_weights: np.ndarray) -> float:
+    """The most that the first rows' share can be, had one more of the heaviest rows joined them."""
+    if not len(other_weights):
+        return 1.0
+    heaviest = max(weights.max(initial=0), other_weights.max())
+    sides = np.append(weights, heaviest).astype(float), other_weights.astype(float)
+    # Each side acts as some count of rows of one weight, with the same mean and variance.
+    weight, other_weight = (side @ side / side.sum() for side in sides)
+    share = betaincinv(sides[0].sum() / weight, sides[1].sum() / other_weight, 1 - _TAIL)
+    return float(share * weight / (share * weight + (1 - share) * other_weight))

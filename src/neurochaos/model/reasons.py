@@ -1,0 +1,119 @@
+"""Say why the model gave a row its class."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from neurochaos._utils.blocks import run_blocks
+from neurochaos.data.dataset import Dataset
+from neurochaos.model.model import Model
+from neurochaos.readout.geometry import Distances
+from neurochaos.readout.ridge import SCORING_VALUES
+from neurochaos.readout.views import view_columns
+
+_NEAREST, _COLUMNS = 3, 5
+_MOST_TRIED = 64  # columns that are blanked in turn, for one row
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why one row got its class.
+
+    Attributes
+    ----------
+    predicted, confidence
+        The answer, and its probability.
+    runner_up, runner_up_probability
+        The next most probable class, and its probability. None and 0 if there is no other.
+    nearest, nearest_labels : tuple
+        The positions and the labels of the three nearest labelled examples, the nearest first.
+    columns : dict
+        Up to five columns that speak for the answer, the strongest first. Each comes with how
+        far the log odds against the runner-up fall when its cell is blank. Columns that are read
+        as a whole, such as a spectrum, are named by their first and last.
+    """
+
+    predicted: Any
+    confidence: float
+    runner_up: Any
+    runner_up_probability: float
+    nearest: tuple[int, ...]
+    nearest_labels: tuple[Any, ...]
+    columns: dict[str, float]
+
+
+class Explainer:
+    """Gives the reasons of one model. `example_inputs` save encoding its labelled examples."""
+
+    def __init__(self, model: Model, example_inputs: np.ndarray | None = None) -> None:
+        labels = model.examples.labels
+        self._model, self._classes = model, model.classes.tolist()
+        self._examples = np.flatnonzero(labels.given)
+        self._codes = labels.codes[self._examples]
+        if example_inputs is None:
+            example_inputs = model.encoding.inputs(model.examples.values_of(self._examples))
+        stimuli = np.tanh(example_inputs)
+        self._distances = Distances(model.readout.points(stimuli))
+        self._class_means = np.zeros((len(self._classes), stimuli.shape[1]))
+        np.add.at(self._class_means, self._codes, stimuli / labels.counts[self._codes, None])
+        self._names, self._sources = np.unique(_input_names(model), return_inverse=True)
+        self._importances = model.readout.importances
+
+    def explain(self, rows: Dataset) -> list[Reason]:
+        """A reason for each row. Its nearest examples are positions in `model.examples`."""
+        return [reason for block in self._model.ask(rows, self.explain_inputs) for reason in block]
+
+    def explain_inputs(self, inputs: np.ndarray) -> list[Reason]:
+        """The same for rows that are encoded already."""
+        return [self._reason(stimuli) for stimuli in np.tanh(inputs)]
+
+    def _reason(self, stimuli: np.ndarray) -> Reason:
+        readout, trust = self._model.readout, self._model.trust
+        scores = readout.scores(stimuli[None])
+        probabilities = trust.probabilities(scores)[0]
+        best, *others = np.argsort(-probabilities, kind="stable")[:2]
+        distances = self._distances(readout.points(stimuli[None]))[0]
+        nearest = np.argsort(distances, kind="stable")[:_NEAREST]
+        return Reason(
+            self._classes[best],
+            float(probabilities[best]),
+            self._classes[others[0]] if others else None,
+            float(probabilities[others].sum()),
+            tuple(self._examples[nearest].tolist()),
+            tuple(self._classes[code] for code in self._codes[nearest]),
+            self._columns(stimuli, scores[0], best, others[0]) if others else {},
+        )
+
+    def _columns(
+        self, stimuli: np.ndarray, scores: np.ndarray, best: int, second: int
+    ) -> dict[str, float]:
+        """The columns without which `best` would lead `second` by less."""
+        readout, trust = self._model.readout, self._model.trust
+        # In a wide table, try only the columns in which the row leans most towards its class.
+        leans = stimuli * (self._class_means[best] - self._class_means[second]) * self._importances
+        tried = np.argsort(-np.bincount(self._sources, leans), kind="stable")[:_MOST_TRIED]
+
+        def score_blanked(block: slice) -> np.ndarray:
+            # Inputs are centred, so 0 is what a blank cell gives.
+            return readout.scores(stimuli * (self._sources != tried[block, None]))
+
+        blanked = np.vstack(run_blocks(score_blanked, len(tried), readout.width, SCORING_VALUES))
+        lost = trust.shares.softening * trust.temperature * (scores - blanked)
+        falls = lost[:, best] - lost[:, second]
+        strongest = np.argsort(-falls, kind="stable")[:_COLUMNS]
+        return {str(self._names[tried[i]]): float(falls[i]) for i in strongest if falls[i] > 1e-3}
+
+
+def _input_names(model: Model) -> np.ndarray:
+    """For each input, the name of the column or the columns that it comes from."""
+    by_view: dict[str, list[np.ndarray]] = {view.name: [] for view in model.encoding.views}
+    for part, encoder in zip(model.schema.parts, model.encoding.encoders, strict=True):
+        whole = " to ".join(dict.fromkeys([part.columns[0], part.columns[-1]]))
+        names = np.full(sum(view.width for view in encoder.views), whole)
+        if encoder.sources is not None:
+            names = np.array(part.columns)[encoder.sources]
+        for view, inputs in zip(encoder.views, view_columns(encoder.views), strict=True):
+            if view.width:
+                by_view[view.name].append(names[inputs])
+    return np.concatenate([names for own in by_view.values() for names in own])

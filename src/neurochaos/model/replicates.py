@@ -1,0 +1,59 @@
+"""Find labelled rows that are near copies, so that none is tested on its own copy."""
+
+import numpy as np
+
+from neurochaos._utils.blocks import spaced
+from neurochaos.readout.geometry import squared_distances
+
+_MOST_LABELLED, _MOST_OTHERS, _ROWS_FOR_DIMENSIONS = 3000, 1000, 100
+# Copies are nearer than this part of the usual distance within a class...
+_NEAR = 0.3
+# ...and in few dimensions nearer still, so that only this part of the rows has one by chance.
+_BY_CHANCE = 0.05
+# A tight cluster that holds more of all the rows is how the data is, and not one specimen.
+_LARGEST_SHARE = 1 / 8
+
+
+def link_near_copies(
+    stimuli: np.ndarray, labelled: np.ndarray, codes: np.ndarray, units: np.ndarray
+) -> np.ndarray:
+    """The `units` of the `labelled` rows, numbered from 0, with those of near copies joined."""
+    units = np.unique(units, return_inverse=True)[1]
+    if len(labelled) > _MOST_LABELLED:
+        return units
+    for row, copy in _near_copies(stimuli, labelled, codes):
+        if units[row] != units[copy]:
+            units[units == units[copy]] = units[row]
+    return np.unique(units, return_inverse=True)[1]
+
+
+def _near_copies(stimuli: np.ndarray, labelled: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Pairs (pairs, 2) of positions among the labelled rows, each within one class."""
+    members = [np.flatnonzero(codes == code) for code in np.flatnonzero(np.bincount(codes) > 1)]
+    pairs, distances = [np.empty((0, 2), dtype=np.intp)], [np.empty(0)]
+    for rows in members:
+        points, (some, others) = stimuli[labelled[rows]], np.triu_indices(len(rows), 1)
+        pairs.append(np.column_stack([rows[some], rows[others]]))
+        distances.append(squared_distances(points, points)[some, others])
+    pair_rows, pair_distances = np.vstack(pairs), np.concatenate(distances)
+    if not len(pair_rows):
+        return pair_rows
+    usual = pair_distances.mean()
+    if pair_distances.min() >= _NEAR**2 * usual:
+        return pair_rows[:0]
+
+    by_chance = (_BY_CHANCE * len(labelled) / (2 * len(pair_rows))) ** (1 / _dimensions(stimuli))
+    limit = min(_NEAR, by_chance) ** 2 * usual
+    near = pair_rows[pair_distances < limit]
+    rows, places = np.unique(near[:, 0], return_inverse=True)
+    sample = stimuli[spaced(len(stimuli), _MOST_OTHERS)]
+    crowds = (squared_distances(stimuli[labelled[rows]], sample) < limit).mean(axis=1)
+    return near[crowds[places] <= _LARGEST_SHARE]
+
+
+def _dimensions(stimuli: np.ndarray) -> float:
+    """How many directions the rows spread in: the participation ratio of their variances."""
+    sample = stimuli[spaced(len(stimuli), _ROWS_FOR_DIMENSIONS)].astype(float)
+    sample -= sample.mean(axis=0)
+    products = sample @ sample.T
+    return float(products.trace() ** 2 / np.vdot(products, products))
