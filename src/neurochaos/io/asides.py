@@ -99,7 +99,7 @@ def _shape(cell: str) -> str:
 
 
 def _share_summed_up(row: np.ndarray, specimens: np.ndarray, follows_summary: bool) -> float:
-    """The share of a row's numbers that are one and the same statistic of the numbers above them."""
+    """The share of a row's numbers that are the same statistic of the numbers above them."""
     matches = []
     for column in [i for i, cell in enumerate(row[:40]) if is_number(cell)]:
         mark = "," if re.search(r",\d*$", row[column]) else "."

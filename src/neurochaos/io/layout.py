@@ -62,7 +62,7 @@ def find_layout(rows: Sequence[Row], header: int | None = None, search: bool = T
         and len({row[0] for row in below}) == len(below) > 1
         and all(row[0].isdecimal() or not is_number(row[0]) for row in below)
     )
-    return Layout(header, start, [""] * has_row_names + names, int(has_row_names))
+    return Layout(header, start, ["", *names], 1) if has_row_names else Layout(header, start, names)
 
 
 def full_rows(rows: Sequence[Row]) -> list[int]:

@@ -12,9 +12,9 @@ import pandas as pd
 
 from neurochaos._utils import limits
 from neurochaos._utils.wording import listing
-from neurochaos.data.cells import as_text
+from neurochaos.data.cells import NameIndex, as_text
 from neurochaos.data.numbers import decimal_marks
-from neurochaos.data.spelling import name_key, tidy
+from neurochaos.data.spelling import tidy
 from neurochaos.io.plain import PlainLines
 
 # New columns for one block, by name: categories, floats or booleans, any of them with gaps.
@@ -134,7 +134,8 @@ class Table(ABC):
         names: dict[str, None] = {}
         repeats: dict[str, int] = {}
         for number, cell in enumerate(header, 1):
-            name = stem = tidy(cell).removeprefix("# " * (number == 1)) or f"column_{number}"
+            stem = tidy(cell).removeprefix("# ") if number == 1 else tidy(cell)  # NumPy adds that
+            name = stem = stem or f"column_{number}"
             while name in names:
                 repeats[stem] = repeats.get(stem, 1) + 1
                 name = f"{stem} ({repeats[stem]})"
@@ -143,16 +144,12 @@ class Table(ABC):
         self.unnamed = {i for i, name in enumerate(names) if name == f"column_{i + 1}"}
 
     @cached_property
-    def _positions(self) -> tuple[dict[str, int], dict[str, int | None]]:
-        loose: dict[str, int | None] = {}
-        for position, key in enumerate(map(name_key, self.names)):
-            loose[key] = None if key in loose else position
-        return {name: position for position, name in enumerate(self.names)}, loose
+    def _index(self) -> NameIndex:
+        return NameIndex(self.names)
 
     def find(self, name: str) -> int | None:
         """The column of this name or, failing that, the only one whose name is spelled like it."""
-        exact, loose = self._positions
-        return exact[name] if name in exact else loose.get(name_key(tidy(name)))
+        return self._index.find(name)
 
     def answered_column(self, added_name: str) -> int | None:
         """The label column, for a name such as `species_predicted`."""

@@ -14,8 +14,11 @@ from charset_normalizer import from_bytes
 from neurochaos._utils import limits
 from neurochaos.io.outputs import open_output
 
+# No library tells other code pages apart in a file that is mostly numbers.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_FOREIGN_WORD = re.compile(r"[a-zA-Z]{0,20}[^\0-\x7f]\w{0,20}")
+_JUDGED_BYTES = 1 << 22
+_NAME_THE_ENCODING = "name the encoding with --encoding, such as cp1251 or shift_jis"
+_FOREIGN_WORD = re.compile(rb"[a-zA-Z]{0,20}[\x80-\xff][a-zA-Z\x80-\xff]{0,20}")
 _BOM = "\ufeff"
 
 
@@ -27,28 +30,32 @@ class TextFile:
         with path.open("rb") as file:
             self.packed = file.read(2) == b"\x1f\x8b"
         with gzip.open(path) if self.packed else path.open("rb") as file:
-            start = file.read(1 << 22)
+            start = file.read(_JUDGED_BYTES)
         self.notes: list[str] = []
         self.encoding = encoding or self._encoding(start)
         self.bom = ""
 
     def _encoding(self, start: bytes) -> str:
-        if len(start) == 1 << 22:  # end on a whole character
+        if len(start) == _JUDGED_BYTES:  # end on a whole character, in any of the encodings
             start = start[: (start.rfind(b"\n") + 1 or len(start)) // 2 * 2]
-        match = from_bytes(start, cp_isolation=_ENCODINGS, threshold=1.0).best()
-        if match is None or "\0\0" in str(match):
+        # With no sample to judge by its looks, the first encoding that fits all the bytes wins.
+        match = from_bytes(
+            start, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        ).best()
+        if match is None or (match.encoding != "utf_16" and start.count(0) > len(start) / 4):
             raise ValueError(
                 f"{self.path} is not a table, or not in UTF-8, UTF-16 or Windows-1252: "
-                "if it is text, name its encoding with --encoding, such as cp1251 or shift_jis."
+                f"if it is text, {_NAME_THE_ENCODING}."
             )
-        if match.encoding == "cp1252" and (word := _FOREIGN_WORD.search(str(match))):
-            self.notes.append(
-                f"{self.path.name} is not Unicode, and was read as Windows-1252. If {word[0]!r} "
-                "looks wrong, name the encoding with --encoding, such as cp1251 or shift_jis."
-            )
-        if match.encoding == "utf_16":  # naming the byte order keeps it in the output
+        encoding = match.encoding
+        if encoding == "utf_16":  # naming the byte order keeps it in the output
             return "utf_16_be" if start.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"
-        return match.encoding
+        if encoding == "cp1252" and (word := _FOREIGN_WORD.search(start)):
+            self.notes.append(
+                f"{self.path.name} is not Unicode, and was read as Windows-1252. If "
+                f"{word[0].decode(encoding, 'replace')!r} looks wrong, {_NAME_THE_ENCODING}."
+            )
+        return encoding
 
     def batches(self, rows: int = limits.HEAD_ROWS) -> Iterator[tuple[list[str], float]]:
         """Whole lines, a few at first and then `rows` at a time, with the share now read."""
@@ -74,7 +81,7 @@ class TextFile:
             with io.TextIOWrapper(stream, self.encoding, newline="") as file:
                 try:
                     text = file.read(1 << 16)
-                    self.bom = _BOM * text.startswith(_BOM)
+                    self.bom = _BOM if text.startswith(_BOM) else ""
                     text = text.removeprefix(_BOM)
                     while text:
                         rest = file.readline(longest + 1)
