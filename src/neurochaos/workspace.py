@@ -3,27 +3,36 @@
 Every front end goes through a `Workspace`. It returns data, and prints nothing.
 """
 
-from collections.abc import Collection, Mapping
+import html
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from neurochaos._utils import limits
 from neurochaos._utils.wording import counted, listing
 from neurochaos.data.cells import as_text
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import class_names
 from neurochaos.data.options import Options
+from neurochaos.data.spelling import tidy
 from neurochaos.io.added import ANSWERS, SUGGESTED
 from neurochaos.io.choices import Choices
+from neurochaos.io.earlier import Earlier, EarlierAnswers, changed_rows, compare_output, own_answers
 from neurochaos.io.export import AddColumns, Answering, Tally, stale_columns, with_columns
+from neurochaos.io.outputs import Outputs, is_untouched, names_beside
 from neurochaos.io.reading import Reading, file_labels, read_file
+from neurochaos.io.saved_model import SavedModel, lacks_examples_of
 from neurochaos.io.source import Source
 from neurochaos.io.table import Added, Block
 from neurochaos.model.answers import Answers
+from neurochaos.model.corrections import find_corrections
 from neurochaos.model.learning import Learner
+from neurochaos.model.mismatch import SpotCheck
 from neurochaos.model.model import Model
 from neurochaos.model.picks import pick
 from neurochaos.model.published import PublishedModel
@@ -50,22 +59,86 @@ class Workspace:
     """Reads the source once, when first asked, and learns again whenever the labels have changed.
 
     A row is known by its position among `examples`, and `reading.rows` gives its position in the
-    file. One thread may set labels while another learns.
+    file. One thread may set labels while another learns. With a saved `model`, the source is read
+    as that model reads, and nothing is learned.
     """
 
     def __init__(
-        self, source: Source, choices: Choices | None = None, options: Options | None = None
+        self,
+        source: Source,
+        choices: Choices | None = None,
+        options: Options | None = None,
+        model: Model | PublishedModel | None = None,
+        outputs: Outputs | None = None,
     ) -> None:
         self.source, self.choices, self.options = source, choices or Choices(), options or Options()
+        self.model, self.outputs = model, outputs or Outputs([source.table.path, source.sheet])
         # Labels that the source lacks, by position in the file. "" takes the source's label away.
         # Those that are here before the source is read are sure to be among the examples.
         self.given: dict[int, str] = {}
+        self.notes: list[str] = []  # on labels that were found outside the label column
+        self._earlier_answers: EarlierAnswers | None = None
+        self._wanted: list[int] = []  # more rows of the file that must be among the examples
         self._examples: Dataset | None = None
         self._result: Result | None = None
 
+    def claim_output(self, target: Path | None) -> Path:
+        """Lock the output, by default under a new name, before the source is read.
+
+        Labels that a person typed into the last output are taken over.
+        """
+        outputs = self.outputs
+        if target is None:
+            names = partial(names_beside, self.source.default_output(), "labelled")
+            edited = [p for p in takewhile(Path.exists, names()) if self._was_edited_since(p)]
+            if edited:
+                self._take_over(max(edited, key=_time_saved))
+            return outputs.claim_new(names())
+        self.source.check_output(target)
+        outputs.claim(target)
+        if (target.is_file() or target.is_dir()) and not (outputs.force and is_untouched(target)):
+            earlier = self._take_over(target)
+            outputs.allow_replacing(target, earlier.is_output, earlier.has_other_work)
+        return target
+
+    def claim_model(self, target: Path) -> None:
+        """Lock a model file. It may replace one that has no examples but these."""
+        self.outputs.claim(target)
+        loses_examples = lacks_examples_of(target, self.examples) if target.is_file() else None
+        is_precious = bool(loses_examples) and not is_untouched(target)
+        self.outputs.allow_replacing(target, loses_examples is False, is_precious)
+
+    def claim_report(self, target: Path) -> None:
+        """Lock a report. It may replace an earlier one on the same source."""
+        self.outputs.claim(target)
+        start = b""
+        if target.is_file():
+            with target.open("rb") as file:
+                start = file.read(2000)
+        name = html.escape(self.source.table.path.resolve().name).encode(errors="replace")
+        self.outputs.allow_replacing(target, b"<title>" + name in start and b"neurochaos" in start)
+
+    def _was_edited_since(self, output: Path) -> bool:
+        is_input = any(output.samefile(path) for path in self.outputs.inputs)
+        return not is_input and not is_untouched(output) and self._is_newer(output)
+
+    def _is_newer(self, output: Path) -> bool:
+        return _time_saved(output) >= max(map(_time_saved, self.outputs.inputs))
+
+    def _take_over(self, output: Path) -> Earlier:
+        wanted = self.choices.label or (self.model.schema.label if self.model else None)
+        earlier = compare_output(self.source, output, wanted, self._is_newer(output))
+        self._earlier_answers = earlier.answers
+        if earlier.labels:
+            self.given = earlier.labels | self.given
+            self.choices = replace(self.choices, label=wanted or earlier.label, may_be_new=True)
+            self.notes.append(f"Took {counted(len(earlier.labels), 'label')} from {output}.")
+        return earlier
+
     @cached_property
     def reading(self) -> Reading:
-        return read_file(self.source, self.choices, self.options, wanted=self.given)
+        wanted = [*self.given, *self._wanted]
+        return read_file(self.source, self.choices, self.options, self.model, wanted)
 
     @property
     def examples(self) -> Dataset:
@@ -92,7 +165,8 @@ class Workspace:
             cells[:] = as_text(reading.block.columns[position])
         for row in np.flatnonzero(np.isin(reading.rows, list(self.given))):
             cells[row] = self.given[reading.rows[row]]
-        known, literal = reading.dataset.labels.classes.tolist(), position in table.categorical
+        known = class_names(self.model.classes if self.model else reading.dataset.labels.classes)
+        literal = position in table.categorical
         return replace(reading.dataset, labels=file_labels(cells, self.choices, known, literal))
 
     @cached_property
@@ -103,19 +177,46 @@ class Workspace:
         """The model of the labels as they are now."""
         examples, result = self.examples, self._result
         if result is None or result.examples is not examples:
-            self.require_two_classes()
-            if self.choices.paper:
+            if self.model is not None:
+                result = Result(examples, self.model, self.model.answer(examples))
+            elif self.choices.paper:
+                self.require_two_classes()
                 published = PublishedModel.learn(examples)
                 result = Result(examples, published, published.answer(examples))
             else:
+                self.require_two_classes()
                 model = self.learner.learn(examples)
                 result = Result(examples, model, self.learner.answer(model))
             self._result = result
         return result
 
+    def take_corrections(self) -> None:
+        """Take as labels the answers of an earlier run that a person has typed over."""
+        label = self.model.schema.label if self.model else self.reading.label
+        old = self._earlier_answers or own_answers(self.source.table, self.source.label or label)
+        if old is None:
+            return
+        if self.model is not None and len(old.predicted) > limits.UNLABELLED_ROWS:
+            self._wanted = changed_rows(self.source, self.model, old)
+        result, rows = self.learn(), self.reading.rows
+        predicted, confidence = old.predicted[rows], old.confidence[rows]
+        found = find_corrections(
+            predicted, confidence, result.model, result.examples, result.answers
+        )
+        if len(found):
+            self.set_labels({row: tidy(predicted[row]) for row in found})
+            places = listing(f"{self.place(row)} ({predicted[row]})" for row in found)
+            self.notes.append(
+                f"Took {counted(len(found), 'corrected answer')} as labels: {places}."
+            )
+
     def describe_labels(self) -> str:
         """How many labels each class has, as a sentence."""
-        return describe_labels(self.examples, self.source, self.reading.label)
+        labels = self.examples.labels
+        counts = (f"{name} ({n:,})" for name, n in zip(labels.classes, labels.counts, strict=True))
+        where = "" if self.source.label else f" in {self.reading.label!r}"
+        found = f"Found {counted(int(labels.given.sum()), 'label')}{where}"
+        return f"{found}: {listing(counts, 20)}." if len(labels.classes) else f"{found}."
 
     def require_two_classes(self) -> None:
         if len(self.examples.labels.classes) < 2:
@@ -157,23 +258,59 @@ class Workspace:
         notes = self.write(target, number, [SUGGESTED])
         return self.reading.problems.notes(self.source) + notes
 
-    def export_with(
-        self, model: Model | PublishedModel, target: Path | None, scheduler: str | None = None
+    def save(self, target: Path) -> SavedModel:
+        """Write the model of the labels as they are now."""
+        saved = SavedModel(self.learn().model)
+        self.outputs.before_replacing(target)
+        saved.save(target)
+        self.outputs.after_writing(target, can_be_remade=True)
+        return saved
+
+    def predict(
+        self, target: Path | None, anyway: bool = False, scheduler: str | None = None
     ) -> Export:
-        """Write the source with a saved model's answers, perhaps on a Dask cluster."""
-        source = self.source
+        """Write the source with the saved model's answers, a block at a time.
+
+        Rows that the model would misread are refused, unless `anyway` is set. `scheduler` is the
+        address of a Dask cluster to do the work.
+        """
+        source, model = self.source, self.model
+        assert model is not None
+        if self._earlier_answers is not None:
+            self.take_corrections()
+        answering, spot_check = Answering(source, model), SpotCheck(model, source.description)
+
+        def answer(block: Block, rows: np.ndarray) -> Added:
+            dataset, readable = source.read(block, model.schema, model.read, answering.problems)
+            if not anyway:
+                spot_check.add(dataset, readable)
+                # Standard output cannot be taken back, so there the first rows must decide.
+                if target is None and not answering.tally.classes:
+                    spot_check.run()
+            return answering.columns(model.answer(dataset), rows, readable)
+
         if scheduler:
-            if source.table.kind != "parquet" or target is None:
-                raise ValueError("--scheduler reads Parquet, and writes to a file or a folder.")
-            try:
-                from neurochaos.io.cluster import answer_on_cluster
-            except ImportError as error:
-                raise ValueError("--scheduler needs Dask: install neurochaos[dask].") from error
-            return Export(*answer_on_cluster(scheduler, source, target, model))
-        answering, classes = Answering(source, model), class_names(model.classes)
-        label = source.label or model.schema.label
-        notes = self.write(target, answering.read_and_answer, ANSWERS, classes, label)
+            answer(source.table.head, np.arange(len(source.table.head)))
+            spot_check.run()
+            return self._predict_on_cluster(model, target, scheduler)
+        notes = self.write(target, answer, ANSWERS, class_names(model.classes), spot_check.run)
         return Export(answering.tally, answering.problems.notes(source) + notes)
+
+    def _predict_on_cluster(
+        self, model: Model | PublishedModel, target: Path | None, scheduler: str
+    ) -> Export:
+        if self.source.table.kind != "parquet" or target is None:
+            raise ValueError("--scheduler reads Parquet, and writes to a file or a folder.")
+        try:
+            from neurochaos.io.cluster import answer_on_cluster
+        except ImportError as error:
+            raise ValueError("--scheduler needs Dask: install neurochaos[dask].") from error
+        if self.given:  # the workers write no labels
+            self.outputs.allow_replacing(target, is_earlier_run=True, is_precious=True)
+        self.outputs.before_replacing(target)
+        export = Export(*answer_on_cluster(scheduler, self.source, target, model))
+        self.outputs.after_writing(target, can_be_remade=True)
+        return export
 
     def write(
         self,
@@ -181,19 +318,30 @@ class Workspace:
         add_columns: AddColumns,
         roles: Collection[str],
         classes: Collection[str] = (),
-        label: str | None = None,
+        last_check: Callable[[], None] | None = None,
     ) -> list[str]:
         """Write the source with the given labels and our columns, and say what else changed.
 
-        The columns replace earlier ones with these `roles`. A saved model names the `label`.
+        The columns replace earlier ones with these `roles`. `last_check` can refuse the result.
         """
-        table = self.source.table
-        held = self.reading.whole if label is None else []
-        label = label or self.reading.label
+        source, table = self.source, self.source.table
+        if self.model is None:
+            label, held = self.reading.label, self.reading.whole
+        else:
+            label, held = source.label or self.model.schema.label, []
         given = self.given if self.given or SUGGESTED in roles else None
         drop = stale_columns(table, label, roles, classes)
-        blocks = self.source.progress(iter(held) if held else table.blocks(), "Writing")
-        table.write(target, with_columns(table, blocks, label, add_columns, drop, given), drop)
+
+        def blocks() -> Iterator[Block]:
+            yield from source.progress(iter(held) if held else table.blocks(), "Writing")
+            if last_check:
+                last_check()
+            if target:
+                self.outputs.before_replacing(target)
+
+        table.write(target, with_columns(table, blocks(), label, add_columns, drop, given), drop)
+        if target:
+            self.outputs.after_writing(target, can_be_remade=not given)
         notes = []
         if drop:
             notes.append(f"Replaced {listing(table.names[i] for i in drop)} from an earlier run.")
@@ -202,9 +350,5 @@ class Workspace:
         return notes
 
 
-def describe_labels(examples: Dataset, source: Source, label: str) -> str:
-    """How many labels each class has, as a sentence."""
-    labels = examples.labels
-    counts = (f"{name} ({n:,})" for name, n in zip(labels.classes, labels.counts, strict=True))
-    found = counted(int(labels.given.sum()), "label") + ("" if source.label else f" in {label!r}")
-    return f"Found {found}: {listing(counts, 20)}." if len(labels.classes) else f"Found {found}."
+def _time_saved(path: Path) -> int:
+    return path.stat().st_mtime_ns

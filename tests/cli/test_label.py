@@ -86,7 +86,7 @@ def test_replicates_do_not_narrow_the_interval(run, iris):
 def test_a_mistaken_label_is_named(run, iris):
     iris.loc[7, "species"] = "virginica"
     iris.to_csv("full.csv", index=False)
-    assert "Check the labels of line 9" in run("label full.csv").err
+    assert "Check the labels of row 9" in run("label full.csv").err
 
 
 def test_a_large_file_is_sampled_and_streamed(run, iris, monkeypatch):
@@ -131,7 +131,7 @@ def test_files_are_replaced_only_with_force_and_inputs_never(run, option):
         ("label iris.csv -o same --save same", 1, "two outputs"),
         ("label iris.csv --unlabelled setosa --unlabelled virginica", 1, "two classes are needed"),
         ("label iris.csv --ignore 1 --ignore 2 --ignore 3 --ignore 4", 1, "no column to learn"),
-        ("label gap.csv --model paper", 1, "'x' on line 3 is not a number"),
+        ("label gap.csv --model paper", 1, "'x' on row 3 is not a number"),
         ("label cut.csv.gz", 1, "damaged or cut short"),
         ("label .", 1, "holds no images"),
         ("label iris.csv --encoding klingon", 2, "not a known text encoding"),

@@ -36,11 +36,10 @@ def with_column(name, values, place=0):
         ("specimen", [i // 4 for i in range(N)], 1),
         ("Sample", [f"S{i // 4}" for i in range(N)], 1),
         ("seen", ["2024-01-05", "2024-02-06"] * (N // 2), 1),
-        ("story", [f"it was number {i} that day" for i in range(N)], 1),
         ("Notes", ["redo", "", "", "ok"] * (N // 4), 1),
     ],
 )
-def test_row_numbers_ids_dates_and_free_text_are_no_inputs(tables, name, values, place):
+def test_row_numbers_ids_dates_and_sparse_notes_are_no_inputs(tables, name, values, place):
     text = with_column(name, values, place)
     examples = tables.read(text)
     assert list(examples.X) == ["x"]

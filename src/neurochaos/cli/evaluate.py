@@ -39,14 +39,14 @@ def run(args: Namespace) -> None:
     from neurochaos.evaluation.curves import learning_curves
     from neurochaos.io.outputs import check_targets, free_name, open_output
 
-    workspace = steps.workspace(args)
+    with steps.workspace(args) as workspace:
+        workspace.require_two_classes()
     picture = args.plot or free_name(args.data, "curves", ".png")
     if picture.suffix.lower() not in _PICTURES:
         raise ValueError(f"The name of the plot must end in one of {listing(_PICTURES)}.")
     table = None if str(args.output) == "-" else args.output
     steps.check_files(picture, table)
     check_targets([picture, table], [args.data, args.labels], args.force)
-    workspace.require_two_classes()
     reading, y = workspace.reading, workspace.examples.labels.by_row()
     notes = [*reading.notes, workspace.describe_labels(), *reading.problems.notes(workspace.source)]
 

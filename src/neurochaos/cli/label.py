@@ -24,23 +24,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps, summary
-    from neurochaos.io.saved_model import SavedModel
 
     if args.model == "paper" and (args.report or args.group):
         raise ValueError("--report and --group need the default model, which estimates its errors.")
-    workspace = steps.workspace(args, paper=args.model == "paper")
-    target = steps.plan_output(args, workspace.source, args.save, args.report)
-    export, model = workspace.export(target), workspace.learn().model
-    read = [*workspace.reading.notes, workspace.describe_labels(), *export.notes]
-    results = [summary.accuracy(model), *summary.answers(export.tally, workspace.source.noun)]
-    written = [f"Wrote {target}."] if target else []
-    if args.save:
-        saved = SavedModel(model)
-        saved.save(args.save)
-        written.append(f"Saved {args.save}. {saved.describe_contents()}")
-    if args.report:
-        from neurochaos.web import write_report
+    steps.check_files(args.save, args.report)
+    with steps.workspace(args, paper=args.model == "paper") as workspace:
+        target = steps.claim_output(args, workspace)
+        if args.report:
+            workspace.claim_report(args.report)
+        workspace.take_corrections()
+        if args.save:
+            workspace.claim_model(args.save)
+        export, model = workspace.export(target), workspace.learn().model
+        read = [*workspace.reading.notes, *workspace.notes, workspace.describe_labels()]
+        read += export.notes
+        written = [f"Wrote {target}."] if target else []
+        if args.save:
+            written.append(f"Saved {args.save}. {workspace.save(args.save).describe_contents()}")
+        if args.report:
+            from neurochaos.web import write_report
 
-        write_report(args.report, workspace, export.tally, read)
-        written.append(f"Wrote {args.report}.")
-    steps.say(*read, *results, *summary.suspects(workspace), *written)
+            write_report(args.report, workspace, export.tally, read)
+            written.append(f"Wrote {args.report}.")
+    results = [summary.accuracy(model), *summary.answers(export.tally, workspace.source.noun)]
+    steps.say(*read, *results, *summary.suspects(workspace), *workspace.outputs.notes, *written)

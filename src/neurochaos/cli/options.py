@@ -99,6 +99,12 @@ def add_output(parser: argparse.ArgumentParser, text: str | None = None) -> None
     parser.add_argument("--force", action="store_true", help="replace files that exist")
 
 
+def add_anyway(parser: argparse.ArgumentParser) -> None:
+    """--anyway."""
+    text = "go on even if the data does not match what the model learned from"
+    parser.add_argument("--anyway", action="store_true", help=text)
+
+
 def add_model(parser: argparse.ArgumentParser) -> None:
     """MODEL."""
     parser.add_argument("model_file", type=path, metavar="MODEL", help="a file from label --save")

@@ -10,6 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_data(parser)
     options.add_networks(parser, optional=False)
     options.add_output(parser)
+    options.add_anyway(parser)
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run a Parquet data set on this Dask cluster"
     )
@@ -17,12 +18,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps, summary
-    from neurochaos.workspace import Workspace
 
     saved = steps.saved_model(args)
-    source = steps.source(args)
-    target = steps.plan_output(args, source)
-    export = Workspace(source).export_with(saved.model, target, args.scheduler)
-    read = [*saved.notes, f"Read {source.description}.", *source.table.notes, *export.notes]
-    written = [f"Wrote {target}."] if target else []
-    steps.say(*read, *summary.answers(export.tally, source.noun), *written)
+    with steps.workspace(args, saved.model, may_be_new=True) as workspace:
+        target = steps.claim_output(args, workspace)
+        export = workspace.predict(target, args.anyway, args.scheduler)
+    source = workspace.source
+    read = [f"Read {source.description}.", *source.table.notes, *workspace.notes, *export.notes]
+    written = [*workspace.outputs.notes, f"Wrote {target}."] if target else []
+    steps.say(*saved.notes, *read, *summary.answers(export.tally, source.noun), *written)

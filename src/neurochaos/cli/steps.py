@@ -2,17 +2,21 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from neurochaos.cli.progress import progress
 from neurochaos.data.options import Options
 from neurochaos.io.choices import Choices
-from neurochaos.io.outputs import check_targets
+from neurochaos.io.outputs import Outputs
 from neurochaos.io.reading import open_source
 from neurochaos.io.saved_model import SavedModel
 from neurochaos.io.source import Source
 from neurochaos.io.table import Hints
+from neurochaos.model.model import Model
+from neurochaos.model.published import PublishedModel
 from neurochaos.workspace import Workspace
 
 
@@ -36,16 +40,25 @@ def choices(args: Namespace, **more: Any) -> Choices:
     return Choices(**{name: getattr(args, name) for name in names if name in args}, **more)
 
 
-def workspace(args: Namespace, **more_choices: Any) -> Workspace:
-    """The workspace of a command that learns from the data that it names."""
-    data = source(args)
+@contextmanager
+def workspace(
+    args: Namespace, model: Model | PublishedModel | None = None, **more_choices: Any
+) -> Iterator[Workspace]:
+    """The workspace of the data that the command names. Its outputs stay locked in the block."""
+    data = source(args, model.schema.label if model else None)
+    options = Options() if model else _options(args, data)
+    inputs = [args.data, args.labels, getattr(args, "model_file", None)]
+    with Outputs(inputs, args.force) as outputs:
+        yield Workspace(data, choices(args, **more_choices), options, model, outputs)
+
+
+def _options(args: Namespace, data: Source) -> Options:
     named = dict(args.kind)
     if "" in named and len(named) > 1:
         raise ValueError("Give --kind either once for all columns, or as COLUMN=KIND for each.")
     by_column = {data.table.names[data.table.column(n)]: kind for n, kind in named.items() if n}
     pretrained = False if args.no_pretrained else args.networks or True
-    options = Options(kinds=named.get("") or by_column or None, pretrained=pretrained)
-    return Workspace(data, choices(args, **more_choices), options)
+    return Options(kinds=named.get("") or by_column or None, pretrained=pretrained)
 
 
 def saved_model(args: Namespace) -> SavedModel:
@@ -54,15 +67,9 @@ def saved_model(args: Namespace) -> SavedModel:
     return SavedModel.load(args.model_file, {"pretrained": networks} if networks else None)
 
 
-def plan_output(args: Namespace, data: Source, *others: Path | None) -> Path | None:
-    """Where the table goes (None for standard output), once all outputs are known to be safe."""
-    target = None if str(args.output) == "-" else args.output or data.default_output()
-    if target is not None:
-        data.check_output(target)
-    check_files(*others)
-    sources = [args.data, args.labels, getattr(args, "model_file", None)]
-    check_targets([target, *others], sources, args.force)
-    return target
+def claim_output(args: Namespace, workspace: Workspace) -> Path | None:
+    """Where the table goes, or None for standard output."""
+    return None if str(args.output) == "-" else workspace.claim_output(args.output)
 
 
 def check_files(*paths: Path | None) -> None:

@@ -17,16 +17,18 @@ def run(args: Namespace) -> None:
     from neurochaos._utils.wording import counted, listing
     from neurochaos.cli import steps
 
-    workspace = steps.workspace(args, may_be_new=True)
-    source = workspace.source
-    target = steps.plan_output(args, source)
-    n_unlabelled = int((~workspace.examples.labels.given).sum())
-    if not n_unlabelled:
-        raise ValueError(f"Every {source.noun} has a label already, so there is none to suggest.")
-    picks = workspace.suggest(min(args.n, n_unlabelled))
-    problems = workspace.export_picks(target, picks)
+    with steps.workspace(args, may_be_new=True) as workspace:
+        source, target = workspace.source, steps.claim_output(args, workspace)
+        if len(workspace.examples.labels.classes) > 1:
+            workspace.take_corrections()
+        n_unlabelled = int((~workspace.examples.labels.given).sum())
+        if not n_unlabelled:
+            raise ValueError(f"Every {source.noun} has a label, so there is none to suggest.")
+        picks = workspace.suggest(min(args.n, n_unlabelled))
+        problems = workspace.export_picks(target, picks)
     places = listing(map(workspace.place, sorted(picks)), 30)
-    notes = [*workspace.reading.notes, workspace.describe_labels(), *problems]
+    notes = [*workspace.reading.notes, *workspace.notes, workspace.describe_labels(), *problems]
+    notes += workspace.outputs.notes
     notes.append(f"Picked {counted(len(picks), source.noun)} to label: {places}.")
     if target is not None:
         data = f"{args.data} --labels {target}" if source.label else target

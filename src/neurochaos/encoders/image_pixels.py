@@ -1,5 +1,6 @@
 """Images of any size and type as small stacks of pixels."""
 
+import warnings
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -33,7 +34,8 @@ def usual_size(cells: Cells, position: int) -> list[int]:
         return [min(side, MAX_SIDE) for side in _checked(column[:1]).shape[1:3]]
     sizes = []
     for item in media_items(cells, position, _SIZE_SAMPLE):
-        with suppress(ValueError):  # one that fails is named when it is read
+        # One that fails is named when it is read.
+        with suppress(ValueError), warnings.catch_warnings(action="ignore"):
             sizes.append(image_pixels(item, MAX_SIDE).shape[:2])
     return [min(int(side), MAX_SIDE) for side in np.median(sizes or [(MAX_SIDE, MAX_SIDE)], axis=0)]
 

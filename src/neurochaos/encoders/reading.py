@@ -38,6 +38,8 @@ def find_parts(
     """Give each of these columns to the kind that is `named` for it, or that it looks like."""
     for kind in set(named.values()):
         encoder_of(kind)
+    if options.pretrained is False:  # photos are then seen as pixels
+        named = {at: "image" if kind == "photo" else kind for at, kind in named.items()}
     free = [position for position in positions if position not in named]
     parts = []
     for kind, encoder in KINDS.items():

@@ -78,7 +78,9 @@ def score_draws(
     metric: Callable[[Any, Any], float] = balanced_accuracy,
 ) -> pd.DataFrame:
     """One ``score`` for each ``model`` on each split; NaN if it has fewer rows than neighbours."""
-    codes = pd.factorize(y, sort=True)[0]
+    # As text, so that a model of texts can use the names, and any label is a class.
+    codes, classes = pd.factorize(y, sort=True)
+    names = np.array(list(map(str, classes)))[codes]
     scores = []
     with few_shot_warnings_off():
         for seed, (shots, labelled, test) in enumerate(splits):
@@ -88,8 +90,8 @@ def score_draws(
                     fitted = clone(model)
                     if hasattr(fitted, "random_state"):  # no one lucky start decides a mean
                         fitted.set_params(random_state=seed)
-                    fitted.fit(take(X, labelled), codes[labelled])
-                    score = metric(codes[test], fitted.predict(take(X, test)))
+                    fitted.fit(take(X, labelled), names[labelled])
+                    score = metric(names[test], fitted.predict(take(X, test)))
                 scores.append((name, shots, score))
     return pd.DataFrame(scores, columns=["model", "shots", "score"])
 

@@ -96,7 +96,13 @@ def choose_inputs(
 
 def describe_parts(parts: Sequence[Part], most: int = 8) -> str:
     """Such as `length, width (numbers); site (categories)`."""
-    return "; ".join(f"{listing(p.columns, most)} ({KINDS[p.kind].shown_as})" for p in parts)
+    return "; ".join(f"{listing(part.columns, most)} ({describe_kind(part)})" for part in parts)
+
+
+def describe_kind(part: Part) -> str:
+    """Such as `numbers`, or `photos, read by facebook/dinov2-small`."""
+    kind, network = KINDS[part.kind].shown_as, part.details.get("network")
+    return f"{kind}, read by {network}" if network else kind
 
 
 def choice_notes(schema: Schema, left_out: dict[str, str]) -> list[str]:

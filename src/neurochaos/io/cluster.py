@@ -10,6 +10,7 @@ from neurochaos._utils.atomic import atomic_folder
 from neurochaos.data.labels import class_names
 from neurochaos.io.added import ANSWERS
 from neurochaos.io.export import Answering, Tally, stale_columns, with_columns
+from neurochaos.io.formats import open_table
 from neurochaos.io.parquet import ParquetTable
 from neurochaos.io.source import Source
 from neurochaos.model.model import Model
@@ -20,9 +21,8 @@ def answer_on_cluster(
     address: str, source: Source, target: Path, model: Model | PublishedModel
 ) -> tuple[Tally, list[str]]:
     """Write what a local run would. Workers must see the input and the output at our paths."""
-    table = source.table
+    table = open_table(source.table.path.absolute(), source.table.hints)
     assert isinstance(table, ParquetTable)
-    model.schema.locate(source.cells(table.head))  # a missing column is refused before any task
     drop = stale_columns(table, model.schema.label, ANSWERS, class_names(model.classes))
     tally, notes = Tally(), []
     with ExitStack() as stack:
@@ -37,8 +37,8 @@ def answer_on_cluster(
         except OSError as error:
             raise ValueError(f"No Dask scheduler answers at {address}.") from error
         # Held in the graph and not scattered, so that it outlives any worker.
-        job = delayed(_Job(table, model, drop), traverse=False)
-        parts = [part.absolute() for part in table.parts]
+        job = delayed(_Job(model, drop), traverse=False)
+        parts = [delayed(table.only(part), traverse=False) for part in table.parts]
         futures = client.compute([job.run(*pair) for pair in zip(parts, outputs, strict=True)])
         try:
             finished = as_completed(futures, loop=client.loop)
@@ -52,18 +52,13 @@ def answer_on_cluster(
 
 
 class _Job:
-    def __init__(self, table: ParquetTable, model: Model | PublishedModel, drop: list[int]) -> None:
-        self.root, self.hints = table.path.absolute(), table.hints
-        self.names, self.marks = table.names, table.marks
+    def __init__(self, model: Model | PublishedModel, drop: list[int]) -> None:
         self.model, self.drop = model, drop
 
-    def run(self, part: Path, output: Path) -> tuple[Tally, list[str]]:
+    def run(self, table: ParquetTable, output: Path) -> tuple[Tally, list[str]]:
+        (part,) = table.parts
         if not part.exists():
             raise ValueError(f"A worker cannot see {part}: put the data on a shared file system.")
-        table = ParquetTable(self.root, self.hints, [part])
-        if table.names != self.names:
-            raise ValueError(f"{part} does not have the same columns as the first file.")
-        table.marks = self.marks
         source, label = Source(table), self.model.schema.label
         answering = Answering(source, self.model)
         blocks = with_columns(table, table.blocks(), label, answering.read_and_answer, self.drop)

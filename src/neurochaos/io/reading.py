@@ -15,10 +15,16 @@ from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import Labels, class_names, has_label, read_labels
 from neurochaos.data.options import Options
 from neurochaos.data.spelling import is_missing
-from neurochaos.encoders.kinds import KINDS
 from neurochaos.encoders.reading import read_dataset
 from neurochaos.io.added import find_added
-from neurochaos.io.choices import Choices, choice_notes, choose_inputs, reserved_columns
+from neurochaos.io.choices import (
+    Choices,
+    choice_notes,
+    choose_inputs,
+    describe_kind,
+    reserved_columns,
+)
+from neurochaos.io.folder import Folder
 from neurochaos.io.formats import open_table, parquet_parts
 from neurochaos.io.label_column import guess_label_column
 from neurochaos.io.sampling import Sample, take_sample
@@ -34,14 +40,15 @@ def open_source(
     path: Path, hints: Hints | None = None, sheet: Path | None = None, progress: Progress = quietly
 ) -> Source:
     """A table, or a folder of files with perhaps a `sheet` of their labels."""
+    source: Source
     if path.is_dir() and not parquet_parts(path):
-        from neurochaos.io.folder import Folder
-
-        return Folder(path, open_table(sheet, hints) if sheet else None, progress)
-    table = open_table(path, hints)
-    if sheet:
+        source = Folder(path, open_table(sheet, hints) if sheet else None, progress)
+    elif sheet:
         raise ValueError("--labels is for a folder of files: name a table's column with --label.")
-    return Source(table, progress)
+    else:
+        source = Source(open_table(path, hints), progress)
+    source.sheet, source.reopen = sheet, partial(open_source, path, hints, sheet, progress)
+    return source
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +101,7 @@ def read_file(
         if source.inputs is None:
             notes += choice_notes(schema, left_out)
         else:
-            notes.append(f"Using them as {KINDS[schema.parts[0].kind].shown_as}.")
+            notes.append(f"Using them as {describe_kind(schema.parts[0])}.")
     problems = Problems()
     dataset, readable = source.read(block, schema, read, problems)
     if not readable.any():

@@ -1,7 +1,9 @@
 """A model in a file, as the front ends use it: load, teach, forget and save."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +15,11 @@ from neurochaos.data.labels import Labels, class_names, find_class, number_class
 from neurochaos.data.spelling import meaning_key, spelling_key, tidy
 from neurochaos.encoders.kinds import KINDS
 from neurochaos.io import model_file
+from neurochaos.io.outputs import is_untouched
 from neurochaos.model.learning import learn, without_class
+from neurochaos.model.mismatch import check_match
 from neurochaos.model.model import Model
-from neurochaos.model.published import PublishedModel
+from neurochaos.model.published import PublishedModel, digests
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +48,24 @@ class SavedModel:
         record = model_file.model_record(self.model) | {"parameters": self.parameters}
         model_file.write_record(path, record)
 
-    def teach(self, rows: Dataset, place: Callable[[int], str]) -> "SavedModel":
-        """With the labelled ones of these rows. A row that the model knows takes its new label."""
+    def teach(
+        self, rows: Dataset, place: Callable[[int], str], origin: str, anyway: bool = False
+    ) -> "SavedModel":
+        """With the labelled ones of these rows. A row that the model knows takes its new label.
+
+        Rows that it would misread, and new classes that look like slips, need `anyway`.
+        """
         model, labelled = self.model, np.flatnonzero(rows.labels.given)
+        if not len(labelled):
+            raise ValueError(
+                f"{origin} has no labels in {model.schema.label!r} and no corrected answers, so "
+                "there is nothing to learn from it: if its labels are elsewhere, add --label."
+            )
         more = rows.select(labelled)
         more = replace(more, labels=_typed_like(more.labels, model.classes))
+        if not anyway:
+            check_match(model, rows, origin)
+            _refuse_twins(more.labels.classes.tolist(), model.classes.tolist(), origin)
         if isinstance(model, PublishedModel):
             return replace(self, model=model.teach(more, lambda row: place(labelled[row])))
         return replace(self, model=learn(model.examples.amend(more), model.options))
@@ -80,6 +97,49 @@ class SavedModel:
             f"The model file keeps the rows that it learned from, labelled or not: {kept} and "
             f"their labels. {rest}."
         )
+
+
+def lacks_examples_of(path: Path, examples: Dataset) -> bool | None:
+    """Whether these examples lack some that the model in a file has; None if it holds no model."""
+    try:
+        record = model_file.read_record(path)
+    except (ValueError, OSError):
+        return None
+    if "examples" not in record:
+        taught = record.get("taught")
+        return (
+            not taught
+            or not examples.schema.complete
+            or bool(taught.items() - digests(examples.select(examples.labels.given)))
+        )
+    old = record["examples"]
+    if old.schema.parts != examples.schema.parts:
+        return True
+    labelled = [own.select(own.labels.given) for own in (old, examples)]
+    nameless = [Dataset.unlabelled(own.schema, own.values, len(own)) for own in labelled]
+    numbers = np.split(nameless[0].join(nameless[1]).number_rows(), [len(labelled[0])])
+    # What `label` saved has no labels of its own, so there the newer label is right.
+    names = [
+        ["" if is_untouched(path) else str(n) for n in own.labels.by_row()] for own in labelled
+    ]
+    old_pairs, new_pairs = (
+        set(zip(*pair, strict=True)) for pair in zip(numbers, names, strict=True)
+    )
+    return not old_pairs <= new_pairs
+
+
+def _refuse_twins(new: list[Any], known: list[Any], origin: str) -> None:
+    """Refuse a new class whose name is nearly that of a known one."""
+    for name in (name for name in new if isinstance(name, str) and name not in known):
+        for other in known:
+            key, other_key = meaning_key(name), meaning_key(other)
+            same_digits = re.findall(r"\d+", key) == re.findall(r"\d+", other_key)
+            is_near = same_digits and SequenceMatcher(None, key, other_key).ratio() > 0.82
+            if key == other_key or is_near:
+                raise ValueError(
+                    f"The label {name!r} in {origin} is nearly the model's class {other!r}: spell "
+                    "it that way, or add --anyway to make it a class of its own."
+                )
 
 
 def _typed_like(labels: Labels, classes: np.ndarray) -> Labels:

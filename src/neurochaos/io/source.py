@@ -64,6 +64,8 @@ class Source:
     label: str | None = None  # the label column, where the source itself fixes it
     inputs: list[int] | None = None  # the input columns, likewise
     most_labelled = limits.LABELLED_ROWS
+    sheet: Path | None = None  # the table of labels that goes with a folder
+    reopen: Callable[[], "Source"]  # opens the same path afresh, as it may have changed
 
     def __init__(self, table: Table, progress: Progress = quietly) -> None:
         self.table, self.progress = table, progress

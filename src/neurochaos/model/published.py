@@ -111,7 +111,7 @@ class PublishedModel:
         neuron = {"q": PAPER_Q, "b": PAPER_B, "epsilon": PAPER_EPSILON, "map": "tent"}
         layer, span = build_layer(X.shape[1], ("time",), **neuron), learn_range(X, "global")
         sums = ClassSums.of(partial(respond, layer, span), X, labels.classes, labels.codes)
-        return PublishedModel(examples.schema, layer, span, sums, dict(_digests(examples)))
+        return PublishedModel(examples.schema, layer, span, sums, dict(digests(examples)))
 
     @property
     def classes(self) -> np.ndarray:
@@ -130,20 +130,20 @@ class PublishedModel:
 
     def teach(self, more: Dataset, place: Callable[[int], str]) -> "PublishedModel":
         """The model with those of these labelled rows that it has not had."""
-        digests = _digests(more)
-        for row, (digest, name) in enumerate(digests):
+        pairs = digests(more)
+        for row, (digest, name) in enumerate(pairs):
             if self.taught.get(digest, name) != name:
                 raise ValueError(
                     f"The model learned {place(row)} as {self.taught[digest]!r}, and the paper's "
                     "method cannot unlearn one row: run `neurochaos label` again."
                 )
-        more = more.select(np.array([digest not in self.taught for digest, _ in digests]))
+        more = more.select(np.array([digest not in self.taught for digest, _ in pairs]))
         if not len(more):
             return self
         X, labels = _numbers(more), more.labels
         check_later_batch(self.span, X)
         sums = self.class_sums.merge(ClassSums.of(self._features, X, labels.classes, labels.codes))
-        return replace(self, class_sums=sums, taught={**self.taught, **dict(digests)})
+        return replace(self, class_sums=sums, taught={**self.taught, **dict(pairs)})
 
     def without(self, code: int) -> "PublishedModel":
         gone = class_names(self.classes)[code]
@@ -161,7 +161,7 @@ def _numbers(rows: Dataset) -> np.ndarray:
     return array.reshape(len(array), math.prod(array.shape[1:])).astype(float, copy=False)
 
 
-def _digests(examples: Dataset) -> list[tuple[str, str]]:
+def digests(examples: Dataset) -> list[tuple[str, str]]:
     """Each row's digest and class."""
     names = class_names(examples.labels.classes)
     return [

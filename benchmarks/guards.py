@@ -1,0 +1,92 @@
+"""How often the guards on new data and on edited answers are wrong."""
+
+from dataclasses import replace
+
+import numpy as np
+from datasets import load_table, table_names
+from protocol import collect, with_unlabelled
+from timing import print_table
+
+from neurochaos.estimators.arguments import later_rows
+from neurochaos.evaluation.draws import draw
+from neurochaos.model.corrections import find_corrections
+from neurochaos.model.mismatch import find_mismatches
+
+SEEDS = range(2)
+
+
+def sound_batches(y, rest, rng):
+    yield "3 rows", rng.choice(rest, 3, replace=False)
+    yield "20 rows", rng.permutation(rest)[:20]
+    yield "all the other rows", rest
+    yield "the file's last 30 rows", np.sort(rest)[-30:]
+    yield "one class", rest[y[rest] == y[rng.choice(rest)]]
+
+
+def damaged_batches(model, rows):
+    """The same rows with the model's weightiest column of numbers emptied or rescaled."""
+    if model.schema.parts[0].kind == "number":
+        column = model.importances[: len(model.schema.parts[0].columns)].argmax()
+        for name, factor in (("empty", np.nan), ("x 1,000", 1000), ("x 10", 10), ("/ 100", 0.01)):
+            values = rows.values_of(np.arange(len(rows)))
+            values[0]["numbers"][:, column] *= factor
+            yield f"main column {name}", replace(rows, values=values)
+
+
+def measure_mismatches(name):
+    X, y = load_table(name)
+    for shots in (2, 5, 10):
+        for seed in SEEDS:
+            rng = np.random.default_rng(seed)
+            labelled, others = draw(y, shots, seed)
+            seen, rest = np.array_split(others, 2)
+            new_class = y[labelled] == y[rng.choice(rest)]
+            for unlabelled in (seen[:0], seen):
+                model = with_unlabelled(X, y, labelled, unlabelled).model_
+                rows = later_rows(X, model.examples, model.options)
+                batches = {key: rows.select(at) for key, at in sound_batches(y, rest, rng)}
+                batches |= dict(damaged_batches(model, rows.select(rest)))
+                for key, batch in batches.items():
+                    yield {"batch": key, "refused": bool(find_mismatches(model, batch))}
+            if len(set(y)) > 2:
+                model = with_unlabelled(X, y, labelled[~new_class], seen[:0]).model_
+                batch = X[y == y[labelled[new_class][0]]]
+                found = find_mismatches(model, later_rows(batch, model.examples, model.options))
+                yield {"batch": "a class that it never saw", "refused": bool(found)}
+
+
+def measure_corrections(name):
+    """Answer a file, add labels, type over three answers, and look for those."""
+    X, y = load_table(name)
+    for shots, added in ((2, 0), (2, 3), (2, 12), (5, 3), (5, 12)):
+        for seed in SEEDS:
+            rng = np.random.default_rng(seed)
+            labelled, rest = draw(y, shots, seed)
+            old, new = (
+                with_unlabelled(X, y, np.append(labelled, rest[:n]), rest[n:]).model_
+                for n in (0, added)
+            )
+            before, now = old.answer(old.examples), new.answer(new.examples)
+            predicted, confidence = before.classes[before.codes], before.confidence.round(3)
+            false = find_corrections(predicted, confidence, new, new.examples, now)
+            edited = len(labelled) + added + rng.choice(len(rest) - added, 3, replace=False)
+            predicted[edited] = before.classes[before.codes[edited] - 1]
+            found = find_corrections(predicted, confidence, new, new.examples, now)
+            yield {"added": added, "false": len(false) > 0, "found": np.isin(edited, found).mean()}
+
+
+def mismatches():
+    records = collect(measure_mismatches, table_names()).groupby("batch", sort=False)["refused"]
+    rows = [(batch, len(own), f"{own.mean():.1%}") for batch, own in records]
+    print_table(["new file", "files", "refused"], rows)
+
+
+def corrections():
+    records = collect(measure_corrections, table_names()).groupby("added")
+    rows = [(n, f"{own['found'].mean():.0%}", f"{own['false'].mean():.1%}") for n, own in records]
+    print_table(["labels added too", "corrections noticed", "clean files with a false one"], rows)
+
+
+if __name__ == "__main__":
+    mismatches()
+    corrections()
