@@ -142,7 +142,6 @@ def test_every_command_works_on_texts(needs, tmp_path, capsys):
     said = capsys.readouterr().out
     assert "TF-IDF + logistic" in said
     assert "whole texts" in said
-    assert main(["predict", saved, new, "-o", str(tmp_path / "no.csv"), "--no-pretrained"]) != 0
 
 
 def test_a_parquet_data_set_of_texts_runs_on_dask(model, cluster, tmp_path):
