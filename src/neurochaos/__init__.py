@@ -1,4 +1,4 @@
-"""Classify tables and images from a few examples a class, with chaotic neurons."""
+"""Classify tables, text, images and signals from a few examples a class, with chaotic neurons."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from neurochaos.estimators.classifier import NeurochaosClassifier as NeurochaosClassifier
     from neurochaos.estimators.population import ChaosPopulation as ChaosPopulation
     from neurochaos.estimators.suggest import suggest as suggest
+    from neurochaos.model.mismatch import MismatchWarning as MismatchWarning
     from neurochaos.neurons.neuron import Neuron as Neuron
     from neurochaos.paper.chaosnet import ChaosNetClassifier as ChaosNetClassifier
     from neurochaos.paper.coupled import CoupledLayer as CoupledLayer
@@ -26,6 +27,7 @@ _HOMES = {
     "ChaosNetClassifierCV": "paper.search",
     "ChaosPopulation": "estimators.population",
     "CoupledLayer": "paper.coupled",
+    "MismatchWarning": "model.mismatch",
     "NeurochaosClassifier": "estimators.classifier",
     "Neuron": "neurons.neuron",
     "RelearnedWarning": "saving",

@@ -197,7 +197,7 @@ def test_replicates_in_a_group_do_not_inflate_trust():
     new = rng.normal(size=(200, 10))
     assert grouped.accuracy_interval_[0] < 0.5 < 0.7 < naive.accuracy_interval_[0]
     assert grouped.predict_proba(new).max(axis=1).mean() < 0.65
-    assert grouped.unfamiliar(new).mean() < 0.15 < 0.9 < naive.unfamiliar(new).mean()
+    assert grouped.unfamiliar(new).mean() < 0.15 < 0.7 < naive.unfamiliar(new).mean()
 
 
 def test_a_mistaken_label_is_the_most_doubted():

@@ -1,12 +1,19 @@
 """The sentences that commands print about a model and its answers."""
 
+import numpy as np
+
 from neurochaos._utils.wording import counted, listing
-from neurochaos.data.labels import class_names
+from neurochaos.data.labels import UNLABELLED, class_names
 from neurochaos.io.export import Tally
 from neurochaos.model.answers import DOUBTFUL
+from neurochaos.model.audit import Audit, AuditResult, percent
 from neurochaos.model.model import Model
 from neurochaos.model.published import PublishedModel
 from neurochaos.workspace import Workspace
+
+# A range is wide if it spans this share of the rows, and more rows than this.
+_WIDE_SHARE, _WIDE_ROWS = 0.1, 10
+_NAMED = 8
 
 
 def classes(model: Model | PublishedModel, heading: str = "Classes and examples") -> str:
@@ -19,30 +26,81 @@ def accuracy(model: Model | PublishedModel) -> str:
     """The accuracy to expect."""
     if isinstance(model, PublishedModel):
         return "The paper's method gives no estimate of its accuracy, and no confidence."
-    if model.trust.accuracy_interval is None:
+    trust = model.trust
+    if len(model.classes) == 1:
+        return "The model has one class, so it gives that to every row: teach it another."
+    if trust.accuracy_interval is None:
         return "The accuracy cannot be estimated yet: label a second example of each class."
-    low, high = model.trust.accuracy_interval
-    return f"Expect {low:.0%} to {high:.0%} right, averaged over the classes (a 90% interval)."
+    low, high = trust.accuracy_interval
+    sentences = [
+        f"Expect {low:.0%} to {high:.0%} right, averaged over the classes (a 90% interval)."
+    ]
+    if trust.may_be_guessing:
+        chance = 1 / len(model.classes)
+        sentences.append(f"The model may be no better than guessing, which gets {chance:.0%}.")
+    tested = model.examples.labels.codes[trust.held_out_codes != UNLABELLED]
+    if len(untested := np.delete(model.classes, tested)):
+        sentences.append(f"It could not be tested on {listing(untested)}: label more of each.")
+    return " ".join(sentences)
 
 
 def answers(tally: Tally, noun: str) -> list[str]:
-    """How many rows got each class, and how many of them are worth a look."""
-    if not tally.classes.total():
+    """How many rows got each class, how many truly have it, and how many are worth a look."""
+    total = tally.classes.total()
+    if not total:
         return [f"Every {noun} had a label already."]
     counts = listing((f"{name} ({n:,})" for name, n in tally.classes.items() if n), 20)
-    notes = [f"Labelled {counted(tally.classes.total(), noun)}: {counts}."]
+    notes = [f"Labelled {counted(total, noun)}: {counts}."]
     if tally.flags:
         notes.append(
             f"Of those, {tally.flags['doubtful']:,} doubtful (confidence under {DOUBTFUL}) and "
             f"{tally.flags['unfamiliar']:,} unfamiliar (unlike what the model has seen)."
         )
+    ranges = tally.ranges()
+    if len(ranges) > 1:
+        spans = (f"{name} {low:,} to {high:,}" for name, (low, high) in ranges.items())
+        notes.append(f"The true counts are probably (90% ranges): {listing(spans, 20)}.")
+        if any(high - low > max(_WIDE_SHARE * total, _WIDE_ROWS) for low, high in ranges.values()):
+            notes[-1] += " An audit will narrow them: see `neurochaos audit`."
     return notes
 
 
 def suspects(workspace: Workspace) -> list[str]:
-    """The labels that look mistaken."""
+    """The labels that look mistaken, each with the class that the other labels suggest."""
     model = workspace.learn().model
-    if isinstance(model, PublishedModel) or not len(model.trust.suspects):
+    if isinstance(model, PublishedModel):
         return []
-    places = listing(map(workspace.place, model.trust.suspects))
-    return [f"Check the labels of {places}, which the other labels contradict."]
+    trust, names = model.trust, class_names(model.classes)
+    if (trust.held_out_codes == UNLABELLED).all():
+        return ["No label could be checked against the others, as each class needs a second one."]
+    given = model.examples.labels.codes
+    named = [
+        f"{workspace.place(row)}, which is {names[given[row]]} but looks like "
+        f"{names[trust.held_out_codes[row]]}"
+        for row in trust.suspects[:_NAMED]
+    ]
+    if len(trust.suspects) > _NAMED:
+        named.append(f"and {len(trust.suspects) - _NAMED:,} more")
+    return [f"Check the labels of {'; '.join(named)}."] if named else []
+
+
+def audit(drawn: Audit, result: AuditResult) -> list[str]:
+    """What an audit measured, and what it accepts."""
+    n_rows, (low, high) = len(drawn.bands), result.accuracy_interval
+    spans = (
+        f"{name} {least * n_rows:,.0f} to {most * n_rows:,.0f}"
+        for name, (least, most) in result.share_intervals.items()
+    )
+    notes = [
+        f"By the {counted(len(drawn.rows), 'row')} that you checked, {result.accuracy:.0%} of the "
+        f"{counted(n_rows, 'answer')} are right ({low:.0%} to {high:.0%}, a 90% interval).",
+        f"The true counts are probably (90% ranges): {listing(spans, 20)}.",
+    ]
+    if result.advice:
+        notes.append(f"No row is accepted. {result.advice}")
+    elif result.accepted is not None and drawn.precision is not None:
+        notes.append(
+            f"Accepted {counted(int(result.accepted.sum()), 'row')}: with 90% confidence, at "
+            f"least {percent(drawn.precision)} of them are right."
+        )
+    return notes

@@ -103,8 +103,9 @@ class Dataset:
                 labels.add(codes[row])
         changed = {n for n, labels in new_labels.items() if labels and labels != old_labels.get(n)}
         # An audit may confirm a label, and the row is then audited from now on.
-        was_audited = {numbers[row] for row in np.flatnonzero(self.audited)}
-        changed |= {numbers[n_old + row] for row in np.flatnonzero(more.audited)} - was_audited
+        audited = np.flatnonzero(both.audited & both.labels.given)
+        was_audited = {numbers[row] for row in audited if row < n_old}
+        changed |= {numbers[row] for row in audited} - was_audited
         old_stays = [number not in changed for number in numbers[:n_old]]
         new_stays = [number in changed or number not in old_labels for number in numbers[n_old:]]
         return both._link_repeats(numbers, n_old).select(np.array(old_stays + new_stays))

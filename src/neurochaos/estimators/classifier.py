@@ -15,6 +15,7 @@ from neurochaos.estimators import arguments
 from neurochaos.estimators.base import all_or_nothing, on_snapshot, snapshot
 from neurochaos.estimators.lazy import lazy_on_dask
 from neurochaos.model.learning import learn, without_class
+from neurochaos.model.mismatch import warn_of_mismatches
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Explainer, Reason
 from neurochaos.readout.softmax import softmax
@@ -124,6 +125,8 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         if not hasattr(self, "model_"):
             return self._learn(self._first_examples(X, y, groups, audited))
         examples, rows = arguments.more_examples(X, self.model_.examples, self._options())
+        if examples.schema == self.model_.schema and len(self.classes_) > 1:
+            warn_of_mismatches(self.model_, rows)
         more = arguments.with_labels(rows, y, groups, self.unlabelled, self.classes_.tolist())
         more = arguments.with_audited(more, audited)
         return self._learn(examples.amend(more) if relabel else examples.join(more))
@@ -220,7 +223,10 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         return arguments.with_audited(labelled, audited)
 
     def _read(self, X: Any) -> Dataset:
-        return arguments.later_rows(X, self.model_.examples, self.model_.options)
+        rows = arguments.later_rows(X, self.model_.examples, self.model_.options)
+        if rows is not X:
+            warn_of_mismatches(self.model_, rows)
+        return rows
 
     def _learn(self, examples: Dataset) -> Self:
         kept = examples.worth_keeping()

@@ -8,44 +8,89 @@ import numpy as np
 import pandas as pd
 
 from neurochaos.data.labels import class_names
-from neurochaos.io.added import answer_columns, find_added, new_name, parse_name
+from neurochaos.io.added import (
+    ACCEPTED,
+    PROBABILITY,
+    answer_columns,
+    find_added,
+    new_name,
+    parse_name,
+)
 from neurochaos.io.source import Problems, Source
 from neurochaos.io.table import Added, Block, Table
 from neurochaos.model.answers import DOUBTFUL, Answers
 from neurochaos.model.model import Model
 from neurochaos.model.published import PublishedModel
+from neurochaos.model.trust import Trust
 
 # A block and its rows' positions in the file -> our columns for them, by role.
 AddColumns = Callable[[Block, np.ndarray], Added]
 
+_SAMPLE_ROWS = 5000
+
 
 @dataclass
 class Tally:
-    """Counts of the answers for rows that had no label."""
+    """Counts of the answers for rows that had no label.
 
+    `trust` is the model's, and `same_data` says whether its examples are from these rows' file.
+    """
+
+    trust: Trust | None = None
+    same_data: bool = False
     classes: Counter[str] = field(default_factory=Counter)
     flags: Counter[str] = field(default_factory=Counter)  # "doubtful" and "unfamiliar"
+    # A random sample of the rows' probabilities, each after a random number that decides its stay.
+    _sample: np.ndarray | None = None
 
     def add(self, answers: Answers) -> None:
+        rng = np.random.default_rng(self.classes.total())
         counts = np.bincount(answers.codes, minlength=len(answers.classes)).tolist()
         self.classes.update(dict(zip(class_names(answers.classes), counts, strict=True)))
         if answers.confidence is not None and answers.unfamiliar is not None:
             doubtful = int(np.sum(answers.confidence.round(3) < DOUBTFUL))
             self.flags.update(doubtful=doubtful, unfamiliar=int(answers.unfamiliar.sum()))
+        if answers.probabilities is not None:
+            self._keep(np.column_stack([rng.random(len(answers.codes)), answers.probabilities]))
 
     def merge(self, other: "Tally") -> None:
+        self.trust = self.trust or other.trust
         self.classes.update(other.classes)
         self.flags.update(other.flags)
+        if other._sample is not None:
+            self._keep(other._sample)
+
+    def ranges(self) -> dict[str, tuple[int, int]]:
+        """For each class, a 90% range for how many of the rows truly have it, if it can be told."""
+        if self.trust is None or self._sample is None:
+            return {}
+        ranges = self.trust.count_ranges(self._sample[:, 1:], self.classes.total(), self.same_data)
+        return dict(zip(self.classes, map(tuple, ranges.tolist()), strict=True))
+
+    def _keep(self, rows: np.ndarray) -> None:
+        rows = rows if self._sample is None else np.vstack([self._sample, rows])
+        if len(rows) > _SAMPLE_ROWS:
+            rows = rows[np.argpartition(rows[:, 0], _SAMPLE_ROWS)[:_SAMPLE_ROWS]]
+        self._sample = rows
 
 
 class Answering:
-    """Answers a file a block at a time, and keeps count. `labelled` rows are not counted."""
+    """Answers a file a block at a time, and keeps count. `labelled` rows are not counted.
+
+    With `probabilities`, there is a column for each class too.
+    """
 
     def __init__(
-        self, source: Source, model: Model | PublishedModel, labelled: Collection[int] = ()
+        self,
+        source: Source,
+        model: Model | PublishedModel,
+        labelled: Collection[int] = (),
+        probabilities: bool = False,
     ) -> None:
         self.source, self.model, self.labelled = source, model, np.asarray(labelled)
-        self.tally, self.problems = Tally(), Problems()
+        self.probabilities, self.problems = probabilities, Problems()
+        trust = model.trust if isinstance(model, Model) else None
+        self.tally = Tally(trust, same_data=len(labelled) > 0)
 
     def read_and_answer(self, block: Block, rows: np.ndarray) -> Added:
         model = self.model
@@ -56,7 +101,7 @@ class Answering:
         """Our columns for answers that are made already."""
         counted = readable & ~np.isin(rows, self.labelled)
         self.tally.add(answers if counted.all() else answers.select(counted))
-        return answer_columns(answers, readable)
+        return answer_columns(answers, readable, self.probabilities)
 
 
 def stale_columns(
@@ -64,6 +109,8 @@ def stale_columns(
 ) -> list[int]:
     """The columns of an earlier run that new ones with these roles replace."""
     ours = {(label, role) for role in roles}
+    if "predicted" in roles:  # these speak of the earlier answers
+        ours |= {(label, PROBABILITY), (label, ACCEPTED)}
     added = find_added(table.names, table.head, classes)
     return [position for position in added if parse_name(table.names[position]) in ours]
 

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr
 
 from neurochaos._utils.wording import counted
 from neurochaos.data.labels import merge_classes, read_labels
@@ -220,6 +219,8 @@ def _chance_to_pass(widths: np.ndarray, precision: float, allowed: int) -> float
 
     It holds wherever in the bands the errors lie.
     """
+    from scipy.special import bdtr  # slow to import, and only an audit needs it
+
     n_unchecked = widths.sum() - len(widths)
     if not n_unchecked:
         return 0.0

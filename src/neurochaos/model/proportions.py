@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv
 
 _TAIL = 0.05  # on each side of a 90% interval
 
@@ -49,6 +48,8 @@ def measure_in_parts(parts: list[tuple[np.ndarray, np.ndarray, int]]) -> Proport
 
 def _upper_bound(weights: np.ndarray, other_weights: np.ndarray) -> float:
     """The most that the first rows' share can be, had one more of the heaviest rows joined them."""
+    from scipy.special import betaincinv  # slow to import, and only an audit needs it
+
     if not len(other_weights):
         return 1.0
     heaviest = max(weights.max(initial=0), other_weights.max())
