@@ -38,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps
     from neurochaos.io.audit_file import AnsweredFile, claim_output
-    from neurochaos.io.outputs import Outputs
+    from neurochaos.io.outputs import Outputs, is_untouched
 
     source = steps.source(args)
     if source.label:
@@ -51,7 +51,8 @@ def run(args: Namespace) -> None:
         job = _judge if answered.has_audit and not args.new else _draw
         notes = job(answered, target, args)
         if target is not None:
-            outputs.after_writing(target, can_be_remade=True)
+            # Answers that were corrected by hand must still be looked for in the new file.
+            outputs.after_writing(target, can_be_remade=is_untouched(args.data))
     steps.say(*outputs.notes, *notes)
 
 
