@@ -11,6 +11,7 @@ import pandas as pd
 from neurochaos._utils import limits
 from neurochaos.data.cells import Cells
 from neurochaos.data.numbers import decimal_marks
+from neurochaos.data.signals import as_recording
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty")
 
@@ -54,7 +55,7 @@ def _as_array(X: Any) -> np.ndarray:
     if not isinstance(X, list | tuple):
         return np.asarray(X)
     # NumPy would pad every text to the longest, and unpack each picture.
-    if not any(isinstance(item, str) or _is_picture(item) for item in X):
+    if not any(isinstance(item, str | pd.DataFrame) or _is_picture(item) for item in X):
         try:
             array = np.asarray(X)
         except ValueError:  # the items differ in size
@@ -135,8 +136,14 @@ def _column(cells: np.ndarray, as_text: bool = False) -> np.ndarray:
 def _cell(item: Any) -> Any:
     if type(item) is str or isinstance(item, os.PathLike | np.ndarray) or _is_picture(item):
         return item
-    if isinstance(item, list | tuple):
-        return np.asarray(item)
+    if isinstance(item, list | tuple | pd.Series):  # in a signal, None is a gap
+        array = np.asarray(item)
+        return _column(array) if array.ndim == 1 and array.dtype == object else array
+    if isinstance(item, pd.DataFrame):
+        cells = _from_frame(item)
+        columns = zip(cells.names, cells.columns, strict=True)
+        numbers = {name: column for name, column in columns if column.dtype.kind == "f"}
+        return as_recording(numbers, cells.has_header)
     if isinstance(item, bool | np.bool_):
         return str(bool(item)).lower()
     if isinstance(item, Real | Decimal):

@@ -5,10 +5,14 @@ from neurochaos.encoders.category import CategoryEncoder
 from neurochaos.encoders.image import ImageEncoder
 from neurochaos.encoders.number import NumberEncoder
 from neurochaos.encoders.photo import PhotoEncoder
+from neurochaos.encoders.signal import SignalEncoder
+from neurochaos.encoders.sound import SoundEncoder
 from neurochaos.encoders.text import TextEncoder
 
 KINDS: dict[str, type[Encoder]] = {
     "text": TextEncoder,
+    "sound": SoundEncoder,
+    "signal": SignalEncoder,
     "photo": PhotoEncoder,
     "image": ImageEncoder,
     "number": NumberEncoder,

@@ -17,9 +17,11 @@ from neurochaos._utils.wording import counted, listing
 from neurochaos.data.cells import Cells, as_text
 from neurochaos.data.images import IMAGE_ENDINGS
 from neurochaos.data.schema import Schema
+from neurochaos.data.sounds import SOUND_ENDINGS
 from neurochaos.io.delimited import csv_line
 from neurochaos.io.formats import natural_order
 from neurochaos.io.outputs import free_name, open_output
+from neurochaos.io.recordings import RECORDING_ENDINGS, read_recording
 from neurochaos.io.source import Source
 from neurochaos.io.table import Added, Block, Hints, Table, spell
 
@@ -37,10 +39,16 @@ class FileType:
     noun: str
     endings: tuple[str, ...]
     as_cell: Callable[[Path], Any] = Path
+    weight: float = 1.0
 
 
-# A folder holds the type of which it has most files.
-FILE_TYPES = [FileType("image", IMAGE_ENDINGS)]
+# A folder holds the type of which it has most files, each counted by its type's `weight`.
+FILE_TYPES = [
+    FileType("image", IMAGE_ENDINGS),
+    FileType("sound", SOUND_ENDINGS),
+    # Each image or sound may have a table of notes beside it.
+    FileType("recording", RECORDING_ENDINGS, read_recording, weight=0.4),
+]
 
 
 class FolderTable(Table):
@@ -55,8 +63,14 @@ class FolderTable(Table):
         super().__init__(path, Hints())
         passed: Counter[str] = Counter()
         names = list(_walk(path, passed))
+        if sheet is not None:  # it may lie among the recordings
+            names = [
+                n
+                for n in names
+                if not (n.endswith(sheet.path.name) and sheet.path.samefile(path / n))
+            ]
         by_type = {t: [n for n in names if n.lower().endswith(t.endings)] for t in FILE_TYPES}
-        self.file_type = max(by_type, key=lambda file_type: len(by_type[file_type]))
+        self.file_type = max(by_type, key=lambda kind: kind.weight * len(by_type[kind]))
         self.paths, noun = by_type[self.file_type], self.file_type.noun
         if not self.paths:
             wanted = " or ".join(f"{file_type.noun}s" for file_type in FILE_TYPES)

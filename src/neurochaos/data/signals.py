@@ -1,0 +1,141 @@
+"""Series of any length, with gaps. Each is an array (channels, length) with NaN in its gaps."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from neurochaos._utils.wording import listing
+from neurochaos.data.cells import NameIndex
+from neurochaos.data.spelling import words
+
+MAX_LENGTH, MAX_CHANNELS, MAX_SAMPLES = 200_000, 512, 5_000_000
+_LARGEST = 1e100
+_BOOKKEEPING_WORDS = frozenset(words("class id label participant subject target trial user"))
+_AXIS_WORDS = frozenset(
+    words("date datetime elapsed epoch frame index millis ms s sample sec seconds step t time")
+    + words("timestamp cm freq frequency hz mass mz nm ppm shift wavelength wavenumber")
+)
+
+
+def as_recording(columns: dict[str, np.ndarray], has_names: bool) -> np.ndarray:
+    """The number columns of one recording's table, without its times, labels and ids.
+
+    The result has a field for each channel if they have names, and is (channels, length) if not.
+    """
+    columns = {name: own for name, own in columns.items() if not np.isnan(own).all()}
+    channels = {name: own for name, own in columns.items() if not _is_bookkeeping(name)}
+    if not channels:
+        raise ValueError("it has no column of measurements")
+    first, times = next(iter(columns.items()))
+    if len(times) == 1:  # the samples stand side by side
+        return np.concatenate(list(channels.values()))[None]
+    axes = [name for name in channels if _AXIS_WORDS.intersection(words(name)[:1])]
+    axes = [name for name in axes if _runs_one_way(columns[name])]
+    if not axes and _steps_evenly(times):
+        axes = [first]
+    channels = {name: own for name, own in channels.items() if name not in axes} or channels
+    # Some instruments write a spectrum from its far end.
+    is_reversed = bool(axes) and columns[axes[0]][0] > columns[axes[0]][-1]
+    samples = np.array(list(channels.values()), dtype=float)[:, :: -1 if is_reversed else 1]
+    return (
+        np.rec.fromarrays(samples, names=list(channels)).view(np.ndarray) if has_names else samples
+    )
+
+
+def _is_bookkeeping(name: str) -> bool:
+    return not _BOOKKEEPING_WORDS.isdisjoint(words(name))
+
+
+def _runs_one_way(values: np.ndarray) -> bool:
+    steps = np.diff(values[~np.isnan(values)])
+    return bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.95) if len(steps) else False
+
+
+def _steps_evenly(values: np.ndarray) -> bool:
+    """Whether the values rise or fall as a clock or a scale of wavelengths does."""
+    steps = np.diff(values)
+    usual = np.median(steps)
+    return bool(np.mean(np.abs(steps - usual) < 0.5 * abs(usual)) > 0.9)
+
+
+def as_series(array: np.ndarray, names: Sequence[str] = ()) -> np.ndarray:
+    """An array (length,) or (channels, length), or a recording with these channels, as a series."""
+    if fields := array.dtype.names:
+        found = list(map(NameIndex(fields).find, names)) if len(fields) * len(names) > 1 else []
+        if None in found:
+            raise ValueError(f"its columns are {listing(fields)}, and not {listing(names)}")
+        array = np.array([array[fields[at or 0]] for at in found or range(len(fields))])
+    if array.ndim > 2:
+        raise ValueError(
+            f"A signal must have shape (length,) or (channels, length); got {array.shape}."
+        )
+    return split_stack(np.atleast_2d(array)[None])[0]
+
+
+def split_stack(stack: np.ndarray) -> np.ndarray:
+    """An array (rows, channels, length) as an object array of series. Infinity is a gap."""
+    _check_shape(*stack.shape[1:])
+    try:
+        stack = stack.astype(
+            float, order="C", casting="unsafe" if stack.dtype == object else "same_kind"
+        )
+    except (TypeError, ValueError):
+        raise ValueError("A signal must hold real numbers, with NaN in its gaps.") from None
+    is_measured = np.abs(stack) < _LARGEST
+    if is_measured.all():
+        return objects(list(stack))
+    stack[~is_measured] = np.nan
+    lengths = (is_measured.any(axis=1) * np.arange(1, stack.shape[2] + 1)).max(axis=1)
+    return objects([row[:, :length] for row, length in zip(stack, lengths, strict=True)])
+
+
+def _check_shape(n_channels: int, length: int) -> None:
+    if length > MAX_LENGTH or n_channels * length > MAX_SAMPLES:
+        raise ValueError(
+            f"A signal has {n_channels:,} channel(s) of {length:,} samples; the limits are "
+            f"{MAX_LENGTH:,} samples a channel and {MAX_SAMPLES:,} in all: cut it into shorter "
+            "pieces, or keep fewer samples."
+        )
+    if n_channels > MAX_CHANNELS:
+        raise ValueError(
+            f"A signal has {n_channels:,} channels; the limit is {MAX_CHANNELS}: put time last, "
+            "as in (rows, channels, length)."
+        )
+
+
+def objects(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    """A list of arrays as one array with an entry for each, whatever their shapes."""
+    return np.fromiter(arrays, dtype=object, count=len(arrays))
+
+
+def by_length(series: np.ndarray) -> Iterator[tuple[list[int], np.ndarray]]:
+    """For each length but 0, the rows that have it, and their stack with its gaps bridged."""
+    groups = defaultdict(list)
+    for row, own in enumerate(series):
+        groups[own.shape[1]].append(row)
+    for length, rows in groups.items():
+        if length:
+            yield rows, _bridge_gaps(np.array(series[rows].tolist(), dtype=float))
+
+
+def _bridge_gaps(stack: np.ndarray) -> np.ndarray:
+    """Draw a straight line across each gap. A channel with no sample at all stays NaN."""
+    gaps, times = np.isnan(stack), np.arange(stack.shape[2])
+    for line in zip(*np.nonzero(gaps.any(axis=2) & ~gaps.all(axis=2)), strict=True):
+        known = ~gaps[line]
+        stack[line] = np.interp(times, times[known], stack[line][known])
+    return stack
+
+
+def stretch(stack: np.ndarray, length: int) -> np.ndarray:
+    """The last axis at another length."""
+    before = stack.shape[-1]
+    return stack if before == length else means_between(stack, np.linspace(0, before, length + 1))
+
+
+def means_between(stack: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The means along the last axis from each edge to the next. An edge may split a sample."""
+    whole = np.minimum(edges.astype(np.intp), stack.shape[-1] - 1)
+    sums = stack.cumsum(axis=-1, dtype=float)[..., whole] - stack[..., whole] * (whole + 1 - edges)
+    return (np.diff(sums) / np.diff(edges)).astype(stack.dtype)

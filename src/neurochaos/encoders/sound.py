@@ -1,0 +1,115 @@
+"""Sounds, seen twice: as a picture, which suits words, and as a signal, which suits noises."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from neurochaos._utils.blocks import row_blocks, spaced
+from neurochaos.data.cells import Cells
+from neurochaos.data.dataset import Values
+from neurochaos.data.media import holds_files, read_each
+from neurochaos.data.options import Options
+from neurochaos.data.signals import means_between, objects
+from neurochaos.data.sounds import N_BANDS, SILENCE, SOUND_ENDINGS, read_spectrogram
+from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders.image_edges import N_FIELDS, edge_fields
+from neurochaos.encoders.signal import SIGNALS
+from neurochaos.encoders.signal_views import SeriesScale
+from neurochaos.neurons.population import Population
+from neurochaos.readout.views import View
+
+SOUNDS = replace(SIGNALS)
+# In decibels under a clip's peak: what is too faint to count, and the silence cut from its ends.
+_RANGE, _TRIM = 40, 20
+_PICTURE_FRAMES, _N_CEPSTRA = 32, 10
+_FIELD_GAIN = 0.3 * N_FIELDS**0.5
+_SAMPLE = 100
+# The share of clips that may lack the highest band in use, because their rate is lower.
+_ODD_RATES = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class SoundEncoder(Encoder):
+    """Only the lowest `n_bands` count, so that a file's rate cannot stand in for its class."""
+
+    keeps = "the spectrograms of their sounds"
+    shown_as = "sounds"
+
+    n_bands: int
+    centre: np.ndarray
+    scale: SeriesScale
+
+    @classmethod
+    def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
+        if cells.are_numbers:
+            return []
+        return [[at] for at in free if holds_files(cells, at, SOUND_ENDINGS)]
+
+    @classmethod
+    def read(
+        cls,
+        cells: Cells,
+        positions: list[int],
+        details: Details,
+        options: Options,
+        known: Values | None,
+    ) -> Values:
+        if cells.columns[positions[0]].dtype != object:
+            raise ValueError(
+                f"Column {cells.names[positions[0]]!r} of {cells.origin} holds numbers, not "
+                "sounds: give the paths of sound files, or use the kind 'signal'."
+            )
+        found = read_each(cells, positions[0], _read_one)
+        silence = np.full((N_BANDS, 1), SILENCE, dtype=np.float16)
+        return {"spectrograms": objects([silence if own is None else own for own in found])}
+
+    @classmethod
+    def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
+        every = values["spectrograms"]
+        counts = [np.isfinite(own[:, 0]).sum() for own in every]
+        n_bands = int(np.quantile(counts, _ODD_RATES, method="lower"))
+        fields, cepstra = _describe(every[spaced(len(every), _SAMPLE)], n_bands)
+        return cls(n_bands, fields.mean(axis=0), SeriesScale.learn(cepstra, population))
+
+    def encode(self, values: Values) -> np.ndarray:
+        every = values["spectrograms"]
+        inputs = np.empty((len(every), N_FIELDS + sum(self.scale.widths)), dtype=np.float32)
+        for rows in row_blocks(len(every), 1, _SAMPLE):
+            fields, cepstra = _describe(every[rows], self.n_bands)
+            inputs[rows, :N_FIELDS] = _FIELD_GAIN * (fields - self.centre)
+            inputs[rows, N_FIELDS:] = self.scale.inputs(cepstra)
+        return inputs
+
+    @property
+    def views(self) -> list[View]:
+        return [View("sound picture", N_FIELDS, SOUNDS), *self.scale.views("sound", SOUNDS, 1.0)]
+
+
+def _read_one(item: Any) -> np.ndarray:
+    if not isinstance(item, Path):
+        raise ValueError("it is not the path of a sound file")
+    return read_spectrogram(item)
+
+
+def _describe(spectrograms: np.ndarray, n_bands: int) -> tuple[np.ndarray, np.ndarray]:
+    """The edges in each clip's picture, and its cepstra as a series. Neither knows its volume."""
+    cosines = np.cos(np.pi * np.outer(np.arange(_N_CEPSTRA), np.arange(0.5, n_bands)) / n_bands)
+    pictures, cepstra = [], []
+    for spectrogram in spectrograms:
+        decibels = np.nan_to_num(spectrogram[:n_bands].astype(np.float32), nan=SILENCE)
+        power = 10 ** ((decibels - decibels.max()) / 10)
+        levels = 1 + np.log10(power + 10 ** (-_RANGE / 10)) * (10 / _RANGE)
+        pictures.append(_picture(levels))
+        totals = power.sum(axis=0)
+        loud = np.flatnonzero(totals >= totals.max() * 10 ** (-_TRIM / 10))
+        cepstra.append(cosines @ levels[:, loud[0] : loud[-1] + 1])
+    return edge_fields(np.array(pictures, dtype=np.float32)), objects(cepstra)
+
+
+def _picture(levels: np.ndarray) -> np.ndarray:
+    """Levels (bands, frames) at a fixed width, of which each frame takes more the louder it is."""
+    passed = np.cumulative_sum(levels.mean(axis=0) + 1e-4, include_initial=True, dtype=float)
+    marks = np.linspace(0, passed[-1], _PICTURE_FRAMES + 1)
+    return means_between(levels, np.interp(marks, passed, np.arange(len(passed))))
