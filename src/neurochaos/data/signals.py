@@ -38,9 +38,9 @@ def as_recording(columns: dict[str, np.ndarray], has_names: bool) -> np.ndarray:
     # Some instruments write a spectrum from its far end.
     is_reversed = bool(axes) and columns[axes[0]][0] > columns[axes[0]][-1]
     samples = np.array(list(channels.values()), dtype=float)[:, :: -1 if is_reversed else 1]
-    return (
-        np.rec.fromarrays(samples, names=list(channels)).view(np.ndarray) if has_names else samples
-    )
+    if not has_names:
+        return samples
+    return samples.T.copy().view([(name, float) for name in channels])[:, 0]
 
 
 def _is_bookkeeping(name: str) -> bool:

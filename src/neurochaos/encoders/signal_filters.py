@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from neurochaos._utils.blocks import run_blocks
+from neurochaos._utils.blocks import row_blocks, run_blocks
 from neurochaos.neurons.neuron import PAPER_B
 from neurochaos.neurons.population import EPSILON, N_NEURONS, Population, shared_population
 
@@ -23,7 +23,7 @@ _GAIN = 0.7
 # Responses are tabulated at this many outputs, out to where the squash is flat.
 _N_STEPS, _REACH = 1024, 4.0
 _STEPS_PER_UNIT = _N_STEPS / (2 * _REACH)
-_VALUES_AT_ONCE = 150_000
+_VALUES_AT_ONCE, _LOOKUPS_AT_ONCE = 500_000, 30_000
 _SEED = 0
 _PEAK_FLOOR = 0.3
 
@@ -67,16 +67,24 @@ class FilterBank:
             for scale, outputs in enumerate(_outputs(stack[rows], weights)):
                 peaks[rows, scale, 0] = outputs.max(axis=0)
                 peaks[rows, scale, 1] = outputs.min(axis=0)
-                outputs += _N_STEPS / 2
-                responses = self.responses.take(outputs.astype(np.intp), axis=0, mode="clip")
-                means = _windows(len(outputs)) @ responses.reshape(len(outputs), -1)
-                windows[rows, scale] = means.reshape(N_WINDOWS, *responses.shape[1:]).swapaxes(0, 1)
+                windows[rows, scale] = self._mean_responses(outputs).swapaxes(0, 1)
 
-        run_blocks(fill, n_rows, stack.shape[2] * N_FILTERS, _VALUES_AT_ONCE)
+        run_blocks(fill, n_rows, stack.shape[2] * sum(weights.shape[1:]), _VALUES_AT_ONCE)
         by_component = np.moveaxis(windows, 4, 2)
         timed = by_component[..., ::_TIMED].reshape(n_rows, n_scales, n_components, -1)
         peaks = np.log(np.abs(peaks) / _STEPS_PER_UNIT + _PEAK_FLOOR)
         return [by_component.mean(axis=3), timed, peaks.reshape(n_rows, n_scales, 1, -1)]
+
+    def _mean_responses(self, outputs: np.ndarray) -> np.ndarray:
+        """The means (windows, rows, filters, components) of the responses to outputs in steps."""
+        windows, flat = _windows(len(outputs)), outputs.reshape(len(outputs), -1)
+        flat += _N_STEPS / 2
+        sums = np.zeros((N_WINDOWS, flat.shape[1] * self.responses.shape[1]), dtype=np.float32)
+        # The responses of a short stretch are summed while they are still in the cache.
+        for times in row_blocks(*flat.shape, _LOOKUPS_AT_ONCE):
+            responses = self.responses.take(flat[times].astype(np.intp), axis=0, mode="clip")
+            sums += windows[:, times] @ responses.reshape(len(responses), -1)
+        return sums.reshape(N_WINDOWS, *outputs.shape[1:], -1)
 
 
 def response_table(population: Population | None) -> np.ndarray:

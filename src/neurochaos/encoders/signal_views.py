@@ -1,4 +1,4 @@
-"""Series as inputs: how the neurons fire, when they do, the filters' peaks, and the plain course."""
+"""Series as inputs: how the neurons fire and when, the filters' peaks, and the plain course."""
 
 from dataclasses import dataclass, replace
 from typing import Self
