@@ -25,10 +25,13 @@ def collect(measure, names, *args):
 
 
 def with_unlabelled(X, y, labelled, unlabelled, model=None):
-    """A model that has seen the labelled rows and, without their labels, the others."""
+    """A model that has seen the labelled rows and, without their labels, the others.
+
+    It takes the classes to be equally likely, as balanced scores do.
+    """
     labels = np.array([*y[labelled], *[None] * len(unlabelled)], dtype=object)
     rows = X.take(np.concatenate([labelled, unlabelled]), axis=0)
-    return clone(model or NeurochaosClassifier()).fit(rows, labels)
+    return clone(model or NeurochaosClassifier()).set_params(class_shares="equal").fit(rows, labels)
 
 
 def mean_and_spread(records, value="score", scale=100, digits=1):

@@ -129,10 +129,16 @@ class Dataset:
         """The positions of the labelled rows, and of enough of the others for the graph."""
         keep = self.labels.given
         unlabelled = np.flatnonzero(~keep)
-        width = sum(array[:1].size for own in self.values for array in own.values())
+        width = sum(_values_in_a_row(array) for own in self.values for array in own.values())
         most = min(limits.UNLABELLED_ROWS, limits.UNLABELLED_VALUES // max(width, 1))
         keep[unlabelled[spaced(len(unlabelled), most)]] = True
         return np.flatnonzero(keep)
+
+
+def _values_in_a_row(array: np.ndarray) -> int:
+    if array.dtype == object and array.ndim == 1 and len(array):  # rows may differ in length
+        return round(np.mean([np.size(item) for item in array[spaced(len(array), 100)]]))
+    return array[:1].size
 
 
 def _stack(some: np.ndarray, others: np.ndarray) -> np.ndarray:

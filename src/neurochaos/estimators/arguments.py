@@ -56,6 +56,10 @@ def _read(cells: Cells, schema: Schema, options: Options, known: Dataset | None)
 
 def _named(cells: Cells, schema: Schema) -> Cells:
     """Where the cells or the examples had no names, columns are matched by their places."""
+    # A list of signals that happen to be equally long looks like a table.
+    is_one_signal = [(part.kind, len(part.columns)) for part in schema.parts] == [("signal", 1)]
+    if is_one_signal and len(schema.columns) == 1 and cells.are_numbers and not cells.has_header:
+        cells = frame_cells(np.transpose(cells.columns)[:, None])
     is_stack = len(cells.names) == 1 and cells.columns[0].ndim > 1
     had_names = schema.width is None
     if cells.has_header and (had_names or all(cells.find(n) is not None for n in schema.inputs)):

@@ -71,12 +71,22 @@ class HeldOut:
         return float(low), float(high)
 
     def label_doubt(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """The chance that it is a slip to give these `rows` the classes `codes`."""
-        agreement = np.exp([logs[rows, codes] for logs in self._log_probabilities()])
-        slip = _SLIPS * (1 - agreement) / max(self.targets.shape[1] - 1, 1)
-        either = slip + (1 - _SLIPS) * agreement
+        """The chance that it is a slip to give these `rows` the classes `codes`.
+
+        A slip falls on a class as often as that class is given, so a label that most rows have
+        is seldom one.
+        """
+        counts = self.targets.sum(axis=0) + 1
+        common = counts / counts.sum()
+        own, others = [], []
+        for probabilities in map(np.exp, self._log_probabilities()):
+            own.append(probabilities[rows, codes])
+            others.append((probabilities @ common)[rows] - common[codes] * own[-1])
+        slip = _SLIPS * np.maximum(others, 1e-30) / (1 - common @ common)
+        either = slip + (1 - _SLIPS) * np.array(own)
         # The temperature is judged with slips allowed for, or one slip would cool it and hide.
-        weights = self.targets[rows, codes] / np.bincount(rows)[rows]
+        balanced, n = self._balanced()
+        weights = n * balanced[rows, codes] / np.bincount(rows)[rows]
         return softmax(_LOG_PRIOR + np.log(either) @ weights) @ (slip / either)
 
     def _beats_a_guess(self) -> bool:

@@ -96,7 +96,7 @@ def count_ranges(logits: np.ndarray, audited: Audited, n_rows: int) -> np.ndarra
 
 def _estimate(logits: np.ndarray, audited: Audited) -> tuple[np.ndarray, np.ndarray]:
     """The mean and the covariance of the shares' logarithms."""
-    prior = np.log(_likeliest_shares(logits))
+    prior = np.log(_likeliest_shares(np.vstack([logits, audited.logits])))
     prior -= prior.mean()
     identity = np.eye(len(prior))
     covariance = _SPREAD**2 * identity + _STRETCH**2 * np.outer(prior, prior)

@@ -85,14 +85,13 @@ def learn_trust(
     unlabelled = temperature * unlabelled_scores
     shares = choose_shares(options.class_shares, class_names(labels.classes), unlabelled, audited)
 
-    confidence = softmax(unlabelled).max(axis=1).mean() if len(unlabelled) else 0.0
     interval = None
-    if tested.any() and n_classes > 1:
-        interval = held_out.accuracy_interval(shots, confidence, shares.logs / temperature)
-
     doubt, answers = np.full(len(examples), np.nan), np.full(len(examples), UNLABELLED)
-    doubt[rows[was_tested]] = held_out.label_doubt(held_out_places, codes[was_tested])
-    answers[rows[was_tested]] = logits[was_tested].argmax(axis=1)
+    if tested.any() and n_classes > 1:
+        confidence = softmax(unlabelled).max(axis=1).mean() if len(unlabelled) else 0.0
+        interval = held_out.accuracy_interval(shots, confidence, shares.logs / temperature)
+        doubt[rows[was_tested]] = held_out.label_doubt(held_out_places, codes[was_tested])
+        answers[rows[was_tested]] = logits[was_tested].argmax(axis=1)
     suspects = np.flatnonzero((doubt > _SUSPECT) & (answers != labels.codes))
     suspects = suspects[np.argsort(-doubt[suspects], kind="stable")]
     class_count = np.bincount(np.unique(places * n_classes + codes) % n_classes)
