@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from neurochaos.model.picks import representatives
 from neurochaos.readout.geometry import Distances, inverse_root, neighbours
 from neurochaos.readout.graph import Graph
-from neurochaos.readout.ridge import Kernel, Ridge, fit_ridge
+from neurochaos.readout.ridge import Kernel, Ridge, fit_ridges
 
 seeds, sizes = st.integers(0, 1000), st.integers(1, 12)
 
@@ -24,9 +24,9 @@ def test_distances_and_scores_for_narrow_and_wide_rows(seed, n_rows, n_landmarks
     np.testing.assert_allclose(Distances(landmarks, -3)(rows), -3 * squares, atol=1e-10)
     ridge = Ridge(Kernel(landmarks, 0.3, 0.5), points(seed + 2, n_landmarks, 2), np.array([1, 2]))
     similarity = np.exp(-0.3 * squares) + 0.5 * rows @ landmarks.T
-    np.testing.assert_allclose(ridge.kernel(rows), similarity, atol=1e-10)
+    np.testing.assert_allclose(ridge.kernel(rows), similarity, atol=1e-6)
     expected = similarity @ ridge.coefficients + ridge.intercept
-    np.testing.assert_allclose(ridge.scores(rows), expected, atol=1e-10)
+    np.testing.assert_allclose(ridge.scores(rows), expected, atol=1e-6)
 
 
 def test_neighbours_found_in_several_blocks_are_the_nearest_in_each_space_and_their_mix():
@@ -50,7 +50,9 @@ def test_the_inverse_root_inverts(seed, n):
 def test_the_dual_ridge_is_the_ridge_on_all_landmarks(seed, n):
     cloud, targets, weights = points(seed, n, 6), points(seed + 1, n, 2), 1 + np.arange(n) / n
     kernel = Kernel(cloud, 0.3, 0.2)
-    dual, primal = (fit_ridge(kernel, own, targets, weights, 0.4) for own in (cloud, cloud.copy()))
+    dual, primal = (
+        fit_ridges(kernel, own, targets, weights, 0.4)[0] for own in (cloud, cloud.copy())
+    )
     np.testing.assert_allclose(dual.scores(cloud + 0.1), primal.scores(cloud + 0.1), atol=1e-3)
 
 
@@ -69,7 +71,10 @@ def test_folds_that_cross_the_graph_together_do_not_see_each_others_labels():
 @given(seeds, st.integers(0, 3), st.integers(1, 5))
 def test_no_other_point_would_be_a_better_last_pick(seed, n_taken, n):
     cloud = points(seed, 40, 3)
-    picks, costs = representatives(cloud, n_taken, n).tolist(), cdist(cloud, cloud[n_taken:])
+    picks, costs = (
+        representatives(cloud, n_taken, n, np.ones(40 - n_taken)).tolist(),
+        cdist(cloud, cloud[n_taken:]),
+    )
     assert len(set(picks)) == n and min(picks) >= n_taken
     others = [*range(n_taken), *picks[:-1]]
     totals = [costs[[*others, last]].min(axis=0).sum() for last in range(40)]

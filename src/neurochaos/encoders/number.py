@@ -10,15 +10,19 @@ from neurochaos.data.dataset import Values
 from neurochaos.data.number_columns import as_numbers, read_number_columns, unit_of
 from neurochaos.data.options import Options
 from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders.number_proportions import Proportions, learn_proportions
 from neurochaos.encoders.number_scale import NumberScale, learn_scale
 from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import TABLES
 from neurochaos.readout.views import View
 
+# What a column's proportion counts for beside its value, before any evidence.
+_PROPORTIONS_WEIGHT = 0.35
+
 
 @dataclass(frozen=True, eq=False)
 class NumberEncoder(Encoder):
-    """One input for each column that varies.
+    """One input for each column that varies, then the proportions of positive measurements.
 
     The rows of `stand_ins` replace a cell that is under the scale, over it, and missing.
     """
@@ -29,6 +33,7 @@ class NumberEncoder(Encoder):
 
     stand_ins: np.ndarray
     scale: NumberScale
+    proportions: Proportions | None
 
     @classmethod
     def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
@@ -55,18 +60,31 @@ class NumberEncoder(Encoder):
     @classmethod
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
         stand_ins = _learn_stand_ins(values["numbers"])
-        return cls(stand_ins, learn_scale(_fill(values["numbers"], stand_ins)))
+        numbers = _fill(values["numbers"], stand_ins)
+        return cls(stand_ins, learn_scale(numbers), learn_proportions(numbers))
 
     def encode(self, values: Values) -> np.ndarray:
-        return self.scale.inputs(_fill(values["numbers"], self.stand_ins))
+        numbers = _fill(values["numbers"], self.stand_ins)
+        if self.proportions is None:
+            return self.scale.inputs(numbers)
+        return np.hstack([self.scale.inputs(numbers), self.proportions.inputs(numbers)])
 
     @property
     def views(self) -> list[View]:
-        return [View("table", len(self.scale.columns), TABLES)]
+        table = View("table", len(self.scale.columns), TABLES)
+        if self.proportions is None:
+            return [table]
+        width = len(self.proportions.sources)
+        return [
+            table,
+            View("proportions", width, TABLES, _PROPORTIONS_WEIGHT * width / table.width),
+        ]
 
     @property
     def sources(self) -> np.ndarray:
-        return self.scale.columns
+        if self.proportions is None:
+            return self.scale.columns
+        return np.concatenate([self.scale.columns, self.proportions.sources])
 
 
 @np.errstate(over="ignore")

@@ -15,6 +15,13 @@ def rank_in_class(codes: np.ndarray) -> np.ndarray:
     return rank
 
 
+def first_in_turns(targets: np.ndarray, most: int) -> np.ndarray:
+    """At most ``most`` rows, to which the classes give one in turn, so that none is left out."""
+    if len(targets) <= most:
+        return np.arange(len(targets))
+    return np.sort(np.argsort(rank_in_class(targets.argmax(axis=1)), kind="stable")[:most])
+
+
 def independent_units(rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Number the distinct rows so that those which share a group (not 0) share a number."""
     n_rows, grouped = rows.max() + 1, groups != 0

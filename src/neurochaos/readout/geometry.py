@@ -7,6 +7,7 @@ import numpy as np
 from neurochaos._utils.blocks import run_blocks, spaced
 
 _MOST_ROWS_FOR_AXES = 1000
+_SPARE_AXES, _TURNS = 16, 2
 _PAIRS_AT_ONCE = 500_000
 _FAR = 1e30  # not infinity, which a weight of 0 would turn into NaN
 
@@ -32,7 +33,9 @@ class Distances:
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         squares = np.einsum("ij,ij->i", rows, rows)
         if self._terms is not None:
-            return np.column_stack([rows, np.ones_like(squares), squares]) @ self._terms
+            extended = np.empty((len(rows), rows.shape[1] + 2), dtype=rows.dtype)
+            extended[:, :-2], extended[:, -2], extended[:, -1] = rows, 1, squares
+            return extended @ self._terms
         distances = rows @ self._points.T
         distances *= -2 * self._factor
         distances += self._factor * squares[:, None]
@@ -50,6 +53,21 @@ def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if wide:
         axes = axes @ sample / np.sqrt(sums)[:, None]
     return sums / len(sample), axes.astype(centred.dtype, copy=False)
+
+
+def leading_axes(centred: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first ``most`` of the ``principal_axes``: nearly, and far sooner, if there are many."""
+    sample = centred[spaced(len(centred), _MOST_ROWS_FOR_AXES)]
+    if min(sample.shape) <= 4 * most:
+        variances, axes = principal_axes(sample)
+        return variances[:most], axes[:most]
+    # Each product with the covariance turns a random basis towards the leading axes.
+    shape = (sample.shape[1], most + _SPARE_AXES)
+    basis = np.random.default_rng(0).standard_normal(shape, dtype=sample.dtype)
+    for _ in range(_TURNS):
+        basis = np.linalg.qr(sample.T @ (sample @ basis)).Q
+    variances, axes = principal_axes(sample @ basis)
+    return variances[:most], axes[:most] @ basis.T
 
 
 def neighbours(

@@ -5,6 +5,8 @@ tells the classes apart. The other is the weighted stimuli, shrunk along the dir
 rows of one class differ, which no neuron of a single input can see.
 """
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,45 +20,60 @@ _LEAST_RELEVANCE = 1.5
 _RELEVANCE_POWER = 1.4
 _STIMULUS_SHARE = 0.6
 _SHRINKAGE = 0.7
+# A spread of stimuli that spans only a few steps of the population's response.
+_STEP = 0.02
+_MOST_INPUTS = 2048
 
 
 @dataclass(frozen=True, eq=False)
 class Metric:
-    """Centres and gains for the responses and then the stimuli, and the shrinkage of the latter."""
+    """Centres and gains for the responses to some ``inputs`` and then for their stimuli.
 
+    The stimuli lose the share ``shrink`` along each of the ``axes``. Without a ``population``, a
+    response is the stimulus itself.
+    """
+
+    inputs: np.ndarray
+    population: Population | None
     centre: np.ndarray
     gain: np.ndarray
     axes: np.ndarray
     shrink: np.ndarray
-    # Each input's share of the variance of the responses, once they are weighted.
     importances: np.ndarray
 
-    def place(self, features: np.ndarray) -> np.ndarray:
-        """Rows of responses and stimuli as points. Labelled ones are about 1 apart."""
-        points = features - self.centre
+    def place(self, stimuli: np.ndarray, memo: dict[bytes, np.ndarray] | None = None) -> np.ndarray:
+        """Rows as points. Metrics that place the same rows can share their responses in a memo."""
+        if memo is None:
+            points = _features(stimuli, self.inputs, self.population)
+            points -= self.centre
+        else:
+            key = self.inputs.tobytes()
+            if key not in memo:
+                memo[key] = _features(stimuli, self.inputs, self.population)
+            points = memo[key] - self.centre
         points *= self.gain
         if len(self.axes):
-            stimuli = points[:, -self.axes.shape[1] :]
-            stimuli -= (stimuli @ self.axes.T * self.shrink) @ self.axes
+            last = points[:, -len(self.inputs) :]
+            last -= (last @ self.axes.T * self.shrink) @ self.axes
         return points
 
 
-def features_of(stimuli: np.ndarray, population: Population | None) -> np.ndarray:
-    """Each row's responses, then its stimuli. Without neurons, a response is the stimulus."""
-    responses = stimuli if population is None else population.respond(stimuli)
-    return np.hstack([responses.reshape(len(stimuli), -1), stimuli])
+def learn_metric(
+    stimuli: np.ndarray,
+    columns: slice,
+    population: Population | None,
+    targets: np.ndarray,
+    weight: float,
+) -> Metric:
+    """Learn from these ``columns`` of the labelled rows, and their class shares (rows, classes).
 
-
-def learn_metric(features: np.ndarray, targets: np.ndarray, width: int, weight: float) -> Metric:
-    """Learn from the ``features_of`` rows of ``width`` inputs, and their class shares (n, k)."""
+    The rows' mean squared distance from each other is then ``weight``.
+    """
     n, n_classes = targets.shape
-    targets = targets.astype(features.dtype)
-    means = _class_means(features, targets)
-    centre = means.mean(axis=0)
-    centred = features - centre
-    stimuli = centred[:, -width:].copy()
-    total = row_weights(targets) @ np.square(centred, out=centred) / n
-    between = np.minimum(means.var(axis=0), total)
+    targets = targets.astype(stimuli.dtype)
+    inputs = columns.start + _most_telling(stimuli[:, columns], targets)
+    width, features = len(inputs), _features(stimuli, inputs, population)
+    centre, between, total = _centre_in_place(features, targets)
 
     n_components = len(total) // width - 1
     own_between, own_total = (
@@ -64,23 +81,61 @@ def learn_metric(features: np.ndarray, targets: np.ndarray, width: int, weight: 
         for variance in (between, total)
     )
     relevance = _relevance(own_between / (own_total + 1e-12), n, n_classes)
-    of_inputs = _unit_weights(relevance, own_total)
-    of_responses = np.repeat(of_inputs, n_components)
+    of_responses = _unit_weights(relevance, own_total)
     # An input that tells nothing alone can help to cancel another's noise, so it is kept longer.
     of_stimuli = _unit_weights(np.sqrt(relevance), total[-width:])
-    stimuli *= np.sqrt(of_stimuli)
-    axes, shrink, variance_left = _shrinkage(stimuli, targets)
+    axes, shrink, variance_left = _shrinkage(features[:, -width:] * np.sqrt(of_stimuli), targets)
 
     # The stimuli count as far as there are rows to show how a class varies.
     share = _STIMULUS_SHARE * max(n - n_classes, 0) / n
-    weights = np.concatenate([(1 - share) * of_responses, share / variance_left * of_stimuli])
-    gain = np.sqrt(weights * (weight * max(n - 1, 1) / (2 * n)))
-    return Metric(centre, gain.astype(features.dtype), axes, shrink, of_inputs * own_total)
+    # They take over where the rows lie so close that the neurons' steps cannot tell them apart.
+    share += (1 - share) * math.exp(-total[-width:].max() / _STEP**2)
+    importances = (1 - share) * of_responses * own_total + share * of_stimuli * total[-width:]
+    weights = np.concatenate(
+        [np.repeat((1 - share) * of_responses, n_components), share / variance_left * of_stimuli]
+    )
+    gain = np.sqrt(weights * (weight * max(n - 1, 1) / (2 * n))).astype(stimuli.dtype)
+    return Metric(inputs, population, centre, gain, axes, shrink, weight * importances)
+
+
+def place(
+    metrics: Sequence[Metric], stimuli: np.ndarray, memo: dict[bytes, np.ndarray] | None = None
+) -> np.ndarray:
+    """Rows as points in the spaces of all the metrics, side by side."""
+    parts = [metric.place(stimuli, memo) for metric in metrics]
+    return parts[0] if len(parts) == 1 else np.hstack(parts)
 
 
 def row_weights(targets: np.ndarray) -> np.ndarray:
     """Weights with mean 1 that give every class the same total."""
     return targets @ (len(targets) / targets.shape[1] / targets.sum(axis=0))
+
+
+def _features(stimuli: np.ndarray, inputs: np.ndarray, population: Population | None) -> np.ndarray:
+    """Each row's responses to these inputs, then their stimuli."""
+    if len(inputs) < stimuli.shape[1]:
+        stimuli = stimuli.take(inputs, axis=1)
+    responses = stimuli if population is None else population.respond(stimuli)
+    return np.hstack([responses.reshape(len(stimuli), -1), stimuli])
+
+
+def _most_telling(stimuli: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """All the columns, or of very many, those whose class means differ most beside their spread."""
+    if stimuli.shape[1] <= _MOST_INPUTS:
+        return np.arange(stimuli.shape[1])
+    _, between, total = _centre_in_place(stimuli.copy(), targets)
+    # At one row a class, the last term leaves the columns with the widest gaps.
+    ratios = between / (total - between + total.mean() / len(targets) + 1e-30)
+    return np.sort(np.argpartition(-ratios, _MOST_INPUTS)[:_MOST_INPUTS])
+
+
+def _centre_in_place(rows: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Each column's mean, its variance between classes, and in all, with the classes equal."""
+    means = _class_means(rows, targets)
+    centre = means.mean(axis=0)
+    rows -= centre
+    total = row_weights(targets) @ np.square(rows) / len(rows)
+    return centre, np.minimum(means.var(axis=0), total), total
 
 
 def _relevance(explained: np.ndarray, n: int, n_classes: int) -> np.ndarray:

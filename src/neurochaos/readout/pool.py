@@ -63,16 +63,16 @@ class Pool:
             for view, own in zip(self.views, needed, strict=True)
         )
         if self._solver is None or self._solver.n_landmarks != n_landmarks:
-            self._solver = PoolSolver(self.views, self._projections, self.points, n_landmarks)
+            self._solver = PoolSolver(self.views, self.projections, self.points, n_landmarks)
         return self._solver
 
     @cached_property
     def points(self) -> list[np.ndarray]:
         """The rows on the principal axes of each view."""
-        return [projection.place(self.stimuli) for projection in self._projections]
+        return [projection.place(self.stimuli) for projection in self.projections]
 
     @cached_property
-    def _projections(self) -> list[Projection]:
+    def projections(self) -> list[Projection]:
         return [
             learn_projection(self.stimuli, columns, view.settings.dimensions)
             for view, columns in zip(self.views, view_columns(self.views), strict=True)

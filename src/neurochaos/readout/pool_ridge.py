@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neurochaos._utils.blocks import spaced
-from neurochaos.readout.geometry import inverse_root, principal_axes
-from neurochaos.readout.ridge import Kernel, Ridge, kernel_matrix, penalty_matrix
+from neurochaos._utils.blocks import run_blocks, spaced
+from neurochaos.readout.geometry import inverse_root, leading_axes
+from neurochaos.readout.ridge import SCORING_VALUES, Kernel, Ridge, penalty_matrix
 from neurochaos.readout.views import View
 
 
@@ -29,9 +29,9 @@ class Projection:
 
 def learn_projection(stimuli: np.ndarray, columns: slice, dimensions: int) -> Projection:
     centre = stimuli[:, columns].mean(axis=0)
-    variances, axes = principal_axes(stimuli[:, columns] - centre)
-    spread = np.sqrt(2 * variances[:dimensions].sum())
-    return Projection(columns.start, centre, axes[:dimensions] / stimuli.dtype.type(spread))
+    variances, axes = leading_axes(stimuli[:, columns] - centre, dimensions)
+    spread = np.sqrt(2 * variances.sum())
+    return Projection(columns.start, centre, axes / stimuli.dtype.type(spread))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,13 @@ class PoolSolver:
             self._kernels.append(kernel)
             self._penalties.append(penalty_matrix(kernel, settings.pool_penalty * n))
         self._view_of = np.repeat(np.arange(len(views)), [len(own) for own in self._penalties])
-        self._design = np.hstack(list(map(kernel_matrix, self._kernels, points)))
+        self._design = np.empty((n, len(self._view_of)))
+
+        def fill(rows: slice) -> None:
+            parts = zip(self._kernels, points, strict=True)
+            self._design[rows] = np.hstack([kernel(own[rows]) for kernel, own in parts])
+
+        run_blocks(fill, n, len(self._view_of), SCORING_VALUES)
         self._mean = self._design.mean(axis=0)
         self._design -= self._mean
         self._products = self._design.T @ self._design

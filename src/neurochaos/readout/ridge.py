@@ -1,6 +1,7 @@
 """Kernel ridge regression on landmarks, so that its cost is linear in the rows."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +12,7 @@ from neurochaos.readout.geometry import Distances
 MAX_LANDMARKS = 1000
 SCORING_VALUES = 300_000
 _BLOCK_VALUES = 2_000_000
+# Added to the diagonal, where landmarks that nearly coincide would amplify rounding.
 _JITTER = 1e-5
 
 
@@ -30,7 +32,8 @@ class Kernel:
 
     def curved(self, points: np.ndarray) -> np.ndarray:
         exponents = self._exponents(points)
-        return np.exp(exponents, out=exponents)
+        # In single precision, this is five times quicker on most processors, and precise enough.
+        return np.exp(exponents, out=exponents, dtype=np.float32)
 
     @cached_property
     def _exponents(self) -> Distances:
@@ -57,44 +60,72 @@ class Ridge:
         return self.kernel.landmarks.T @ (self.kernel.linear * self.coefficients)
 
 
-def kernel_matrix(kernel: Kernel, points: np.ndarray) -> np.ndarray:
-    """The kernel of each point with each landmark, in double precision."""
-    matrix = np.empty((len(points), len(kernel.landmarks)))
-    for rows in row_blocks(len(points), len(kernel.landmarks), SCORING_VALUES):
-        matrix[rows] = kernel(points[rows])
-    return matrix
-
-
 def penalty_matrix(kernel: Kernel, penalty: float) -> np.ndarray:
     """What a ridge on the kernel's landmarks adds to its normal equations."""
-    exact = replace(kernel, landmarks=kernel.landmarks.astype(np.float64))
-    among = exact(exact.landmarks)
-    # The penalty is a share of the kernel's variance, so the kernel's scale does not matter.
-    among *= penalty * (among.diagonal().mean() - among.mean())
-    # Landmarks that nearly coincide would otherwise amplify rounding.
+    # In double precision throughout, so that the matrix stays positive definite.
+    landmarks = kernel.landmarks.astype(np.float64)
+    among = np.exp(Distances(landmarks, -kernel.sharpness)(landmarks))
+    if kernel.linear:
+        among += kernel.linear * (landmarks @ landmarks.T)
+    among *= penalty * _variance(among)
     among.flat[:: len(among) + 1] += _JITTER
     return among
 
 
-def fit_ridge(
-    kernel: Kernel, points: np.ndarray, targets: np.ndarray, weights: np.ndarray, penalty: float
-) -> Ridge:
-    """The ridge that best gives the points their targets. Each point has a weight."""
+def fit_ridges(
+    kernel: Kernel,
+    points: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    penalty: float,
+    folds: Sequence[np.ndarray] = (),
+) -> list[Ridge]:
+    """The ridges that best give weighted points their targets: without each fold, then with all.
+
+    The folds are masks that do not overlap. They cost little, because the products over each
+    one's rows are made once and then subtracted from the total.
+    """
+    if points is kernel.landmarks and not folds:
+        return [_fit_dual(kernel, targets, weights, penalty)]
     n = len(kernel.landmarks)
-    if points is kernel.landmarks:  # then the dual form is exact, and needs no normal equations
-        among = kernel(points).astype(np.float64)
-        variance = among.diagonal().mean() - among.mean()
-        system = np.ones((n + 1, n + 1))
-        system[:n, :n], system[n, n] = among + np.diag((penalty * variance + _JITTER) / weights), 0
-        solution = np.linalg.solve(system, np.vstack([targets, np.zeros_like(targets[0])]))
+
+    def products(mask: np.ndarray) -> np.ndarray:
+        """The normal equations of these rows, and beside them the right-hand sides."""
+        chosen, total = np.flatnonzero(mask), np.zeros((n + 1, n + 1 + targets.shape[1]))
+        for block in row_blocks(len(chosen), n, _BLOCK_VALUES):
+            rows = chosen[block]
+            roots = np.sqrt(weights[rows])[:, None]
+            design = np.ones((len(rows), n + 1))  # the last column is for the intercept
+            design[:, :n] = kernel(points[rows])
+            design *= roots
+            total[:, : n + 1] += design.T @ design
+            total[:, n + 1 :] += design.T @ (roots * targets[rows])
+        return total
+
+    def solve(system: np.ndarray) -> Ridge:
+        solution = np.linalg.solve(system[:, : n + 1], system[:, n + 1 :])
         return Ridge(kernel, solution[:n], solution[n])
-    # The last coefficient is the intercept, which has no penalty.
-    normal = np.pad(penalty_matrix(kernel, penalty), (0, 1))
-    moments = np.zeros((n + 1, targets.shape[1]))
-    for rows in row_blocks(len(points), n, _BLOCK_VALUES):
-        roots = np.sqrt(weights[rows])[:, None]
-        design = np.hstack([kernel(points[rows]) * roots, roots])
-        normal += design.T @ design
-        moments += design.T @ (roots * targets[rows])
-    solution = np.linalg.solve(normal, moments)
+
+    of_folds = [products(fold) for fold in folds]
+    whole = products(~np.any([np.zeros(len(points), dtype=bool), *folds], axis=0))
+    whole[:n, :n] += penalty_matrix(kernel, penalty)
+    for own in of_folds:
+        whole += own
+    return [*(solve(whole - own) for own in of_folds), solve(whole)]
+
+
+def _fit_dual(kernel: Kernel, targets: np.ndarray, weights: np.ndarray, penalty: float) -> Ridge:
+    """The same ridge from a smaller sum, when the points are the landmarks."""
+    n, among = len(targets), kernel(kernel.landmarks).astype(np.float64)
+    system = np.ones((n + 1, n + 1))
+    system[:n, :n], system[n, n] = (
+        among + np.diag((penalty * _variance(among) + _JITTER) / weights),
+        0,
+    )
+    solution = np.linalg.solve(system, np.vstack([targets, np.zeros_like(targets[0])]))
     return Ridge(kernel, solution[:n], solution[n])
+
+
+def _variance(among: np.ndarray) -> float:
+    """Penalties are shares of this, so that the kernel's scale does not matter."""
+    return among.diagonal().mean() - among.mean()

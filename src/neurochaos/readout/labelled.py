@@ -1,0 +1,105 @@
+"""Learn readouts from the labelled rows: one without each fold, then one from them all."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from neurochaos._utils.blocks import run_blocks, spaced
+from neurochaos.readout.evidence import hint_factor, weigh_views
+from neurochaos.readout.folds import first_in_turns
+from neurochaos.readout.metric import learn_metric, place, row_weights
+from neurochaos.readout.pool import Pool
+from neurochaos.readout.ridge import MAX_LANDMARKS, SCORING_VALUES, Kernel, fit_ridges
+from neurochaos.readout.scoring import Readout
+from neurochaos.readout.settings import blend_settings
+from neurochaos.readout.views import view_columns
+
+# From this many labelled rows, and this many for each input, no one fold can sway the metric.
+_PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT = 400, 10
+# Samples that are large enough for their purpose.
+_EVIDENCE_ROWS, _HINT_ROWS, _METRIC_ROWS = 120, 300, 20_000
+_FEWEST_LANDMARKS, _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS = 600, 8, 8
+
+
+def learn_from_labels(
+    pool: Pool,
+    labelled: np.ndarray,
+    targets: np.ndarray,
+    folds: list[np.ndarray],
+    prototypes: np.ndarray | None,
+    has_graph: bool,
+) -> Iterator[Readout]:
+    """Each readout is made when it is asked for, so that only one need be in memory."""
+    everything = np.ones(len(labelled), dtype=bool)
+    if len(labelled) >= max(_PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT * pool.stimuli.shape[1]):
+        subsets, ridge_folds = [everything], folds
+    else:
+        subsets, ridge_folds = [*(~fold for fold in folds), everything], []
+    all_weights = _weigh(pool, labelled, targets, subsets, has_graph)
+    for subset, weights in zip(subsets, all_weights, strict=True):
+        stimuli = pool.stimuli[labelled[subset]]
+        yield from _learn(pool, weights, stimuli, targets[subset], ridge_folds, prototypes)
+
+
+def _weigh(
+    pool: Pool, labelled: np.ndarray, targets: np.ndarray, subsets: list[np.ndarray], smoothed: bool
+) -> list[np.ndarray]:
+    """The views' weights, as each subset of the labelled rows bears them out."""
+    if len(pool.views) == 1:
+        return [pool.prior_weights for _ in subsets]
+    sample = first_in_turns(targets, max(_EVIDENCE_ROWS, min(3 * targets.shape[1], MAX_LANDMARKS)))
+    distances = pool.view_distances(labelled[sample], smoothed)
+    return [
+        weigh_views(distances[:, own][:, :, own], targets[sample[own]], pool.prior_weights)
+        for own in (subset[sample] for subset in subsets)
+    ]
+
+
+def _learn(
+    pool: Pool,
+    weights: np.ndarray,
+    stimuli: np.ndarray,
+    targets: np.ndarray,
+    folds: list[np.ndarray],
+    prototypes: np.ndarray | None,
+) -> list[Readout]:
+    """Readouts with one metric, learned from all these rows, and a ridge without each fold."""
+    n, n_classes = targets.shape
+    settings = blend_settings([view.settings for view in pool.views], weights)
+    sample = first_in_turns(targets, _METRIC_ROWS) if n > _METRIC_ROWS else slice(None)
+    metrics = tuple(
+        learn_metric(
+            stimuli[sample],
+            columns,
+            pool.population if view.settings.neurons else None,
+            targets[sample],
+            weight,
+        )
+        for view, columns, weight in zip(pool.views, view_columns(pool.views), weights, strict=True)
+        if weight
+    )
+    points = np.empty((n, sum(len(metric.gain) for metric in metrics)), dtype=stimuli.dtype)
+
+    def fill(rows: slice) -> None:
+        points[rows] = place(metrics, stimuli[rows])
+
+    run_blocks(fill, n, stimuli.shape[1], SCORING_VALUES)
+    wanted = max(_FEWEST_LANDMARKS, n // _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS * n_classes)
+    most = max(min(wanted, MAX_LANDMARKS), n_classes)
+    landmarks = points if n <= most else points[first_in_turns(targets, most)]
+    kernel = Kernel(landmarks, settings.sharpness, settings.linear)
+
+    def fit(scores: np.ndarray) -> list[Readout]:
+        ridges = fit_ridges(kernel, points, scores, row_weights(targets), settings.penalty, folds)
+        return [Readout(pool.views, weights, settings, metrics, ridge) for ridge in ridges]
+
+    readouts = fit(targets - 1 / n_classes)
+    if prototypes is None:
+        return readouts
+    prototypes = (prototypes - prototypes.mean(axis=0)).astype(stimuli.dtype)
+    others = pool.stimuli[spaced(len(pool), _HINT_ROWS)]
+    prototypes *= hint_factor(others @ prototypes.T, readouts[-1].scores(others), n / n_classes)
+    # The ridge learns what the hints leave unexplained, so labels overrule them.
+    readouts = fit(targets - 1 / n_classes - stimuli @ prototypes.T)
+    return [replace(readout, prototypes=prototypes) for readout in readouts]

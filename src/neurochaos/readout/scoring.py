@@ -1,0 +1,72 @@
+"""The fitted readout, which turns stimuli into class scores."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurochaos.readout.metric import Metric, place
+from neurochaos.readout.mixture import Mixture
+from neurochaos.readout.pool_ridge import PoolRidge
+from neurochaos.readout.ridge import Ridge
+from neurochaos.readout.settings import Settings
+from neurochaos.readout.views import View
+
+
+@dataclass(frozen=True, eq=False)
+class Readout:
+    """A ridge on the labelled rows, and what the unlabelled rows added to it.
+
+    ``weights`` has one for each view, and ``metrics`` one for each view whose weight is not 0.
+    The ridge on the pool has the part ``pool_share`` in the scores.
+    """
+
+    views: tuple[View, ...]
+    weights: np.ndarray
+    settings: Settings
+    metrics: tuple[Metric, ...]
+    ridge: Ridge
+    prototypes: np.ndarray | None = None
+    pool_ridge: PoolRidge | None = None
+    pool_share: float = 0.0
+    mixture: Mixture | None = None
+
+    def scores(self, stimuli: np.ndarray) -> np.ndarray:
+        """A score for each class (rows, classes), higher for a likelier one."""
+        scores = self.label_scores(stimuli, self.points(stimuli))
+        if self.pool_ridge is not None:
+            scores += self.pool_share * (self.pool_ridge.scores(stimuli) - scores)
+        if self.mixture is not None:
+            scores += self.mixture.share * (self.mixture.scores(stimuli) - scores)
+        return scores
+
+    def label_scores(self, stimuli: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """The scores from the labelled rows and the prototypes alone."""
+        scores = self.ridge.scores(points)
+        if self.prototypes is not None:
+            scores += stimuli @ self.prototypes.T
+        return scores
+
+    def points(self, stimuli: np.ndarray) -> np.ndarray:
+        """Rows in a space where those of one class lie close together."""
+        return place(self.metrics, stimuli)
+
+    @property
+    def importances(self) -> np.ndarray:
+        """How much each input counts. The values sum to 1."""
+        importances = np.zeros(sum(view.width for view in self.views))
+        for metric in self.metrics:
+            importances[metric.inputs] = metric.importances
+        return importances / (importances.sum() or 1)
+
+    @property
+    def width(self) -> int:
+        """The most values that scoring holds for one row, from which to size blocks of rows."""
+        ridges = [self.ridge, *(self.pool_ridge.ridges if self.pool_ridge else ())]
+        n_inputs = sum(view.width for view in self.views)
+        return max(n_inputs, *(len(ridge.coefficients) for ridge in ridges))
+
+    def prior_temperature(self, shots: float) -> float:
+        """The usual factor that makes the scores' softmax a probability, at ``shots`` a class."""
+        discount = self.settings.pool_discount * self.pool_share / max(shots, 1)
+        return self.settings.temperature * math.log(len(self.ridge.intercept)) * (1 - discount)
