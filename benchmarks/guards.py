@@ -24,7 +24,10 @@ def sound_batches(y, rest, rng):
 
 
 def damaged_batches(model, rows):
-    """The same rows with the model's weightiest column of numbers emptied or rescaled."""
+    """The same rows with the model's weightiest column of numbers emptied or rescaled.
+
+    Such a file counts only if the damage changes a tenth of its answers.
+    """
     if model.schema.parts[0].kind == "number":
         column = model.importances[: len(model.schema.parts[0].columns)].argmax()
         for name, factor in (("empty", np.nan), ("x 1,000", 1000), ("x 10", 10), ("/ 100", 0.01)):
@@ -45,7 +48,10 @@ def measure_mismatches(name):
                 model = with_unlabelled(X, y, labelled, unlabelled).model_
                 rows = later_rows(X, model.examples, model.options)
                 batches = {key: rows.select(at) for key, at in sound_batches(y, rest, rng)}
-                batches |= dict(damaged_batches(model, rows.select(rest)))
+                right = model.answer(rows.select(rest)).codes
+                for key, batch in damaged_batches(model, rows.select(rest)):
+                    if np.mean(model.answer(batch).codes != right) >= 0.1:
+                        batches[key] = batch
                 for key, batch in batches.items():
                     yield {"batch": key, "refused": bool(find_mismatches(model, batch))}
             if len(set(y)) > 2:

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from neurochaos._utils.blocks import spaced
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import class_names
 from neurochaos.data.spelling import meaning_key, tidy
@@ -13,7 +14,9 @@ from neurochaos.model.published import PublishedModel
 from neurochaos.readout.geometry import squared_distances
 
 _ROUNDING = 0.0015  # files keep three decimals of a confidence
-_NEIGHBOURS = 3
+_FEWEST_ROWS, _LANDMARKS, _PENALTY = 20, 300, 0.01
+# A typed answer has a confidence that is this much too high, and this many times the usual error.
+_LEAST_SURPRISE, _SPREADS = 0.2, 4
 
 
 def find_corrections(
@@ -51,14 +54,31 @@ def find_corrections(
     # A name that is no class was typed, unless so many rows have it that it once was a class.
     counts = Counter(texts)
     is_rare = np.array([counts[text] <= max(2, 0.02 * len(texts)) for text in texts])
-    is_new_name = differs & (codes < 0) & is_rare
-    usual = np.abs(surprise[~np.isnan(surprise)])
-    limit = 0.3 + 3 * np.quantile(usual, 0.9) if len(usual) else np.inf
-    candidates = np.flatnonzero(differs & (surprise > limit))
-    if len(candidates):
-        every = model.points(rows)
-        distances = squared_distances(every[candidates], every)
-        distances[np.arange(len(candidates)), candidates] = np.inf
-        nearest = np.argsort(distances, axis=1)[:, :_NEIGHBOURS]
-        candidates = candidates[(codes[nearest] == answers.codes[candidates, None]).all(axis=1)]
-    return np.union1d(candidates, np.flatnonzero(is_new_name))
+    is_typed = differs & (codes < 0) & is_rare
+    is_scored = (codes >= 0) & np.isfinite(confidence)
+    suspects = np.flatnonzero(differs & is_scored & (surprise > _LEAST_SURPRISE))
+    if len(suspects) and is_scored.sum() >= _FEWEST_ROWS:
+        scored = np.flatnonzero(is_scored)
+        points = model.points(rows.select(scored))
+        stands_out = _stands_out(points, codes[scored], confidence[scored], len(names))
+        is_typed[np.intersect1d(suspects, scored[stands_out])] = True
+    return np.flatnonzero(is_typed)
+
+
+def _stands_out(
+    points: np.ndarray, codes: np.ndarray, confidence: np.ndarray, n_classes: int
+) -> np.ndarray:
+    """The answers that the other rows' answers speak against, as a model is smooth."""
+    rows = np.arange(len(codes))
+    probabilities = np.outer((1 - confidence) / max(n_classes - 1, 1), np.ones(n_classes))
+    probabilities[rows, codes] = confidence
+    distances = squared_distances(points, points[spaced(len(points), _LANDMARKS)]).astype(float)
+    design = np.exp(-distances / (distances.mean() + 1e-30))
+    normal = design.T @ design + _PENALTY * np.eye(design.shape[1])
+    influence = np.linalg.solve(normal, design.T).T
+    # A ridge's error on a row that it has not seen follows from its error on all, in closed form.
+    errors = probabilities - influence @ (design.T @ probabilities)
+    errors /= 1 - np.vecdot(influence, design)[:, None]
+    error = errors[rows, codes]
+    is_outvoted = (probabilities - errors).argmax(axis=1) != codes
+    return is_outvoted & (error > _LEAST_SURPRISE + _SPREADS * np.quantile(np.abs(error), 0.8))

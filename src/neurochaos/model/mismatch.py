@@ -25,7 +25,7 @@ _FEWEST_ROWS = 3
 _FEWEST_ROWS_FOR_GAPS = 8  # fewer can all be empty, or all rare, by chance
 _MOST_ROWS, _MOST_VALUES = 500, 100_000
 # Columns matter if they carry this share of the model's weight, or sway this share of its answers.
-_WEIGHT_THAT_MATTERS, _SWAY_THAT_MATTERS = 0.2, 0.1
+_WEIGHT_THAT_MATTERS, _SWAY_THAT_MATTERS = 0.15, 0.04
 
 
 class MismatchWarning(UserWarning):
