@@ -90,6 +90,7 @@ def _record(model: Any) -> Record:
     }
     if isinstance(model, NeurochaosClassifier):
         by_row = {"transduction": model.transduction_, "label_doubt": model.label_doubt_}
+        by_row["example_rows"] = model.example_rows_
         return record | model_file.model_record(model.model_) | {"state": by_row}
     state: Record = {"n_features": model.n_features_in_}
     if hasattr(model, "feature_names_in_"):
@@ -119,6 +120,7 @@ def _estimator(record: Record) -> Any:
         model._adopt(model_file.default_model(record))
         if "cache" in record and state:  # they cover rows of `fit` that the model did not keep
             model.transduction_, model.label_doubt_ = state["transduction"], state["label_doubt"]
+            model.example_rows_ = state["example_rows"]
         return model
     if "feature_names" in state:
         model.feature_names_in_ = state["feature_names"]

@@ -3,11 +3,9 @@
 Every front end goes through a `Workspace`. It returns data, and prints nothing.
 """
 
-import html
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import takewhile
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -19,18 +17,20 @@ from neurochaos.data.cells import as_text
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import class_names
 from neurochaos.data.options import Options
+from neurochaos.data.roles import IDS
 from neurochaos.data.spelling import tidy
+from neurochaos.io import claims
 from neurochaos.io.added import ANSWERS, SUGGESTED
 from neurochaos.io.choices import Choices
-from neurochaos.io.earlier import Earlier, EarlierAnswers, changed_rows, compare_output, own_answers
+from neurochaos.io.earlier import Earlier, changed_rows, own_answers
 from neurochaos.io.export import AddColumns, Answering, Tally, stale_columns, with_columns
-from neurochaos.io.outputs import Outputs, is_untouched, names_beside
+from neurochaos.io.outputs import Outputs
 from neurochaos.io.reading import Reading, file_labels, read_file
-from neurochaos.io.saved_model import SavedModel, lacks_examples_of
+from neurochaos.io.saved_model import SavedModel
 from neurochaos.io.source import Source
 from neurochaos.io.table import Added, Block
 from neurochaos.model.answers import Answers
-from neurochaos.model.corrections import find_corrections
+from neurochaos.model.corrections import find_corrections, wrote
 from neurochaos.model.learning import Learner
 from neurochaos.model.mismatch import SpotCheck
 from neurochaos.model.model import Model
@@ -77,8 +77,9 @@ class Workspace:
         # Those that are here before the source is read are sure to be among the examples.
         self.given: dict[int, str] = {}
         self.notes: list[str] = []  # on labels that were found outside the label column
-        self._earlier_answers: EarlierAnswers | None = None
+        self._earlier: Earlier | None = None
         self._wanted: list[int] = []  # more rows of the file that must be among the examples
+        self._audited: list[int] = []
         self._examples: Dataset | None = None
         self._result: Result | None = None
 
@@ -87,53 +88,20 @@ class Workspace:
 
         Labels that a person typed into the last output are taken over.
         """
-        outputs = self.outputs
-        if target is None:
-            names = partial(names_beside, self.source.default_output(), "labelled")
-            edited = [p for p in takewhile(Path.exists, names()) if self._was_edited_since(p)]
-            if edited:
-                self._take_over(max(edited, key=_time_saved))
-            return outputs.claim_new(names())
-        self.source.check_output(target)
-        outputs.claim(target)
-        if (target.is_file() or target.is_dir()) and not (outputs.force and is_untouched(target)):
-            earlier = self._take_over(target)
-            outputs.allow_replacing(target, earlier.is_output, earlier.has_other_work)
+        label = self.choices.label or (self.model.schema.label if self.model else None)
+        target, earlier = claims.claim_table(self.outputs, self.source, target, label)
+        self._earlier = earlier
+        if earlier and earlier.labels:
+            self.given = earlier.labels | self.given
+            self.choices = replace(self.choices, label=label or earlier.label, may_be_new=True)
+            self.notes.append(f"Took {counted(len(earlier.labels), 'label')} from {earlier.path}.")
         return target
 
     def claim_model(self, target: Path) -> None:
-        """Lock a model file. It may replace one that has no examples but these."""
-        self.outputs.claim(target)
-        loses_examples = lacks_examples_of(target, self.examples) if target.is_file() else None
-        is_precious = bool(loses_examples) and not is_untouched(target)
-        self.outputs.allow_replacing(target, loses_examples is False, is_precious)
+        claims.claim_model(self.outputs, self.examples, target)
 
     def claim_report(self, target: Path) -> None:
-        """Lock a report. It may replace an earlier one on the same source."""
-        self.outputs.claim(target)
-        start = b""
-        if target.is_file():
-            with target.open("rb") as file:
-                start = file.read(2000)
-        name = html.escape(self.source.table.path.resolve().name).encode(errors="replace")
-        self.outputs.allow_replacing(target, b"<title>" + name in start and b"neurochaos" in start)
-
-    def _was_edited_since(self, output: Path) -> bool:
-        is_input = any(output.samefile(path) for path in self.outputs.inputs)
-        return not is_input and not is_untouched(output) and self._is_newer(output)
-
-    def _is_newer(self, output: Path) -> bool:
-        return _time_saved(output) >= max(map(_time_saved, self.outputs.inputs))
-
-    def _take_over(self, output: Path) -> Earlier:
-        wanted = self.choices.label or (self.model.schema.label if self.model else None)
-        earlier = compare_output(self.source, output, wanted, self._is_newer(output))
-        self._earlier_answers = earlier.answers
-        if earlier.labels:
-            self.given = earlier.labels | self.given
-            self.choices = replace(self.choices, label=wanted or earlier.label, may_be_new=True)
-            self.notes.append(f"Took {counted(len(earlier.labels), 'label')} from {output}.")
-        return earlier
+        claims.claim_report(self.outputs, self.source, target)
 
     @cached_property
     def reading(self) -> Reading:
@@ -148,11 +116,18 @@ class Workspace:
         return self._examples
 
     def place(self, row: int) -> str:
-        """Where the user finds a row."""
-        return self.source.place(self.reading.block, row)
+        """Where the user finds a row, with its id if the table has a column of them."""
+        reading, place = self.reading, self.source.place(self.reading.block, row)
+        for name in (name for name, why in reading.left_out.items() if why.startswith(IDS)):
+            cell = reading.block.columns[self.source.table.column(name)][row : row + 1]
+            if text := tidy(as_text(cell)[0]):
+                return f"{place} ({name} {text[:40]})"
+        return place
 
-    def set_labels(self, labels: Mapping[int, str]) -> None:
-        """Give these rows these labels, or none for ""."""
+    def set_labels(self, labels: Mapping[int, str], audited: bool = False) -> None:
+        """Give these rows these labels, or none for "". `audited` rows were drawn at random."""
+        if audited:
+            self._audited = [*self._audited, *labels]
         rows = self.reading.rows
         self.given = self.given | {int(rows[row]): label for row, label in labels.items()}
         self._examples = self._labelled()
@@ -167,7 +142,10 @@ class Workspace:
             cells[row] = self.given[reading.rows[row]]
         known = class_names(self.model.classes if self.model else reading.dataset.labels.classes)
         literal = position in table.categorical
-        return replace(reading.dataset, labels=file_labels(cells, self.choices, known, literal))
+        audited = reading.dataset.audited.copy()
+        audited[self._audited] = True
+        labels = file_labels(cells, self.choices, known, literal)
+        return replace(reading.dataset, labels=labels, audited=audited)
 
     @cached_property
     def learner(self) -> Learner:
@@ -177,32 +155,38 @@ class Workspace:
         """The model of the labels as they are now."""
         examples, result = self.examples, self._result
         if result is None or result.examples is not examples:
-            if self.model is not None:
-                result = Result(examples, self.model, self.model.answer(examples))
-            elif self.choices.paper:
+            if self.model is None:
                 self.require_two_classes()
-                published = PublishedModel.learn(examples)
-                result = Result(examples, published, published.answer(examples))
-            else:
-                self.require_two_classes()
-                model = self.learner.learn(examples)
-                result = Result(examples, model, self.learner.answer(model))
-            self._result = result
+            result = self._result = self._learn(examples)
         return result
+
+    def _learn(self, examples: Dataset) -> Result:
+        if self.model is not None or self.choices.paper:
+            model = self.model or PublishedModel.learn(examples)
+            return Result(examples, model, model.answer(examples))
+        default = self.learner.learn(examples)
+        return Result(examples, default, self.learner.answer(default))
 
     def take_corrections(self) -> None:
         """Take as labels the answers of an earlier run that a person has typed over."""
         label = self.model.schema.label if self.model else self.reading.label
-        old = self._earlier_answers or own_answers(self.source.table, self.source.label or label)
+        old = self._earlier.answers if self._earlier else None
+        old = old or own_answers(self.source.table, self.source.label or label)
         if old is None:
             return
         if self.model is not None and len(old.predicted) > limits.UNLABELLED_ROWS:
             self._wanted = changed_rows(self.source, self.model, old)
-        result, rows = self.learn(), self.reading.rows
+        rows, own = self.reading.rows, self.reading.dataset
         predicted, confidence = old.predicted[rows], old.confidence[rows]
-        found = find_corrections(
-            predicted, confidence, result.model, result.examples, result.answers
-        )
+        # The source's own labels may have made those answers, and then every change shows.
+        result = self._learn(own) if self.given and len(own.labels.classes) > 1 else None
+        if result is None or not wrote(result.answers, confidence):
+            result = self.learn()
+        found = find_corrections(predicted, confidence, result.model, own, result.answers)
+        if self._earlier and not wrote(result.answers, confidence):
+            names = np.array(class_names(result.model.classes), dtype=object)
+            if np.any((names[result.answers.codes] != predicted) & ~self.examples.labels.given):
+                self.outputs.keep_a_copy(self._earlier.path)  # it may have slighter corrections
         if len(found):
             self.set_labels({row: tidy(predicted[row]) for row in found})
             places = listing(f"{self.place(row)} ({predicted[row]})" for row in found)
@@ -229,13 +213,15 @@ class Workspace:
 
     def suggest(self, n: int) -> np.ndarray:
         """The unlabelled rows that are most worth labelling, at most `n` of them."""
-        return pick(self.learner, self.examples, n)
+        examples, result = self.examples, self._result
+        answers = result.answers if result and result.examples is examples else None
+        return pick(self.learner, examples, n, answers)
 
-    def export(self, target: Path | None) -> Export:
+    def export(self, target: Path | None, probabilities: bool = False) -> Export:
         """Write the source with an answer for every row; to standard output if `target` is None."""
         result, reading = self.learn(), self.reading
         labelled = reading.rows[result.examples.labels.given]
-        answering = Answering(self.source, result.model, labelled)
+        answering = Answering(self.source, result.model, labelled, probabilities)
 
         def look_up(block: Block, rows: np.ndarray) -> Added:
             places = np.minimum(reading.rows.searchsorted(rows), len(reading.rows) - 1)
@@ -267,7 +253,11 @@ class Workspace:
         return saved
 
     def predict(
-        self, target: Path | None, anyway: bool = False, scheduler: str | None = None
+        self,
+        target: Path | None,
+        anyway: bool = False,
+        scheduler: str | None = None,
+        probabilities: bool = False,
     ) -> Export:
         """Write the source with the saved model's answers, a block at a time.
 
@@ -276,9 +266,10 @@ class Workspace:
         """
         source, model = self.source, self.model
         assert model is not None
-        if self._earlier_answers is not None:
+        if self._earlier and self._earlier.answers:
             self.take_corrections()
-        answering, spot_check = Answering(source, model), SpotCheck(model, source.description)
+        answering = Answering(source, model, probabilities=probabilities)
+        spot_check = SpotCheck(model, source.description)
 
         def answer(block: Block, rows: np.ndarray) -> Added:
             dataset, readable = source.read(block, model.schema, model.read, answering.problems)
@@ -292,12 +283,16 @@ class Workspace:
         if scheduler:
             answer(source.table.head, np.arange(len(source.table.head)))
             spot_check.run()
-            return self._predict_on_cluster(model, target, scheduler)
+            return self._predict_on_cluster(model, target, scheduler, probabilities)
         notes = self.write(target, answer, ANSWERS, class_names(model.classes), spot_check.run)
         return Export(answering.tally, answering.problems.notes(source) + notes)
 
     def _predict_on_cluster(
-        self, model: Model | PublishedModel, target: Path | None, scheduler: str
+        self,
+        model: Model | PublishedModel,
+        target: Path | None,
+        scheduler: str,
+        probabilities: bool,
     ) -> Export:
         if self.source.table.kind != "parquet" or target is None:
             raise ValueError("--scheduler reads Parquet, and writes to a file or a folder.")
@@ -306,9 +301,9 @@ class Workspace:
         except ImportError as error:
             raise ValueError("--scheduler needs Dask: install neurochaos[dask].") from error
         if self.given:  # the workers write no labels
-            self.outputs.allow_replacing(target, is_earlier_run=True, is_precious=True)
+            self.outputs.keep_a_copy(target)
         self.outputs.before_replacing(target)
-        export = Export(*answer_on_cluster(scheduler, self.source, target, model))
+        export = Export(*answer_on_cluster(scheduler, self.source, target, model, probabilities))
         self.outputs.after_writing(target, can_be_remade=True)
         return export
 
@@ -348,7 +343,3 @@ class Workspace:
         if not table.has_header:
             notes.append("Added a header, so that the new columns have names.")
         return notes
-
-
-def _time_saved(path: Path) -> int:
-    return path.stat().st_mtime_ns

@@ -133,7 +133,7 @@ def test_files_are_replaced_only_with_force_and_inputs_never(run, option):
         ("label iris.csv --ignore 1 --ignore 2 --ignore 3 --ignore 4", 1, "no column to learn"),
         ("label gap.csv --model paper", 1, "'x' on row 3 is not a number"),
         ("label cut.csv.gz", 1, "damaged or cut short"),
-        ("label .", 1, "holds no images"),
+        ("label .", 1, "two classes are needed"),
         ("label iris.csv --encoding klingon", 2, "not a known text encoding"),
         ("predict iris.csv iris.csv", 1, "iris.csv"),
         ("evaluate iris.csv", 1, "needs fully labelled data"),

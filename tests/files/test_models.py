@@ -1,5 +1,8 @@
 import io
 import json
+import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -8,13 +11,14 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn import config_context
 from sklearn.datasets import load_digits, load_iris
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import SVC
 
 import neurochaos as nc
-from neurochaos.io import archive
+from neurochaos.io import archive, model_file
 
 IRIS, CODES = load_iris(return_X_y=True)
 NAMES = np.array(["setosa", "versicolor", "virginica"], dtype=object)[CODES]
@@ -94,6 +98,58 @@ def test_a_file_keeps_no_group_names_and_no_forgotten_rows(tmp_path):
     nc.save(model.forget("gone"), tmp_path / "model")
     data = (tmp_path / "model").read_bytes()
     assert not any(t in data for t in (b"Ada", b"secret", b"gone", np.float64(987.654).tobytes()))
+
+
+def test_a_file_is_the_same_whatever_its_groups_are_called(tmp_path):
+    for name, groups in (
+        ("a", np.arange(150) // 5),
+        ("b", [f"P{99 - n // 5}" for n in range(150)]),
+    ):
+        nc.save(nc.NeurochaosClassifier().fit(IRIS, FEW, groups=groups), tmp_path / name)
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+def test_a_model_of_another_revision_learns_again_and_says_so(tmp_path, monkeypatch):
+    model = nc.NeurochaosClassifier().fit(FRAME, FEW)
+    nc.save(model, tmp_path / "model")
+    # A cache of another revision is never opened, so it may name anything.
+    rewritten(
+        tmp_path / "model",
+        tmp_path / "old",
+        lambda n, d: d.replace(b"readout.", b"gone.") if n == "header.json" else d,
+    )
+    monkeypatch.setattr(model_file, "revision", lambda: "next")
+    with pytest.warns(nc.RelearnedWarning):
+        loaded = nc.load(tmp_path / "old")
+    np.testing.assert_allclose(answers(loaded, FRAME), answers(model, FRAME), atol=1e-9)
+
+
+def test_a_change_to_any_constant_of_the_model_is_another_revision(tmp_path):
+    shutil.copytree(Path(nc.__file__).parent, tmp_path / "neurochaos")
+    script = "from neurochaos.io.model_cache import revision; print(revision(), end='')"
+
+    def revision_of_the_copy():
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+
+    assert revision_of_the_copy() == model_file.revision()
+    path = tmp_path / "neurochaos" / "encoders" / "number_scale.py"
+    path.write_text(path.read_text().replace("SOFTNESS = ", "SOFTNESS = 1"))
+    assert revision_of_the_copy() != model_file.revision()
+
+
+def test_a_cache_cannot_name_other_code(tmp_path):
+    nc.save(nc.NeurochaosClassifier().fit(FRAME, FEW), tmp_path / "model")
+    ours, other = b"neurochaos.encoders.encoding.Encoding", b"subprocess.Popen"
+    rewritten(tmp_path / "model", tmp_path / "other", lambda _, data: data.replace(ours, other))
+    with pytest.raises(ValueError, match="unknown class"):
+        nc.load(tmp_path / "other")
+
+
+def test_routing_requests_do_not_stop_a_save(tmp_path):
+    with config_context(enable_metadata_routing=True):
+        model = nc.NeurochaosClassifier().set_fit_request(groups=True).fit(IRIS, FEW)
+    nc.save(model, tmp_path / "model")
+    np.testing.assert_array_equal(answers(nc.load(tmp_path / "model"), IRIS), answers(model, IRIS))
 
 
 def test_only_our_fitted_estimators_are_saved(tmp_path):

@@ -20,6 +20,7 @@ from neurochaos import __version__
 COMMANDS = {
     "suggest": "pick the rows that are most worth labelling",
     "label": "learn from the labelled rows and label the rest",
+    "audit": "check a sample of the answers, and find those that need no check",
     "predict": "label new data with a saved model",
     "teach": "add examples or classes to a saved model, or remove a class",
     "info": "describe a saved model",

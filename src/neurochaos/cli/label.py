@@ -10,6 +10,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_columns(parser)
     options.add_networks(parser)
     options.add_output(parser)
+    options.add_shares(parser)
+    options.add_probabilities(parser)
     parser.add_argument("--save", type=options.path, metavar="MODEL", help="save the model too")
     parser.add_argument(
         "--report", type=options.path, metavar="PAGE.html", help="write a page about the result"
@@ -27,6 +29,8 @@ def run(args: Namespace) -> None:
 
     if args.model == "paper" and (args.report or args.group):
         raise ValueError("--report and --group need the default model, which estimates its errors.")
+    if args.model == "paper" and (args.probabilities or args.shares != "auto"):
+        raise ValueError("--shares and --probabilities need the default model.")
     steps.check_files(args.save, args.report)
     with steps.workspace(args, paper=args.model == "paper") as workspace:
         target = steps.claim_output(args, workspace)
@@ -35,7 +39,7 @@ def run(args: Namespace) -> None:
         workspace.take_corrections()
         if args.save:
             workspace.claim_model(args.save)
-        export, model = workspace.export(target), workspace.learn().model
+        export, model = workspace.export(target, args.probabilities), workspace.learn().model
         read = [*workspace.reading.notes, *workspace.notes, workspace.describe_labels()]
         read += export.notes
         written = [f"Wrote {target}."] if target else []

@@ -2,6 +2,8 @@
 
 import argparse
 import codecs
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +45,32 @@ def _separator(text: str) -> str:
 def _kind(text: str) -> tuple[str, str]:
     column, _, kind = text.rpartition("=")
     return column, kind
+
+
+def _shares(text: str) -> str | dict[str, float]:
+    if text in ("auto", "equal"):
+        return text
+    pairs = [item.rpartition("=") for item in re.findall(r"(.*?=[^,]*|.+),?", text)]
+    with suppress(ValueError):
+        if all(name.strip() for name, _, _ in pairs):
+            return {name.strip(): float(share.removesuffix("%")) for name, _, share in pairs}
+    raise argparse.ArgumentTypeError("give auto, equal, or a share for each class: sick=3,well=97")
+
+
+def add_shares(parser: argparse.ArgumentParser) -> None:
+    """--shares."""
+    parser.add_argument(
+        "--shares",
+        type=_shares,
+        default="auto",
+        help="how common the classes are: auto (estimated), equal, or such as sick=3,well=97",
+    )
+
+
+def add_probabilities(parser: argparse.ArgumentParser) -> None:
+    """--probabilities."""
+    text = "add a column for each class, to sort by"
+    parser.add_argument("--probabilities", action="store_true", help=text)
 
 
 def add_data(parser: argparse.ArgumentParser, optional: bool = False) -> None:

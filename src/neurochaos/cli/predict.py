@@ -10,6 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_data(parser)
     options.add_networks(parser, optional=False)
     options.add_output(parser)
+    options.add_probabilities(parser)
     options.add_anyway(parser)
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="run a Parquet data set on this Dask cluster"
@@ -22,7 +23,7 @@ def run(args: Namespace) -> None:
     saved = steps.saved_model(args)
     with steps.workspace(args, saved.model, may_be_new=True) as workspace:
         target = steps.claim_output(args, workspace)
-        export = workspace.predict(target, args.anyway, args.scheduler)
+        export = workspace.predict(target, args.anyway, args.scheduler, args.probabilities)
     source = workspace.source
     read = [f"Read {source.description}.", *source.table.notes, *workspace.notes, *export.notes]
     written = [*workspace.outputs.notes, f"Wrote {target}."] if target else []

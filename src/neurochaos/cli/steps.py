@@ -58,7 +58,8 @@ def _options(args: Namespace, data: Source) -> Options:
         raise ValueError("Give --kind either once for all columns, or as COLUMN=KIND for each.")
     by_column = {data.table.names[data.table.column(n)]: kind for n, kind in named.items() if n}
     pretrained = False if args.no_pretrained else args.networks or True
-    return Options(kinds=named.get("") or by_column or None, pretrained=pretrained)
+    kinds, shares = named.get("") or by_column or None, getattr(args, "shares", "auto")
+    return Options(kinds=kinds, pretrained=pretrained, class_shares=shares)
 
 
 def saved_model(args: Namespace) -> SavedModel:

@@ -52,6 +52,7 @@ def learning_curves(
     data frame
         Columns ``model``, ``shots``, ``mean``, ``sd`` and ``draws``: balanced accuracy, as a share.
     """
+    parameters.setdefault("class_shares", "equal")  # the score is balanced
     X = first_rows(X, Options(**parameters))
     y = np.asarray(y)
     if len(X) != len(y):

@@ -18,7 +18,7 @@ from neurochaos.model.published import PublishedModel
 
 
 def answer_on_cluster(
-    address: str, source: Source, target: Path, model: Model | PublishedModel
+    address: str, source: Source, target: Path, model: Model | PublishedModel, probabilities: bool
 ) -> tuple[Tally, list[str]]:
     """Write what a local run would. Workers must see the input and the output at our paths."""
     table = open_table(source.table.path.absolute(), source.table.hints)
@@ -37,7 +37,7 @@ def answer_on_cluster(
         except OSError as error:
             raise ValueError(f"No Dask scheduler answers at {address}.") from error
         # Held in the graph and not scattered, so that it outlives any worker.
-        job = delayed(_Job(model, drop), traverse=False)
+        job = delayed(_Job(model, drop, probabilities), traverse=False)
         parts = [delayed(table.only(part), traverse=False) for part in table.parts]
         futures = client.compute([job.run(*pair) for pair in zip(parts, outputs, strict=True)])
         try:
@@ -52,15 +52,15 @@ def answer_on_cluster(
 
 
 class _Job:
-    def __init__(self, model: Model | PublishedModel, drop: list[int]) -> None:
-        self.model, self.drop = model, drop
+    def __init__(self, model: Model | PublishedModel, drop: list[int], probabilities: bool) -> None:
+        self.model, self.drop, self.probabilities = model, drop, probabilities
 
     def run(self, table: ParquetTable, output: Path) -> tuple[Tally, list[str]]:
         (part,) = table.parts
         if not part.exists():
             raise ValueError(f"A worker cannot see {part}: put the data on a shared file system.")
         source, label = Source(table), self.model.schema.label
-        answering = Answering(source, self.model)
+        answering = Answering(source, self.model, probabilities=self.probabilities)
         blocks = with_columns(table, table.blocks(), label, answering.read_and_answer, self.drop)
         table.write_part(output, blocks, self.drop)
         notes = [f"{part.name}: {note}" for note in answering.problems.notes(source)]

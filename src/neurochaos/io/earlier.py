@@ -10,7 +10,7 @@ from neurochaos.data.cells import distinct
 from neurochaos.data.labels import class_names, has_label
 from neurochaos.data.numbers import read_number
 from neurochaos.data.spelling import meaning_key, tidy
-from neurochaos.io.added import ANSWERS, SUGGESTED, find_added, parse_name
+from neurochaos.io.added import ANSWERS, PROBABILITY, SUGGESTED, find_added, parse_name
 from neurochaos.io.formats import open_table
 from neurochaos.io.label_column import guess_label_column
 from neurochaos.io.outputs import is_untouched
@@ -33,6 +33,7 @@ class EarlierAnswers:
 class Earlier:
     """What a file holds that the source does not. `labels` go by the row's position there."""
 
+    path: Path
     is_output: bool = False  # whether an earlier run made it from these rows
     has_other_work: bool = False  # whether it holds more that someone typed than `labels`
     label: str | None = None
@@ -49,13 +50,13 @@ def compare_output(source: Source, path: Path, label: str | None, is_newer: bool
         old = open_table(path, source.table.hints)
         ours = {at: parse_name(old.names[at]) for at in find_added(old.names, old.head)}
         if not ours:
-            return Earlier(has_other_work=_has_labels(old, label))
+            return Earlier(path, has_other_work=_has_labels(old, label))
         return _compare(source, old, ours, label, is_newer)
     except (ValueError, IndexError):
         # It is no table that can be read, but it may be one that was damaged while labelling.
         with suppress(OSError), path.open("rb") as file:
-            return Earlier(has_other_work=b"_predicted" in file.read(1 << 20))
-        return Earlier()
+            return Earlier(path, has_other_work=b"_predicted" in file.read(1 << 20))
+        return Earlier(path)
 
 
 def _has_labels(table: Table, label: str | None) -> bool:
@@ -90,7 +91,7 @@ def _compare(
     is_matched = rows >= 0
     if is_matched.mean() < 0.5 or is_untouched(old.path):
         is_output = bool(is_matched.mean() >= 0.5)
-        return Earlier(is_output, has_other_work=not is_untouched(old.path))
+        return Earlier(old.path, is_output, has_other_work=not is_untouched(old.path))
 
     labels, overruled = {}, False
     typed = is_matched & has_label(old_labels)
@@ -105,15 +106,15 @@ def _compare(
         overruled
         or not is_matched.all()
         or any(has_label(column).any() for column in others)
-        or any(role not in (*ANSWERS, SUGGESTED) for _, role in ours.values())
+        or any(role not in (*ANSWERS, PROBABILITY, SUGGESTED) for _, role in ours.values())
         or old.kind == "workbook"  # it can hold other sheets, comments and colours
     )
     if wanted_label is not None and new.find(wanted_label) != new.find(label):
-        return Earlier(True, has_other_work=True)
+        return Earlier(old.path, True, has_other_work=True)
     answers = EarlierAnswers(np.full(len(new_keys), "", object), np.full(len(new_keys), np.nan))
     answers.predicted[rows[is_matched]] = predicted[is_matched]
     answers.confidence[rows[is_matched]] = _confidences(confidence[is_matched])
-    return Earlier(True, has_other_work, label, labels, answers)
+    return Earlier(old.path, True, has_other_work, label, labels, answers)
 
 
 def own_answers(table: Table, label: str) -> EarlierAnswers | None:

@@ -76,7 +76,7 @@ def model_record(model: Model | PublishedModel) -> Record:
             "classes": examples.labels.classes,
             "labels": examples.labels.codes,
             "groups": examples.groups,
-            "audit_weights": examples.audit_weights,
+            "audited": examples.audited,
         },
         "revision": revision(),
         "cache": to_cache({name: getattr(model, name) for name in fitted}),
@@ -129,7 +129,7 @@ def _schema(state: Record) -> Schema:
 
 def _examples(state: Record, schema: Schema) -> Dataset:
     labels = Labels(state["classes"], state["labels"])
-    return Dataset(schema, tuple(state["values"]), labels, state["groups"], state["audit_weights"])
+    return Dataset(schema, tuple(state["values"]), labels, state["groups"], state["audited"])
 
 
 def firing_state(firing: Firing) -> Record:

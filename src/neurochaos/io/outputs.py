@@ -75,13 +75,19 @@ class Outputs(ExitStack):
         self._claimed: dict[Path, tuple[int, int] | None] = {}  # each file's state as last seen
         self._precious: set[Path] = set()
 
+    def is_input(self, path: Path) -> bool:
+        """Whether the path is one of the inputs under any name, or a folder that holds one."""
+        return any(
+            (path.exists() and source.exists() and path.samefile(source))
+            or source.resolve().is_relative_to(path.resolve())
+            for source in self.inputs
+        )
+
     def claim(self, target: Path, wait: bool = False) -> None:
         """Lock `target`, or refuse it, before any work is done, if it cannot be written."""
         real = target.resolve()
-        for source in self.inputs:
-            is_same = target.exists() and source.exists() and target.samefile(source)
-            if is_same or source.resolve().is_relative_to(real):
-                raise ValueError(f"{target} is an input, which is never replaced: name another.")
+        if self.is_input(target):
+            raise ValueError(f"{target} is an input, which is never replaced: name another.")
         if real in self._claimed:
             raise ValueError(f"{target} is named for two outputs: give each its own name.")
         if not real.parent.is_dir():
@@ -112,7 +118,11 @@ class Outputs(ExitStack):
         if (target.is_file() or target.is_dir()) and not (self.force or is_earlier_run):
             raise ValueError(f"{target} exists: add --force to replace it, or name another file.")
         if is_precious:
-            self._precious.add(target.resolve())
+            self.keep_a_copy(target)
+
+    def keep_a_copy(self, path: Path) -> None:
+        """If this file is replaced, keep it under another name."""
+        self._precious.add(path.resolve())
 
     def before_replacing(self, target: Path) -> None:
         """Keep a copy of the file if it is precious, or if someone has saved it since its claim."""

@@ -16,7 +16,7 @@ from neurochaos.data.labels import Labels, class_names, has_label, read_labels
 from neurochaos.data.options import Options
 from neurochaos.data.spelling import is_missing
 from neurochaos.encoders.reading import read_dataset
-from neurochaos.io.added import find_added
+from neurochaos.io.added import audited_rows, find_added
 from neurochaos.io.choices import (
     Choices,
     choice_notes,
@@ -106,7 +106,7 @@ def read_file(
     dataset, readable = source.read(block, schema, read, problems)
     if not readable.any():
         raise ValueError(problems.notes(source)[-1])
-    dataset = replace(dataset, labels=labels)
+    dataset = replace(dataset, labels=labels, audited=audited_rows(table, block, label))
     if choices.group is not None:
         dataset = dataset.with_groups(block.columns[table.column(choices.group)])
     rows = sample.rows

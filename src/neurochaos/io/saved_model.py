@@ -15,11 +15,10 @@ from neurochaos.data.labels import Labels, class_names, find_class, number_class
 from neurochaos.data.spelling import meaning_key, spelling_key, tidy
 from neurochaos.encoders.kinds import KINDS
 from neurochaos.io import model_file
-from neurochaos.io.outputs import is_untouched
 from neurochaos.model.learning import learn, without_class
 from neurochaos.model.mismatch import check_match
 from neurochaos.model.model import Model
-from neurochaos.model.published import PublishedModel, digests
+from neurochaos.model.published import PublishedModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,35 +96,6 @@ class SavedModel:
             f"The model file keeps the rows that it learned from, labelled or not: {kept} and "
             f"their labels. {rest}."
         )
-
-
-def lacks_examples_of(path: Path, examples: Dataset) -> bool | None:
-    """Whether these examples lack some that the model in a file has; None if it holds no model."""
-    try:
-        record = model_file.read_record(path)
-    except (ValueError, OSError):
-        return None
-    if "examples" not in record:
-        taught = record.get("taught")
-        return (
-            not taught
-            or not examples.schema.complete
-            or bool(taught.items() - digests(examples.select(examples.labels.given)))
-        )
-    old = record["examples"]
-    if old.schema.parts != examples.schema.parts:
-        return True
-    labelled = [own.select(own.labels.given) for own in (old, examples)]
-    nameless = [Dataset.unlabelled(own.schema, own.values, len(own)) for own in labelled]
-    numbers = np.split(nameless[0].join(nameless[1]).number_rows(), [len(labelled[0])])
-    # What `label` saved has no labels of its own, so there the newer label is right.
-    names = [
-        ["" if is_untouched(path) else str(n) for n in own.labels.by_row()] for own in labelled
-    ]
-    old_pairs, new_pairs = (
-        set(zip(*pair, strict=True)) for pair in zip(numbers, names, strict=True)
-    )
-    return not old_pairs <= new_pairs
 
 
 def _refuse_twins(new: list[Any], known: list[Any], origin: str) -> None:

@@ -24,13 +24,13 @@ def migrate(archive: Archive) -> Record:
     if "examples" in state:
         examples = state["examples"]
         record["schema"], values = _schema_and_values(examples["rows"], state, about)
-        record["options"] = {"chaos": record["parameters"]["chaos"]}
+        record["options"] = {"chaos": record["parameters"]["chaos"], "class_shares": "equal"}
         record["examples"] = {
             "values": values,
             "classes": examples["classes"],
             "labels": examples["codes"],
             "groups": _group_numbers(examples["groups"]),
-            "audit_weights": np.zeros(len(examples["codes"])),
+            "audited": np.zeros(len(examples["codes"]), dtype=bool),
         }
         record["state"] = {}
     elif about:

@@ -19,6 +19,14 @@ _FEWEST_ROWS, _LANDMARKS, _PENALTY = 20, 300, 0.01
 _LEAST_SURPRISE, _SPREADS = 0.2, 4
 
 
+def wrote(answers: Answers, confidence: np.ndarray) -> bool:
+    """Whether these answers are the ones that a file with this `confidence` was given."""
+    if answers.confidence is None or np.isnan(confidence).all():
+        return False
+    gaps = np.abs(confidence - answers.confidence)[~np.isnan(confidence)]
+    return bool(np.mean(gaps < _ROUNDING) > 0.9)
+
+
 def find_corrections(
     predicted: np.ndarray,
     confidence: np.ndarray,
@@ -48,7 +56,7 @@ def find_corrections(
         return np.flatnonzero(differs & is_same)
     probability = answers.probabilities[np.arange(len(codes)), codes]
     surprise = np.where(codes >= 0, confidence - probability, np.nan)
-    if np.mean(np.abs(confidence - answers.confidence)[is_filled] < _ROUNDING) > 0.9:
+    if wrote(answers, confidence):
         return np.flatnonzero(differs & ~(np.abs(surprise) < _ROUNDING))  # a tie is no correction
 
     # A name that is no class was typed, unless so many rows have it that it once was a class.
