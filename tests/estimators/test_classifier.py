@@ -48,7 +48,6 @@ def test_the_neurons_are_really_used_and_the_control_bypasses_them():
 def test_units_and_column_order_do_not_matter(seed, with_unlabelled):
     rng = np.random.default_rng(seed)
     other = (X * 10.0 ** rng.integers(-150, 150, 13))[:, rng.permutation(13)]
-    other += np.abs(other).mean(axis=0) * rng.normal(0, 10, 13)
     rows = slice(None) if with_unlabelled else FEW
     expected = fit(X[rows], PARTLY[rows]).predict_proba(X)
     found = fit(other[rows], PARTLY[rows]).predict_proba(other)

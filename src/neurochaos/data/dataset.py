@@ -39,10 +39,6 @@ class Dataset:
         groups = np.full(n_rows, NO_GROUP)
         return Dataset(schema, values, Labels.none(n_rows), groups, np.zeros(n_rows, bool))
 
-    @property
-    def audit_weights(self) -> np.ndarray:
-        return self.audited
-
     def __len__(self) -> int:
         return len(self.groups)
 

@@ -80,7 +80,7 @@ def learn_trust(
     # An audited row that could not be held out keeps logits of 0, and only its class counts.
     logits = np.zeros((len(rows), n_classes))
     logits[was_tested] = temperature * held_out.scores[held_out_places]
-    is_audited = examples.audited[rows] > 0
+    is_audited = examples.audited[rows]
     audited = Audited(logits[is_audited], np.eye(n_classes)[codes[is_audited]])
     unlabelled = temperature * unlabelled_scores
     shares = choose_shares(options.class_shares, class_names(labels.classes), unlabelled, audited)
