@@ -1,7 +1,7 @@
-"""Photographs, as a pretrained network's embeddings."""
+"""Photographs, as a pretrained network's embeddings and as their colours."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -22,17 +22,31 @@ from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import EMBEDDINGS
 from neurochaos.readout.views import View
 
-_SETTINGS = EMBEDDINGS
+# The network keeps like photos together, so labels can spread far and be trusted when they have.
+_SETTINGS = replace(
+    EMBEDDINGS,
+    dimensions=72,
+    smoothing=5,
+    pool_sharpness=0.3,
+    pool_linear=0.3,
+    pool_penalty=0.001,
+    revisions=5,
+    pool_odds=10.0,
+)
+# The network learned to overlook colour. It counts for little, unless the labels bear it out.
+_COLOUR_WEIGHT = 0.05
+_COLOUR_LEVELS = 6  # of red, green and blue
 _SAMPLE = 24
 _PHOTOS_AT_ONCE = 32
 
 
 @dataclass(frozen=True, eq=False)
 class PhotoEncoder(Encoder):
-    keeps = "their photos' embeddings (but no pixels or file names)"
+    keeps = "their photos' embeddings and colour counts (but no pixels or file names)"
     shown_as = "photos"
 
-    space: EmbeddingSpace
+    embeddings: EmbeddingSpace
+    colours: EmbeddingSpace
 
     @classmethod
     def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
@@ -62,6 +76,7 @@ class PhotoEncoder(Encoder):
                 "give files, Pillow images, or an array of shape (n, height, width, 3)."
             )
         embeddings = np.zeros((len(cells), WIDTH), np.float16)
+        colours = np.zeros((len(cells), _COLOUR_LEVELS**3), np.float16)
         # Only a few photos are in memory at a time.
         for start in cells.progress(range(0, len(cells), _PHOTOS_AT_ONCE), "Embedding"):
             batch = column[start : start + _PHOTOS_AT_ONCE]
@@ -69,20 +84,28 @@ class PhotoEncoder(Encoder):
             photos = read_each(some, 0, _network_pixels)
             found = {start + row: photo for row, photo in enumerate(photos) if photo is not None}
             embeddings[list(found)] = embed_photos(list(found.values()), folder)
+            for row, photo in found.items():
+                colours[row] = _count_colours(photo)
             for unread in some.unread:
                 cells.report(position, start + unread.rows, unread.reason, vital=True)
-        return {"embeddings": embeddings}
+        return {"embeddings": embeddings, "colours": colours}
 
     @classmethod
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
-        return cls(EmbeddingSpace.learn(values["embeddings"]))
+        return cls(
+            EmbeddingSpace.learn(values["embeddings"]), EmbeddingSpace.learn(values["colours"])
+        )
 
     def encode(self, values: Values) -> np.ndarray:
-        return self.space.inputs(values["embeddings"])
+        embeddings = self.embeddings.inputs(values["embeddings"])
+        return np.hstack([embeddings, self.colours.inputs(values["colours"])])
 
     @property
     def views(self) -> list[View]:
-        return [View("photo", self.space.width, _SETTINGS)]
+        return [
+            View("photo", self.embeddings.width, _SETTINGS),
+            View("colours", self.colours.width, _SETTINGS, _COLOUR_WEIGHT),
+        ]
 
 
 def _holds_photos(cells: Cells, position: int) -> bool:
@@ -96,6 +119,14 @@ def _holds_photos(cells: Cells, position: int) -> bool:
 def _network_pixels(item: Any) -> np.ndarray:
     """The whole picture is made square, because a crop might lose what tells its class."""
     return np.asarray(_picture(item).resize((SIDE, SIDE), Image.Resampling.BICUBIC))
+
+
+def _count_colours(photo: np.ndarray) -> np.ndarray:
+    """The roots of a histogram of colours, in which a pixel is shared among its nearest bins."""
+    levels = photo[::7, ::7].reshape(-1, 3).T * ((_COLOUR_LEVELS - 1) / 255)
+    red, green, blue = np.maximum(1 - np.abs(levels[..., None] - np.arange(_COLOUR_LEVELS)), 0)
+    pairs = (red[:, :, None] * green[:, None]).reshape(len(red), -1)
+    return np.sqrt(pairs.T @ blue).ravel()
 
 
 def _picture(item: Any) -> Image.Image:

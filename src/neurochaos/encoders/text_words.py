@@ -4,16 +4,20 @@ Each text's terms are weighted by TF-IDF, and projected on the main axes of all 
 semantic analysis), where terms that occur together count as one.
 """
 
+from __future__ import annotations
+
 import re
 import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+
+if TYPE_CHECKING:  # SciPy is slow to import, and tables do without it
+    from scipy.sparse import csr_array
 
 _MOST_TERMS = 12_000  # of each sort
 _MOST_AXES = 128
@@ -46,7 +50,7 @@ class Vocabulary:
         weights = (1 + np.log(counts.data)) * (1 - np.log(self.shares[terms]))
         rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
         weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
-        return csr_array((weights, terms, counts.indptr), (counts.shape[0], len(self.hashes)))
+        return _sparse(weights, terms, counts.indptr, len(self.hashes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,14 +66,14 @@ class WordSpace:
         """The space of these texts, and their places in it."""
         of_words, of_pieces = _count_terms(texts)
         words, pieces = Vocabulary.learn(*of_words), Vocabulary.learn(*of_pieces)
-        weights = hstack([words.weigh(*of_words), pieces.weigh(*of_pieces)], format="csr")
+        weights = _beside(words.weigh(*of_words), pieces.weigh(*of_pieces))
         space = cls(words, pieces, _main_axes(weights).astype(np.float16))
         return space, weights @ space._full_axes
 
     def place(self, texts: Sequence[str]) -> np.ndarray:
         """Each text's place in the space, or zeros if it has no known term."""
         of_words, of_pieces = _count_terms(texts)
-        weights = hstack([self.words.weigh(*of_words), self.pieces.weigh(*of_pieces)], "csr")
+        weights = _beside(self.words.weigh(*of_words), self.pieces.weigh(*of_pieces))
         return weights @ self._full_axes
 
     def place_names(self, names: Sequence[str]) -> np.ndarray:
@@ -113,9 +117,21 @@ def _count(lists: Iterable[list[str]]) -> tuple[csr_array, np.ndarray]:
         ends.append(len(found))
     hashes, columns = np.unique(np.array(found, np.uint32), return_inverse=True)
     ones = np.ones(len(found), np.float32)
-    counts = csr_array((ones, columns, ends), (len(ends) - 1, len(hashes)))
+    counts = _sparse(ones, columns, np.array(ends), len(hashes))
     counts.sum_duplicates()
     return counts, hashes
+
+
+def _sparse(values: np.ndarray, columns: np.ndarray, ends: np.ndarray, width: int) -> csr_array:
+    from scipy.sparse import csr_array
+
+    return csr_array((values, columns, ends), (len(ends) - 1, width))
+
+
+def _beside(left: csr_array, right: csr_array) -> csr_array:
+    from scipy.sparse import hstack
+
+    return hstack([left, right], format="csr")
 
 
 def _hash(term: str) -> int:

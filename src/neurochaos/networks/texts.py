@@ -58,9 +58,17 @@ def choose_network(texts: Sequence[str], folder: Path | None) -> Network:
 
 @cache
 def _tokenizer(network: Network, folder: Path | None) -> Any:
+    """The network's tokenizer, set neither to pad a text nor to cut it."""
     from tokenizers import Tokenizer
 
-    return Tokenizer.from_file(str(network_file(network, TOKENIZER, folder))).compile()
+    tokenizer = Tokenizer.from_file(str(network_file(network, TOKENIZER, folder)))
+    if hasattr(tokenizer, "compile"):
+        tokenizer.padding = tokenizer.truncation = None
+        return tokenizer.compile()
+    # The versions before 1.0, to which people who also use transformers are held.
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
 
 
 @cache
@@ -72,7 +80,7 @@ def _load(network: Network, folder: Path | None) -> Callable[[str], np.ndarray]:
     positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
 
     def embed(text: str) -> np.ndarray:
-        start, *tokens, end = tokenizer.encode(text, padding=None, truncation=None).ids
+        start, *tokens, end = tokenizer.encode(text).ids
         # A long text is read in chunks of equal length, each between a start and an end token.
         n_chunks = max(math.ceil(len(tokens) / (network.most_tokens - 2)), 1)
         earlier, last = [], []

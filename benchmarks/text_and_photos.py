@@ -1,0 +1,176 @@
+"""Accuracy, trust and speed on texts, photos and tables that mix text with other columns.
+
+Usage: python benchmarks/text_and_photos.py [text] [mixed] [photos] [speed] [--first-seed N]
+
+The first run embeds every set, which takes some minutes. `speed` needs torch and transformers.
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from network_speed import speed
+from protocol import SHOTS, collect, mean_and_spread, print_by_shots
+from sklearn.base import clone
+from timing import data_folder, print_table
+
+from neurochaos.data.options import Options
+from neurochaos.estimators.arguments import first_rows, with_labels
+from neurochaos.evaluation.curves import CONTROL
+from neurochaos.evaluation.draws import balanced_accuracy, draw
+from neurochaos.evaluation.peers import peers
+from neurochaos.model.audit import draw_audit
+from neurochaos.model.learning import Learner, learn
+
+OURS = "neurochaos"
+BALANCED = Options(class_shares="equal")
+BINS = 10
+
+
+def set_names(kind):
+    paths = (data_folder() / kind).iterdir()
+    return sorted(p.name.split(".")[0] for p in paths if p.is_dir() or p.suffix == ".gz")
+
+
+def load_table(kind, name):
+    path = data_folder() / kind / f"{name}.csv.gz"
+    frame = pd.read_csv(path, keep_default_na=False, na_values=[""])
+    return frame.drop(columns="class"), frame["class"].to_numpy(dtype=object)
+
+
+def load_photos(name):
+    paths = sorted((data_folder() / "photos" / name).glob("*/*"))
+    return paths, np.array([path.parent.name for path in paths], dtype=object)
+
+
+def draws(y, seeds):
+    for shots in SHOTS:
+        for seed in seeds:
+            yield {"shots": shots, "seed": seed}, *draw(y, shots, seed)
+
+
+def as_coded(y, seed):
+    return np.array([f"C{code:02}" for code in np.unique(y, return_inverse=True)[1]], dtype=object)
+
+
+def as_misnamed(y, seed):
+    """Every class under the name of another."""
+    names, codes = np.unique(y, return_inverse=True)
+    return np.roll(names, 1 + seed % (len(names) - 1))[codes]
+
+
+def judge(model, rows, truth):
+    answers = model.answer(rows)
+    predicted, confidence = model.classes[answers.codes], answers.probabilities.max(axis=1)
+    right, codes = predicted == truth, pd.factorize(truth)[0]
+    weights = 1 / np.bincount(codes)[codes] / (codes.max() + 1)
+    bins = np.minimum(confidence * BINS, BINS - 1).astype(int)
+    record = {
+        "score": weights @ right,
+        "excess": np.bincount(bins, weights * (confidence - right), BINS),
+        "unfamiliar": answers.unfamiliar.mean(),
+    }
+    if interval := model.trust.accuracy_interval:
+        record["held"] = float(interval[0] <= record["score"] <= interval[1])
+    check = draw_audit(predicted, confidence, precision=0.9)
+    accepted = check.result(truth[check.rows]).accepted
+    accepted[check.rows] = False
+    return record | {"audit held": float(right[accepted].sum() >= 0.9 * accepted.sum())}
+
+
+def with_whole_set(name, learner, rows, y, seeds, rename=None):
+    """As `fit` on every row, but with the rows encoded once for all draws."""
+    for record, labelled, test in draws(y, seeds):
+        names = rename(y, record["seed"]) if rename else y
+        given = np.full(len(y), None)
+        given[labelled] = names[labelled]
+        model = learner.learn(with_labels(rows, given, None, None))
+        yield record | {"model": name} | judge(model, rows.select(test), names[test])
+
+
+def variant(name, X, y, seeds, **options):
+    options = replace(BALANCED, **options)
+    rows = first_rows(X, options)
+    return with_whole_set(name, Learner(rows, options), rows, y, seeds)
+
+
+def with_labels_only(rows, y, seeds):
+    rivals = {name: peer for name, peer in peers(rows).items() if "logistic" in name}
+    for record, labelled, test in draws(y, seeds):
+        model = learn(with_labels(rows.select(labelled), y[labelled], None, None), BALANCED)
+        yield record | {"model": "labels only"} | judge(model, rows.select(test), y[test])
+        for name, (peer, X) in rivals.items():
+            predicted = clone(peer).fit(X[labelled], y[labelled]).predict(X[test])
+            yield record | {"model": name, "score": balanced_accuracy(y[test], predicted)}
+
+
+def measure_text(name, seeds):
+    X, y = load_table("text", name)
+    rows = first_rows(X, BALANCED)
+    learner = Learner(rows, BALANCED)
+    yield from with_whole_set(OURS, learner, rows, y, seeds)
+    yield from variant(CONTROL, X, y, seeds, chaos=False)
+    yield from with_whole_set("coded names", learner, rows, y, seeds, as_coded)
+    yield from with_whole_set("misleading names", learner, rows, y, seeds, as_misnamed)
+    yield from variant("pretrained=False", X, y, seeds, pretrained=False)
+    yield from with_labels_only(rows, y, seeds)
+
+
+def measure_mixed(name, seeds):
+    X, y = load_table("mixed", name)
+    (text,) = (part.columns for part in first_rows(X, BALANCED).schema.parts if part.kind == "text")
+    yield from variant(OURS, X, y, seeds)
+    yield from variant(CONTROL, X, y, seeds, chaos=False)
+    yield from variant("text alone", X[list(text)], y, seeds)
+    yield from variant("columns alone", X.drop(columns=list(text)), y, seeds)
+
+
+def measure_photos(name, seeds):
+    X, y = load_photos(name)
+    yield from variant(OURS, X, y, seeds)
+    yield from variant(CONTROL, X, y, seeds, chaos=False)
+    yield from variant("pretrained=False", X, y, seeds, pretrained=False)
+    yield from with_labels_only(first_rows(X, BALANCED), y, seeds)
+
+
+def report(records):
+    print_by_shots(records)
+    names = records["data"].unique()
+    by_model = records.groupby("model", sort=False)
+    lines = [
+        [model, *(mean_and_spread(own[own["data"] == name]) for name in names)]
+        for model, own in by_model
+    ]
+    print_table(["model", *names], lines)
+    lines = [
+        [
+            model,
+            f"{np.abs(np.stack(own['excess'].tolist()).mean(axis=0)).sum():.3f}",
+            *(f"{100 * own[value].mean():.0f}" for value in ("held", "audit held", "unfamiliar")),
+        ]
+        for model, own in records.dropna(subset="excess").groupby("model", sort=False)
+    ]
+    header = ["model", "calibration error", "interval holds, %", "audit holds, %", "unfamiliar, %"]
+    print_table(header, lines)
+    first = records[(records["shots"] == 5) & (records["seed"] == records["seed"].min())]
+    print(f"At 5 labels, first seed: {100 * first[first['model'] == OURS]['score'].mean():.1f}\n")
+
+
+def main():
+    measures = {"text": measure_text, "mixed": measure_mixed, "photos": measure_photos}
+    parser = argparse.ArgumentParser()
+    parser.add_argument("sections", nargs="*", default=[*measures, "speed"])
+    parser.add_argument("--first-seed", type=int, default=0)
+    args = parser.parse_args()
+    seeds = range(args.first_seed, args.first_seed + 5)
+    for section in args.sections:
+        print(f"## {section}\n")
+        if section == "speed":
+            speed()
+        else:
+            report(collect(measures[section], set_names(section), seeds))
+
+
+if __name__ == "__main__":
+    main()
