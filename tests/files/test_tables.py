@@ -146,6 +146,8 @@ SENTENCES = ["it works well, I think", "broke on the very first day", "fine, che
         (XRF + "\t\t178\t286.5\n", [*"012345"]),
         (XRF + "6\t1 of 1\t29.67\t47.75\n", [*"0123456"]),
         (XRF + "\t1 of 1\t31.5\t44.25\n", [*"012345", ""]),
+        ("well,a,b,c,d\nA1,1,2,3,4\nA2,4,3,2,1\n\nModel,X2\nFirmware,3.1\n", ["A1", "A2"]),
+        (XRF + "\n7\t1 of 1\tND\tND\n8\t1 of 1\t2.5\t1\n", [*"01234578"]),
         (SPECIES + "Adelie,,\nmeasured by JB,,\n", ["Adelie", "Gentoo", "Adelie", "Adelie"]),
         ("id,x,y\nS1,1.5,2\nS2,2.5,1\nS13,,\nControls,,\nS4,1,1\n", ["S1", "S2", "S13", "S4"]),
         ("text,kind,note\ngood,a,\nbad,b,\nNote: a long review,,\nok,,\nso so,,\n", None),
@@ -166,11 +168,25 @@ def test_a_summary_at_the_end_of_a_long_file_is_no_row(tmp_path):
     assert len(read(save(tmp_path, text))[1]) == 606
 
 
+@pytest.mark.parametrize("block_rows", [1, 3, 1000])
+def test_of_several_tables_one_is_read_and_all_go_back(tmp_path, block_rows):
+    second = "\n[Results]\nWell\tTarget\tCt\tTm\tRn\nA1\tg\t21.5\t80\t1\nA2\tg\t22.5\t81\t2\n"
+    text = XRF + XRF.partition("\n")[2] * 99 + second + "\n" + XRF
+    with patch.object(limits, "BLOCK_ROWS", block_rows):
+        table, block = read(path := save(tmp_path, text))
+        assert second in rewrite(path).read_text().replace("\t\n", "\n")
+        assert columns(path, header=604)["Well"] == ["A1", "A2"]
+    assert len(block) == 606
+    assert "Row 604 seems to start another table" in table.notes[0]
+
+
 def test_a_survey_is_named_by_the_first_of_its_heading_rows(tmp_path):
     headings = "ResponseID,Q1,Q1,Q3,Q4\nResponseID,Tall?,Tall?,Old?,Tree?\n{a},{b},{c},{d},{e}\n"
     table, block = read(save(tmp_path, headings + "R_1,2.1,2.2,2.1,oak\nR_2,1.6,2.3,2.4,\n" * 3))
     assert table.names == ["ResponseID", "Q1", "Q1 (2)", "Q3", "Q4"]
     assert block.lines.tolist() == [4, 5, 6, 7, 8, 9]
+    one_answer = "Q1,Q2\nWhy?,How?\n{'ImportId': 'QID1'},{'ImportId': 'QID2'}\nyes,gladly\n"
+    assert columns(save(tmp_path, one_answer)) == {"Q1": ["yes"], "Q2": ["gladly"]}
 
 
 def test_orange_declares_its_columns(tmp_path):

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import dropwhile, islice, takewhile
 from statistics import median
 
 import numpy as np
 
 from neurochaos.data.numbers import is_number, read_number
 from neurochaos.data.spelling import is_missing
+from neurochaos.io.layout import numeric_columns
 
 _TOTAL = r"(?:grand |sub)?totals?|sums?|summe|gesamt"
 _CENTRE = r"means?|averages?|ave|avg|median|mittelwert|moyenne|promedio"
@@ -30,8 +32,11 @@ class Asides:
     """Judges a row by how it differs from the first rows of its table."""
 
     def __init__(self, rows: Sequence[Sequence[str]]) -> None:
+        opening = list(islice(takewhile(any, dropwhile(lambda row: not any(row), rows)), 50))
+        self._numeric = numeric_columns(opening)
+        self._usual_filling = median([*map(_filling, opening)] or [0])
         rows = [row for row in rows if any(map(str.strip, row))]
-        full = [row for row in rows if any(row[1:])] or rows
+        full = [row for row in rows if any(row[1:]) and not self._is_sparse(row)] or rows
         columns = [
             [row[i] for row in full if i < len(row) and row[i].strip()]
             for i in range(NAMING_COLUMNS)
@@ -49,6 +54,24 @@ class Asides:
         if self._holds_prose or is_number(cell) or is_missing(cell):
             return False
         return _shape(cell) not in self._shapes and len(cell.split()) > self._longest_name
+
+    def is_footer(self, row: Sequence[str]) -> bool:
+        """Whether a row below an empty one is a setting or a title, and no specimen."""
+        if not self._is_sparse(row) or is_number(row[0]) or _shape(row[0]) in self._shapes:
+            return False
+        return self.is_note(row[0]) or not any(map(is_number, self._in_numeric_columns(row)))
+
+    def is_heading(self, row: Sequence[str]) -> bool:
+        """Whether a row has different words where the table has numbers."""
+        cells = self._in_numeric_columns(row)
+        are_words = not any(is_number(cell) or cell[0] in "<>" for cell in cells)
+        return are_words and len(set(cells)) == len(cells) > 1
+
+    def _in_numeric_columns(self, row: Sequence[str]) -> list[str]:
+        return [row[i] for i in self._numeric if i < len(row) and not is_missing(row[i])]
+
+    def _is_sparse(self, row: Sequence[str]) -> bool:
+        return 2 * _filling(row) < self._usual_filling
 
     def is_remark(self, cell: str) -> bool:
         """Whether a first cell starts as a comment or a credit does."""
@@ -91,6 +114,10 @@ class Asides:
             return True
         is_main = bool(name["total"] or name["centre"])
         return self._holds_numbers[column] or (self._holds_ids[column] and is_main)
+
+
+def _filling(row: Sequence[str]) -> int:
+    return len(row) - row.count("")
 
 
 def _shape(cell: str) -> str:

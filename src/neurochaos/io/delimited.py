@@ -31,14 +31,14 @@ class TextTable(GridTable):
         super().__init__(path, hints)
         self.file = TextFile(path, hints.encoding)
         self.notes += self.file.notes
-        start = next(self.file.batches(), ([], 1))[0]
+        start = self.file.start(hints.header or 0)
         self.separator = hints.separator or max(_SEPARATORS, key=partial(_fitness, start))
         self.default_mark = "," if self.separator == ";" else None
         self.newline = next((end for line in start if (end := split_end(line)[1])), "\n")
         records, unfinished = self._parse(start, 1, 0, 0)
         if unfinished and not records.rows:
             raise self._open_quote(1)
-        self.lay_out(records, hints.header)
+        self.lay_out(records.rows, hints.header)
         between = _SEPARATORS.get(self.separator, repr(self.separator))
         self.description = f"text separated by {between}" if len(self.names) > 1 else "text"
         if not self.has_header:

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -40,6 +40,14 @@ class Records:
         return self.rows if self.plain is None else self.plain[:].T.tolist()
 
 
+@dataclass
+class _Position:
+    """Where one pass over a file stands among its sections."""
+
+    after_gap: bool = False
+    in_other_table: bool = False
+
+
 class GridTable(Table):
     """The `source` of each block is its records and the role of each: DATA, HEADER or OTHER."""
 
@@ -58,15 +66,15 @@ class GridTable(Table):
         """A label as the file would store it in this row or in this column."""
         return text
 
-    def lay_out(self, first: Records | None, line: int | None) -> None:
-        """Find the header in the file's first records, unless its `line` is given: 0 for none."""
-        rows = first.rows[: limits.HEAD_ROWS] if first else []
-        if first is None or not any(cell.strip() for row in rows for cell in row):
+    def lay_out(self, first: list[list[str]], line: int | None) -> None:
+        """Find the header in the file's first rows, unless its `line` is given: 0 for none."""
+        rows = first[: (line or 0) + limits.HEAD_ROWS]
+        if not any(cell.strip() for row in rows for cell in row):
             raise ValueError(f"{self.path} is empty.")
         limits.check_limit(max(map(len, rows)), limits.COLUMNS, "columns", "keep those that matter")
         if line and not (0 < line <= len(rows) and any(rows[line - 1])):
             raise ValueError(f"{self.path} has no header on {self.place} {line}: check --header.")
-        self.layout = find_layout(rows, line - 1 if line else None, line is None)
+        self.layout = find_layout(rows, line)
         self.has_header = self.layout.header is not None
         self.set_names(self.layout.cells)
         self.categorical = self.layout.categorical
@@ -109,20 +117,45 @@ class GridTable(Table):
         return row[:width] + [""] * (width - len(row))
 
     def blocks(self) -> Iterator[Block]:
+        at = _Position()
         for records in self.records():
-            if records.plain is None:
-                yield self._sort_rows(records)
-            else:
+            if records.plain is not None and at == _Position():
                 lines = records.lines
                 widths, roles = np.full(len(lines), len(self.names)), np.full(len(lines), DATA)
                 yield Block(records.plain, lines, widths, [], records.done, (records, roles))
+            else:
+                yield self._sort_rows(replace(records, rows=records.cells(), plain=None), at)
 
-    def _sort_rows(self, records: Records) -> Block:
+    def _mark_other_sections(self, records: Records, roles: np.ndarray, at: _Position) -> None:
+        """Instruments go on after an empty row, with their settings or with another table."""
+        for i in np.flatnonzero(roles == DATA).tolist():
+            row = records.rows[i][self.left :] if self.left else records.rows[i]
+            if not any(row):
+                at.after_gap = True
+            elif at.after_gap or at.in_other_table:
+                names = list(filter(None, map(tidy, row)))
+                if sorted(names) == list(filter(None, self._sorted_names)):
+                    at.after_gap = at.in_other_table = False
+                elif at.in_other_table or self._asides.is_footer(row):
+                    roles[i] = OTHER
+                elif self.has_header and self._asides.is_heading(row):
+                    roles[i], at.in_other_table = OTHER, True
+                    note = (
+                        f"{self.place.capitalize()} {records.lines[i]} seems to start another "
+                        "table, which was not read: --header chooses a table by its first row."
+                    )
+                    if note not in self.notes:
+                        self.notes.append(note)
+                else:
+                    at.after_gap = len(names) == 1
+
+    def _sort_rows(self, records: Records, at: _Position) -> Block:
         """The data among these records, and the role of each record."""
         rows, lines, width = list(records.rows), records.lines, len(self.names)
         seen = int(lines[0]) - 1
         roles = np.full(len(rows), DATA)
         roles[: max(self.layout.start - seen, 0)] = OTHER
+        self._mark_other_sections(records, roles, at)
         widths = np.fromiter(map(len, rows), int, len(rows))
         for i in np.flatnonzero(widths != width).tolist():
             # A remark is cut at its commas, so it may have several cells.

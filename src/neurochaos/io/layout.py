@@ -33,15 +33,19 @@ class Layout:
     unused: Collection[int] = ()  # columns that a row of flags sets aside
 
 
-def find_layout(rows: Sequence[Row], header: int | None = None, search: bool = True) -> Layout:
-    """Lay out a file's first rows. Without `search`, `header` is taken as it is given."""
-    if search and (orange := _orange_layout(rows)):
-        return orange
+def find_layout(rows: Sequence[Row], line: int | None = None) -> Layout:
+    """Lay out a file's first rows. `line` is the header's number, or 0 for none, if it is known."""
+    if line is None and (declared := _orange_layout(rows) or _qualtrics_layout(rows)):
+        return declared
+    header = line - 1 if line else None
+    if line:  # what stands above the header, or below the next empty row, may be another table
+        end = next((i for i in range(line + 2, len(rows)) if not any(rows[i])), len(rows))
+        rows = [[]] * (line - 1) + list(rows[line - 1 : end])
     filled, typical = _filling(rows)
     full = full_rows(rows)
     body = [rows[position] for position in full]
-    numeric = _numeric_columns(body[len(body) // 4 + 1 :])
-    if search:
+    numeric = numeric_columns(body[len(body) // 4 + 1 :])
+    if line is None:
         no_corner = np.array([not any(row[:1]) for row in rows])  # as above row names
         header = _find_header(rows, full, filled + no_corner >= typical, numeric)
     if header is None:
@@ -95,13 +99,20 @@ def _orange_layout(rows: Sequence[Row]) -> Layout | None:
     return Layout(0, 3, list(rows[0]), 0, categorical, unused)
 
 
+def _qualtrics_layout(rows: Sequence[Row]) -> Layout | None:
+    """Qualtrics writes a row of names, one of questions, and one of ids."""
+    has_ids = len(rows) > 2 and "ImportId" in "".join(rows[2][:1])
+    return Layout(0, 3, list(rows[0])) if has_ids else None
+
+
 def _usual_width(body: Sequence[Row]) -> int:
     """The width of a table without a header: its longest row, unless doubled tabs made it so."""
     gapless = [len(row) for row in body if all(row)]
     return max([*gapless, int(np.median([len(row) for row in body]))])
 
 
-def _numeric_columns(body: Sequence[Row]) -> list[int]:
+def numeric_columns(body: Sequence[Row]) -> list[int]:
+    """The columns, near either side of the table, in which most of the last rows have numbers."""
     width = max(map(len, body), default=0)
     numeric = []
     for column in sorted({*range(min(width, _EDGE)), *range(max(width - _EDGE, 0), width)}):

@@ -104,7 +104,7 @@ class SheetXml:
         with zipfile.ZipFile(self.path) as archive:
             names = [name for name in archive.namelist() if name.endswith(".xml")]
             has_formulas = any(re.search(rb"[<:]f[ >]", archive.read(name)) for name in names)
-            if has_formulas or _links_of(self.part) in archive.namelist():
+            if has_formulas or self.tables or _related(archive, self.part, "comments"):
                 raise ValueError(
                     f"{self.path} has no header, and formulas or comments refer to its cells: "
                     "insert a row of column names above the data."

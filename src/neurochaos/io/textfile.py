@@ -57,6 +57,15 @@ class TextFile:
             )
         return encoding
 
+    def start(self, skipped: int) -> list[str]:
+        """The first batch of lines, or as many batches as reach well past `skipped` lines."""
+        lines: list[str] = []
+        for batch, _ in self.batches():
+            lines += batch
+            if not skipped or len(lines) > skipped + limits.HEAD_ROWS // 2:
+                break
+        return lines
+
     def batches(self, rows: int = limits.HEAD_ROWS) -> Iterator[tuple[list[str], float]]:
         """Whole lines, a few at first and then `rows` at a time, with the share now read."""
         most, budget = min(rows, limits.HEAD_ROWS), 1 << 20

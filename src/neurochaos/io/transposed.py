@@ -42,7 +42,7 @@ class TransposedTable(GridTable):
             rows[0] = ["", *rows[0]]
         self.rows = [list(cells) for cells in zip_longest(*rows, fillvalue="")]
         names = next((line for line, row in enumerate(self.rows, 1) if any(row)), None)
-        self.lay_out(next(self.records()), names)
+        self.lay_out(self.rows, names)
 
     def records(self) -> Iterator[Records]:
         yield Records(self.rows, np.arange(1, len(self.rows) + 1), self.rows, 1.0)
@@ -78,8 +78,7 @@ def right_way_round(table: GridTable) -> GridTable:
     names_variables = _VARIABLE_WORDS.intersection(words(table.names[table.left]))
     headings = head[table.layout.header or 0 : table.layout.start]
     has_groups = any(_is_grouping(row[table.left + 1 :]) for row in headings)
-    has_only_numbers = not any(_is_word(cell) for row in body[:20] for cell in row[1:])
-    if has_only_numbers and (names_variables or has_groups) and not _has_labels(table):
+    if holds_numbers and (names_variables or has_groups) and not _has_labels(table):
         table.description += "; if each column is a sample, add --samples-in-columns"
     return table
 

@@ -41,7 +41,7 @@ class WorkbookTable(GridTable):
                 f"Some formulas in {path.name} have no saved result, and were read as empty: "
                 "open and save the file in a spreadsheet to use them."
             )
-        self.lay_out(next(self.records(), None), hints.header)
+        self.lay_out(self.rows, hints.header)
         hidden = (column for column in self.sheet.hidden_columns() if column < len(self.names))
         self.unused |= dict.fromkeys(hidden, "hidden")
 
