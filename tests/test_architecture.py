@@ -79,11 +79,12 @@ def test_no_two_classes_share_a_name():
     assert [name for name, count in names.items() if count > 1] == []
 
 
-def test_commands_work_without_scikit_learn(tmp_path):
+def test_commands_on_a_table_need_neither_scikit_learn_nor_other_slow_imports(tmp_path):
     iris = SOURCE.parents[1] / "examples" / "iris.csv"
     script = f"""
 import sys
-sys.modules["sklearn"] = None
+for name in "sklearn scipy matplotlib onnxruntime tokenizers soundfile flask".split():
+    sys.modules[name] = None
 from neurochaos.cli import main
 for command in ("label IRIS -o a.csv --save m", "suggest IRIS -o b.csv", "teach m IRIS", "info m",
                 "predict m IRIS -o c.csv", "label IRIS -o d.csv --model paper"):

@@ -22,8 +22,9 @@ from neurochaos.data.spelling import tidy
 from neurochaos.io import claims
 from neurochaos.io.added import ANSWERS, SUGGESTED
 from neurochaos.io.choices import Choices
-from neurochaos.io.earlier import Earlier, changed_rows, own_answers
+from neurochaos.io.earlier import Earlier, changed_rows, compare_output, own_answers
 from neurochaos.io.export import AddColumns, Answering, Tally, stale_columns, with_columns
+from neurochaos.io.journal import Journal, PageLabels
 from neurochaos.io.outputs import Outputs
 from neurochaos.io.reading import Reading, file_labels, read_file
 from neurochaos.io.saved_model import SavedModel
@@ -76,10 +77,10 @@ class Workspace:
         # Labels that the source lacks, by position in the file. "" takes the source's label away.
         # Those that are here before the source is read are sure to be among the examples.
         self.given: dict[int, str] = {}
+        self.audited: set[int] = set()  # those of them that an audit drew at random
         self.notes: list[str] = []  # on labels that were found outside the label column
         self._earlier: Earlier | None = None
         self._wanted: list[int] = []  # more rows of the file that must be among the examples
-        self._audited: list[int] = []
         self._examples: Dataset | None = None
         self._result: Result | None = None
 
@@ -90,12 +91,38 @@ class Workspace:
         """
         label = self.choices.label or (self.model.schema.label if self.model else None)
         target, earlier = claims.claim_table(self.outputs, self.source, target, label)
+        self._take_over(earlier, label)
+        return target
+
+    def take_over(self, target: Path) -> None:
+        """Before the source is read, take the labels in an output that is claimed already."""
+        earlier = compare_output(self.source, target, self.choices.label, is_newer=True)
+        self.outputs.allow_replacing(target, True, earlier.has_other_work)
+        self._take_over(earlier, self.choices.label)
+
+    def _take_over(self, earlier: Earlier | None, label: str | None) -> None:
         self._earlier = earlier
         if earlier and earlier.labels:
             self.given = earlier.labels | self.given
             self.choices = replace(self.choices, label=label or earlier.label, may_be_new=True)
             self.notes.append(f"Took {counted(len(earlier.labels), 'label')} from {earlier.path}.")
-        return target
+
+    def resume(self, journal: Journal) -> PageLabels | None:
+        """After the output is claimed, take the labels that were given in the page, if any."""
+        table, label = self.source.table, self.choices.label or journal.setting("label")
+        if label is None or not journal.path.exists():
+            return None
+        if table.find(label) is not None or label.isdecimal():
+            label = table.names[table.column(label)]
+        kept = PageLabels(journal, self.source, label)
+        labels = kept.labels(self.given)
+        self.given, self.audited = self.given | labels, kept.audited
+        if labels:
+            self.choices = replace(self.choices, label=label, may_be_new=True)
+        if self._earlier and journal.wrote(self._earlier.path):
+            self._earlier = None  # nobody has typed over its answers
+        self.notes += kept.notes(labels)
+        return kept
 
     def claim_model(self, target: Path) -> None:
         claims.claim_model(self.outputs, self.examples, target)
@@ -115,19 +142,18 @@ class Workspace:
             self._examples = self._labelled() if self.given else self.reading.dataset
         return self._examples
 
-    def place(self, row: int) -> str:
-        """Where the user finds a row, with its id if the table has a column of them."""
-        reading, place = self.reading, self.source.place(self.reading.block, row)
+    def place(self, row: int, block: Block | None = None) -> str:
+        """Where the user finds an example, or a row of `block`, with its id if it has one."""
+        reading, block = self.reading, block or self.reading.block
+        place = self.source.place(block, row)
         for name in (name for name, why in reading.left_out.items() if why.startswith(IDS)):
-            cell = reading.block.columns[self.source.table.column(name)][row : row + 1]
+            cell = block.columns[self.source.table.column(name)][row : row + 1]
             if text := tidy(as_text(cell)[0]):
                 return f"{place} ({name} {text[:40]})"
         return place
 
-    def set_labels(self, labels: Mapping[int, str], audited: bool = False) -> None:
-        """Give these rows these labels, or none for "". `audited` rows were drawn at random."""
-        if audited:
-            self._audited = [*self._audited, *labels]
+    def set_labels(self, labels: Mapping[int, str]) -> None:
+        """Give these rows these labels, or none for ""."""
         rows = self.reading.rows
         self.given = self.given | {int(rows[row]): label for row, label in labels.items()}
         self._examples = self._labelled()
@@ -141,9 +167,11 @@ class Workspace:
         for row in np.flatnonzero(np.isin(reading.rows, list(self.given))):
             cells[row] = self.given[reading.rows[row]]
         known = class_names(self.model.classes if self.model else reading.dataset.labels.classes)
+        if self.model is None:  # a class that was renamed must not lend its old spelling
+            present = set(map(tidy, set(cells)))
+            known = [name for name in known if name in present]
         literal = position in table.categorical
-        audited = reading.dataset.audited.copy()
-        audited[self._audited] = True
+        audited = reading.dataset.audited | np.isin(reading.rows, list(self.audited))
         labels = file_labels(cells, self.choices, known, literal)
         return replace(reading.dataset, labels=labels, audited=audited)
 
@@ -217,8 +245,16 @@ class Workspace:
         answers = result.answers if result and result.examples is examples else None
         return pick(self.learner, examples, n, answers)
 
-    def export(self, target: Path | None, probabilities: bool = False) -> Export:
-        """Write the source with an answer for every row; to standard output if `target` is None."""
+    def export(
+        self,
+        target: Path | None,
+        probabilities: bool = False,
+        more: Mapping[str, pd.Series] | None = None,
+    ) -> Export:
+        """Write the source with an answer for every row; to standard output if `target` is None.
+
+        `more` has further columns by their role, each with positions in the file as its index.
+        """
         result, reading = self.learn(), self.reading
         labelled = reading.rows[result.examples.labels.given]
         answering = Answering(self.source, result.model, labelled, probabilities)
@@ -228,9 +264,12 @@ class Workspace:
             readable = reading.rows[places] == rows
             return answering.columns(result.answers.select(places), rows, readable)
 
+        def add_columns(block: Block, rows: np.ndarray) -> Added:
+            added = (look_up if reading.whole else answering.read_and_answer)(block, rows)
+            return added | {role: own.reindex(rows).array for role, own in (more or {}).items()}
+
         classes = class_names(result.model.classes)
-        add_columns = look_up if reading.whole else answering.read_and_answer
-        notes = self.write(target, add_columns, ANSWERS, classes)
+        notes = self.write(target, add_columns, [*ANSWERS, *(more or ())], classes)
         problems = reading.problems if reading.whole else answering.problems
         return Export(answering.tally, problems.notes(self.source) + notes)
 

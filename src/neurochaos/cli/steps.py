@@ -10,6 +10,7 @@ from typing import Any
 from neurochaos.cli.progress import progress
 from neurochaos.data.options import Options
 from neurochaos.io.choices import Choices
+from neurochaos.io.journal import Journal, journal_path
 from neurochaos.io.outputs import Outputs
 from neurochaos.io.reading import open_source
 from neurochaos.io.saved_model import SavedModel
@@ -69,8 +70,11 @@ def saved_model(args: Namespace) -> SavedModel:
 
 
 def claim_output(args: Namespace, workspace: Workspace) -> Path | None:
-    """Where the table goes, or None for standard output."""
-    return None if str(args.output) == "-" else workspace.claim_output(args.output)
+    """Where the table goes, or None for standard output. The page's labels are taken too."""
+    target = None if str(args.output) == "-" else workspace.claim_output(args.output)
+    if workspace.model is None:
+        workspace.resume(Journal(journal_path(workspace.source, target)))
+    return target
 
 
 def check_files(*paths: Path | None) -> None:

@@ -29,6 +29,7 @@ class NumberColumn:
 
     values: np.ndarray
     unit: str
+    is_plain: bool = False  # whether every cell is empty or a number as a program writes it
 
 
 def as_numbers(cells: Cells, position: int) -> NumberColumn | None:
@@ -46,7 +47,7 @@ def _examine(cells: Cells, position: int) -> NumberColumn | None:
         return None
     values = read_plain(column, mark)
     if values is not None:
-        return NumberColumn(values, SECONDS if column.dtype.kind in "Mm" else "")
+        return NumberColumn(values, SECONDS if column.dtype.kind in "Mm" else "", is_plain=True)
     codes, texts = distinct(column)
     if not any(map(_could_be_number, texts)):
         return None
@@ -118,6 +119,9 @@ def _read_in_one_sweep(cells: Cells, positions: Sequence[int]) -> np.ndarray | N
     if cells.are_numbers:
         is_all = list(positions) == list(range(len(columns)))
         return np.array(columns.T if is_all else columns[positions].T, dtype=float, order="C")
+    found = [cells.findings.get(position) for position in positions]
+    if all(own and own.is_plain for own in found):
+        return np.array([own.values for own in found if own]).T.copy()
     marks = {cells.marks[position] for position in positions}
     if isinstance(columns, list) or len(marks) != 1:
         return None

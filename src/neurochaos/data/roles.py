@@ -96,7 +96,7 @@ def _why_not_numbers(cells: Cells, position: int, rows: np.ndarray, is_unnamed: 
     if len(values) < 2:
         return ""
     are_whole, steps = not np.any(values % 1), np.diff(values)
-    is_ordered = len(values) >= _ROWS_TO_SHOW_ORDER and _runs_one_way(values)
+    is_ordered = len(values) >= _ROWS_TO_SHOW_ORDER and _runs_one_way(values, steps)
     if is_ordered and (_CLOCK_WORDS.intersection(name) or _look_like_clock_times(values)):
         return DATES
     if not are_whole:
@@ -128,12 +128,12 @@ def _why_not_numbers(cells: Cells, position: int, rows: np.ndarray, is_unnamed: 
     return ROW_NUMBERS if counts_rows or fills_range or is_shuffled or rises else ""
 
 
-def _runs_one_way(values: np.ndarray) -> bool:
+def _runs_one_way(values: np.ndarray, steps: np.ndarray) -> bool:
     """Whether the values rise throughout or fall throughout, but for a few strays."""
-    rising = values if np.median(values[:5]) < np.median(values[-5:]) else -values
-    steps = np.diff(rising)
-    if np.mean(steps < 0) > 0.05 or np.count_nonzero(steps) < 2:
+    n_up, n_down = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    if min(n_up, n_down) > 0.05 * len(steps) or n_up + n_down < 2:
         return False
+    rising = values if n_up > n_down else -values
     # Values that start again, as the days of each month do, also seldom step down.
     places = np.argsort(rising, kind="stable")
     return bool(np.median(np.abs(places - np.arange(len(places)))) < 0.05 * len(places))

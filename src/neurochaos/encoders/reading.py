@@ -7,6 +7,7 @@ import numpy as np
 
 from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Dataset, Values
+from neurochaos.data.number_columns import as_numbers
 from neurochaos.data.options import Options
 from neurochaos.data.roles import never_repeats
 from neurochaos.data.schema import Part, Schema
@@ -41,9 +42,14 @@ def find_parts(
     if options.pretrained is False:  # photos are then seen as pixels
         named = {at: "image" if kind == "photo" else kind for at, kind in named.items()}
     free = [position for position in positions if position not in named]
+    numbers = set(free if cells.are_numbers else (at for at in free if as_numbers(cells, at)))
     parts = []
     for kind, encoder in KINDS.items():
-        offered = [at for at in free if at not in not_categories] if kind == "category" else free
+        # A kind that reads one column alone wants no numbers, and wide tables have many.
+        barred = set() if encoder.joins_columns else numbers
+        if kind == "category":
+            barred = set(not_categories)
+        offered = [position for position in free if position not in barred]
         groups = encoder.find(cells, offered, options) if offered else []
         taken = {position for group in groups for position in group}
         free = [position for position in free if position not in taken]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -69,6 +70,8 @@ class Source:
 
     def __init__(self, table: Table, progress: Progress = quietly) -> None:
         self.table, self.progress = table, progress
+        # What was found out while choosing a block's inputs saves parsing it again to read them.
+        self._findings: tuple[Block | None, dict[Any, Any]] = (None, {})
 
     @property
     def description(self) -> str:
@@ -80,7 +83,9 @@ class Source:
 
     def cells(self, block: Block, schema: Schema | None = None) -> Cells:
         """The block's cells. With a `schema`, they are named as it expects if they have no name."""
-        table = self.table
+        table, (last, findings) = self.table, self._findings
+        findings = findings if last is block else {}
+        self._findings = (block, findings)
         return Cells(
             table.names,
             block.columns,
@@ -92,6 +97,7 @@ class Source:
             place=lambda row: self.place(block, row),
             folder=table.path.parent,
             progress=self.progress,
+            findings=findings,
         )
 
     def read(
@@ -108,7 +114,7 @@ class Source:
                 problems.slipped.append(self.place(block, row))
                 for column in columns[position + 1 :]:
                     column[row] = ""
-            rows = read(replace(cells, columns=columns, unread=[]))
+            rows = read(replace(cells, columns=columns, unread=[], findings={}))
         if schema.complete:
             self._refuse_gaps(rows, cells)
         problems.skipped += block.skipped
