@@ -175,10 +175,7 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
 
     @on_snapshot
     def count_ranges(self, X: Any) -> dict[Any, tuple[int, int]]:
-        """For each class, a 90% range for how many of these rows truly have it.
-
-        Audited examples count, so ``X`` should be from the same source as they are.
-        """
+        """For each class, a 90% range for how many of these rows truly have it."""
         probabilities = self.model_.probabilities(self._read(X))
         ranges = self.model_.trust.count_ranges(probabilities).tolist()
         return dict(zip(self.classes_.tolist(), map(tuple, ranges), strict=True))

@@ -31,13 +31,9 @@ _SAMPLE_ROWS = 5000
 
 @dataclass
 class Tally:
-    """Counts of the answers for rows that had no label.
-
-    `trust` is the model's, and `same_data` says whether its examples are from these rows' file.
-    """
+    """Counts of the answers for rows that had no label. `trust` is the model's."""
 
     trust: Trust | None = None
-    same_data: bool = False
     classes: Counter[str] = field(default_factory=Counter)
     flags: Counter[str] = field(default_factory=Counter)  # "doubtful" and "unfamiliar"
     # A random sample of the rows' probabilities, each after a random number that decides its stay.
@@ -64,7 +60,7 @@ class Tally:
         """For each class, a 90% range for how many of the rows truly have it, if it can be told."""
         if self.trust is None or self._sample is None:
             return {}
-        ranges = self.trust.count_ranges(self._sample[:, 1:], self.classes.total(), self.same_data)
+        ranges = self.trust.count_ranges(self._sample[:, 1:], self.classes.total())
         return dict(zip(self.classes, map(tuple, ranges.tolist()), strict=True))
 
     def _keep(self, rows: np.ndarray) -> None:
@@ -90,7 +86,7 @@ class Answering:
         self.source, self.model, self.labelled = source, model, np.asarray(labelled)
         self.probabilities, self.problems = probabilities, Problems()
         trust = model.trust if isinstance(model, Model) else None
-        self.tally = Tally(trust, same_data=len(labelled) > 0)
+        self.tally = Tally(trust)
 
     def read_and_answer(self, block: Block, rows: np.ndarray) -> Added:
         model = self.model

@@ -70,6 +70,17 @@ class HeldOut:
             low, high = min(low, (1 - _LUCK) * chance), max(high, min((1 + _LUCK) * chance, 1))
         return float(low), float(high)
 
+    def own_scores(self) -> np.ndarray:
+        """How far each class's rows score above the usual for their own class.
+
+        It is drawn towards 0 for a class with few rows.
+        """
+        counts, sums = self.targets.sum(axis=0), np.vecdot(self.targets.T, self.scores.T)
+        tested = counts > 0
+        usual = np.mean(sums[tested] / counts[tested]) if tested.any() else 0
+        leads = (sums - counts * usual) / (counts + _PRIOR_ROWS)
+        return leads - leads.mean()
+
     def label_doubt(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """The chance that it is a slip to give these `rows` the classes `codes`.
 

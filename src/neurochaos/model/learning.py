@@ -17,7 +17,7 @@ from neurochaos.model.held_out import HeldOut
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Explainer, Reason
 from neurochaos.model.replicates import link_near_copies
-from neurochaos.model.trust import learn_trust
+from neurochaos.model.trust import UnlabelledScores, learn_trust
 from neurochaos.neurons.population import default_population
 from neurochaos.readout.folds import held_out_rows, independent_units
 from neurochaos.readout.learn import Readout, learn_readout
@@ -80,15 +80,16 @@ class Learner:
         explainer = Explainer(model, self.inputs[self.numbers[model.examples.labels.given]])
         return explainer.explain_inputs(self.inputs[self.numbers[rows]])
 
-    def _unlabelled_scores(self, readout: Readout, labels: Labels) -> np.ndarray:
+    def _unlabelled_scores(self, readout: Readout, labels: Labels) -> UnlabelledScores:
         """The scores of a sample of the rows with no label, in which repeats count."""
-        rows = self.numbers[~labels.given]
-        if not len(rows):
-            return np.empty((0, len(labels.classes)))
-        most = max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS * len(labels.classes))
-        stimuli = self.pool.stimuli[rows[spaced(len(rows), most)]]
-        blocks = row_blocks(len(stimuli), readout.width, SCORING_VALUES)
-        return np.vstack([readout.scores(stimuli[block]) for block in blocks])
+        rows, n_classes = self.numbers[~labels.given], len(labels.classes)
+        rows = rows[spaced(len(rows), max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS * n_classes))]
+        scores, label_scores = np.empty((2, len(rows), n_classes))
+        for block in row_blocks(len(rows), readout.width, SCORING_VALUES):
+            stimuli = self.pool.stimuli[rows[block]]
+            scores[block] = readout.scores(stimuli)
+            label_scores[block] = readout.label_scores(stimuli, readout.points(stimuli))
+        return UnlabelledScores(scores, label_scores, readout.pool_share)
 
     def _threads(self) -> AbstractContextManager[None]:
         return one_blas_thread() if self._is_small else nullcontext()

@@ -14,29 +14,18 @@ import numpy as np
 from neurochaos._utils.wording import listing
 from neurochaos.readout.softmax import softmax
 
-# A model of few labels is sure of some things that are not so. Halving its logits lets the
+# A model of few labels is sure of some things that are not so. Tempering its logits lets the
 # shares explain more of what it sees.
-_TEMPERING = 0.5
-# The estimate starts from equal classes, worth this part of the rows plus a few rows a class.
-_PRIOR_PART, _PRIOR_ROWS = 0.05, 1
-_EM_STEPS, _NEWTON_STEPS = 30, 8
-# How far off the logarithm of a share usually is, and how far the shares are too even or uneven.
-_SPREAD, _STRETCH = 0.8, 1.0
+_TEMPERING = 0.3
+# The estimate starts from equal classes, worth this part of the rows plus a row a class.
+_PRIOR_PART = 0.05
+# Shares whose logarithms differ by about this much look so by chance, and are halved.
+_CHANCE_UNEVENNESS = 0.4
+# How far off the logarithm of a share usually is, and how far off their unevenness as a whole.
+_SPREAD, _STRETCH = 0.5, 1.6
 _LEAST_SPREAD = 0.2  # audited rows are scored by the folds' models, which differ from the last
-_SOFTENING = 0.8
-_DRAWS = 400
-
-
-@dataclass(frozen=True, eq=False)
-class Audited:
-    """The held-out logits of audited rows, and their classes as (rows, classes) of 0 and 1."""
-
-    logits: np.ndarray
-    targets: np.ndarray
-
-    @staticmethod
-    def none(n_classes: int) -> "Audited":
-        return Audited(np.empty((0, n_classes)), np.empty((0, n_classes)))
+_SOFTENING = 0.4
+_EM_STEPS, _NEWTON_STEPS, _DRAWS = 30, 8, 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,71 +47,105 @@ class Shares:
         return np.log(np.maximum(probabilities, 1e-30), dtype=float) / self.softening - self.logs
 
 
-def choose_shares(choice: Any, names: list[str], logits: np.ndarray, audited: Audited) -> Shares:
-    """The shares that the option `class_shares` asks for. `logits` are of unlabelled rows."""
+@dataclass(frozen=True, eq=False)
+class ShareEstimate:
+    """What the rows say of the shares, whichever shares the answers assume.
+
+    `draws` (draws, classes) are logarithms that could be the true ones. `apparent` are those that
+    the rows' logits alone suggest, against which other rows can be compared.
+    """
+
+    shares: Shares
+    draws: np.ndarray
+    apparent: np.ndarray
+
+    def count_ranges(self, logits: np.ndarray, n_rows: int) -> np.ndarray:
+        """For each class, a 90% range (classes, 2) for how many of `n_rows` rows truly have it.
+
+        `logits` are of all those rows, or of a random sample of them.
+        """
+        rng, equal = np.random.default_rng(1), softmax(logits)
+        # Rows from elsewhere may have other shares than those that the model learned from.
+        change = _likeliest_logs(logits) - self.apparent
+        shares = softmax(self.draws + change * rng.normal(1, _STRETCH, (len(self.draws), 1)))
+        # For each draw of the shares: the mean over rows of each probability, and of its square.
+        scales = 1 / (shares @ equal.T + 1e-30)
+        means = shares * (scales @ equal) / len(logits)
+        squares = shares**2 * (scales**2 @ equal**2) / len(logits)
+        chance = (means - squares) / n_rows
+        sampling = (squares - means**2) * (1 / len(logits) - 1 / n_rows)
+        spread = np.sqrt(np.maximum(chance + sampling, 0))
+        counts = n_rows * (means + spread * rng.standard_normal(means.shape))
+        return np.quantile(counts, [0.05, 0.95], axis=0).T.round().clip(0, n_rows).astype(np.intp)
+
+
+def choose_shares(choice: Any, names: list[str], estimate: ShareEstimate) -> Shares:
+    """The shares that the option `class_shares` asks for."""
     if isinstance(choice, Mapping):
         return Shares(_stated_logs(choice, names))
     if not isinstance(choice, str) or choice not in ("auto", "equal"):
         raise ValueError(f'class_shares must be "auto", "equal" or a dict; got {choice!r}.')
-    if choice == "equal" or not len(logits) + len(audited.logits):
-        return Shares(np.zeros(len(names)))
-    logs, covariance = _estimate(logits, audited)
-    # Where few rows lie between classes, a wrong share changes little.
-    probabilities = softmax(np.vstack([logits, audited.logits]) + logs)
-    overlap = (probabilities * (1 - probabilities)).sum(axis=0) / (probabilities.sum(axis=0) + 1)
-    variance = np.mean(covariance.diagonal() * overlap**2)
-    return Shares(logs - logs.mean(), float(1 / np.sqrt(1 + _SOFTENING * variance)))
+    return estimate.shares if choice == "auto" else Shares(np.zeros(len(names)))
 
 
-def count_ranges(logits: np.ndarray, audited: Audited, n_rows: int) -> np.ndarray:
-    """For each class, a 90% range (classes, 2) for how many of `n_rows` rows truly have it.
+def estimate_shares(
+    logits: np.ndarray,
+    label_logits: np.ndarray,
+    rarity: np.ndarray,
+    audited_logits: np.ndarray,
+    audited_codes: np.ndarray,
+) -> ShareEstimate:
+    """The shares by some unlabelled rows, and by the held-out logits of the audited ones.
 
-    `logits` are of all those rows, or of a random sample of them.
+    The readout evens out the classes over the unlabelled rows, which hides their shares. So the
+    estimate starts from those rows' `label_logits`, which come from the labels alone. `rarity`
+    is further evidence against each class, on the scale of logits.
     """
-    logs, covariance = _estimate(logits, audited)
+    uneven = _likeliest_logs(np.vstack([label_logits, audited_logits])) - rarity
+    size = np.mean(uneven**2)
+    logs = uneven * size / (size + _CHANCE_UNEVENNESS**2)
     rng = np.random.default_rng(0)
-    noise = rng.standard_normal((_DRAWS, len(logs))) @ np.linalg.cholesky(covariance).T
-    shares, equal = softmax(logs + noise), softmax(logits)
-    # For each draw of the shares: the mean over rows of each probability, and of its square.
-    scales = 1 / (shares @ equal.T)
-    means = shares * (scales @ equal) / len(logits)
-    squares = shares**2 * (scales**2 @ equal**2) / len(logits)
-    chance = (means - squares) / n_rows
-    sampling = (squares - means**2) * (1 / len(logits) - 1 / n_rows)
-    spread = np.sqrt(np.maximum(chance + sampling, 0))
-    counts = n_rows * (means + spread * rng.standard_normal(means.shape))
-    return np.quantile(counts, [0.05, 0.95], axis=0).T.round().clip(0, n_rows).astype(np.intp)
+    noise = rng.standard_normal((_DRAWS, len(logs)))
+    if len(audited_codes):
+        covariance = _SPREAD**2 * np.eye(len(logs)) + _STRETCH**2 * np.outer(uneven, uneven)
+        logs, covariance = _fit_audit(logs, covariance, audited_logits, audited_codes)
+        draws = logs + noise @ np.linalg.cholesky(covariance).T
+    else:
+        draws = logs + _SPREAD * noise + uneven * rng.normal(0, _STRETCH, (_DRAWS, 1))
+    # Where few rows lie between classes, a wrong share changes little.
+    probabilities = softmax(np.vstack([logits, audited_logits]) + logs)
+    overlap = (probabilities * (1 - probabilities)).sum(axis=0) / (probabilities.sum(axis=0) + 1)
+    softening = 1 / np.sqrt(1 + _SOFTENING * np.mean(draws.var(axis=0) * overlap**2))
+    # With no unlabelled rows, the audited ones stand for those that are still to come.
+    apparent = _likeliest_logs(logits if len(logits) else audited_logits)
+    return ShareEstimate(Shares(logs - logs.mean(), float(softening)), draws, apparent)
 
 
-def _estimate(logits: np.ndarray, audited: Audited) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and the covariance of the shares' logarithms."""
-    prior = np.log(_likeliest_shares(np.vstack([logits, audited.logits])))
-    prior -= prior.mean()
-    identity = np.eye(len(prior))
-    covariance = _SPREAD**2 * identity + _STRETCH**2 * np.outer(prior, prior)
-    if not len(audited.logits):
-        return prior, covariance
-    # A logistic regression on the intercepts alone. It asks only how likely each label was for
-    # its row, so it holds however the audit favoured some rows, as long as it saw no label.
+def _fit_audit(
+    prior: np.ndarray, covariance: np.ndarray, logits: np.ndarray, codes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the covariance of the shares' logarithms, after seeing audited rows.
+
+    This is a logistic regression on the intercepts alone. It asks only how likely each label was
+    for its row, so it holds however the audit favoured some rows, as long as it saw no label.
+    """
     logs, firmness = prior, np.linalg.inv(covariance)
+    counts = np.bincount(codes, minlength=len(prior))
     for _ in range(_NEWTON_STEPS):
-        expected = softmax(audited.logits + logs)
+        expected = softmax(logits + logs)
         curvature = firmness + np.diag(expected.sum(axis=0)) - expected.T @ expected
-        slope = (audited.targets - expected).sum(axis=0) - firmness @ (logs - prior)
-        step = np.linalg.solve(curvature, slope)
+        step = np.linalg.solve(curvature, counts - expected.sum(axis=0) - firmness @ (logs - prior))
         logs = logs + step / max(np.abs(step).max(), 1)
-    return logs, np.linalg.inv(curvature) + _LEAST_SPREAD**2 * identity
+    return logs, np.linalg.inv(curvature) + _LEAST_SPREAD**2 * np.eye(len(prior))
 
 
-def _likeliest_shares(logits: np.ndarray) -> np.ndarray:
-    """Shares that equal the mean of the probabilities that they give: the EM algorithm."""
+def _likeliest_logs(logits: np.ndarray) -> np.ndarray:
+    """The EM algorithm: shares that equal the mean of the probabilities that they give."""
     (n_rows, n_classes), equal = logits.shape, softmax(_TEMPERING * logits.astype(float))
-    prior_rows = _PRIOR_PART * n_rows / n_classes + _PRIOR_ROWS
-    shares = np.full(n_classes, 1 / n_classes)
-    for _ in range(_EM_STEPS):
-        counts = shares * (1 / (equal @ shares) @ equal) + prior_rows
-        shares = counts / counts.sum()
-    return shares
+    counts, prior_rows = np.ones(n_classes), _PRIOR_PART * n_rows / n_classes + 1
+    for _ in range(_EM_STEPS if n_rows else 0):
+        counts = counts * (1 / (equal @ counts) @ equal) + prior_rows
+    return np.log(counts) - np.log(counts).mean()
 
 
 def _stated_logs(choice: Mapping[Any, Any], names: list[str]) -> np.ndarray:

@@ -8,11 +8,23 @@ from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import UNLABELLED, class_names
 from neurochaos.data.options import Options
 from neurochaos.model.held_out import HeldOut
-from neurochaos.model.shares import Audited, Shares, choose_shares, count_ranges
+from neurochaos.model.shares import ShareEstimate, Shares, choose_shares, estimate_shares
 from neurochaos.readout.softmax import softmax
 
 # A label with more doubt is worth a second look, which costs far less than a wrong label does.
 _SUSPECT = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class UnlabelledScores:
+    """A readout's scores for some unlabelled rows, and its scores from the labels alone.
+
+    `pool_share` is the part that the unlabelled rows have in the former.
+    """
+
+    scores: np.ndarray
+    label_scores: np.ndarray
+    pool_share: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +38,7 @@ class Trust:
 
     temperature: float
     shares: Shares
-    audited: Audited
+    share_estimate: ShareEstimate
     accuracy_interval: tuple[float, float] | None
     label_doubt: np.ndarray
     held_out_codes: np.ndarray
@@ -43,19 +55,15 @@ class Trust:
         interval = self.accuracy_interval
         return interval is not None and interval[0] <= 1 / len(self.class_count)
 
-    def count_ranges(
-        self, probabilities: np.ndarray, n_rows: int | None = None, same_data: bool = True
-    ) -> np.ndarray:
+    def count_ranges(self, probabilities: np.ndarray, n_rows: int | None = None) -> np.ndarray:
         """For each class, a 90% range (classes, 2) for how many of some unlabelled rows have it.
 
         `probabilities` are the model's for those rows, or for a random sample of `n_rows` rows.
-        Audited examples count only for the `same_data`, as other data may have other shares.
         """
-        n_classes = len(self.class_count)
         if not len(probabilities):
-            return np.zeros((n_classes, 2), dtype=np.intp)
-        audited = self.audited if same_data else Audited.none(n_classes)
-        return count_ranges(self.shares.undo(probabilities), audited, n_rows or len(probabilities))
+            return np.zeros((len(self.class_count), 2), dtype=np.intp)
+        logits = self.shares.undo(probabilities)
+        return self.share_estimate.count_ranges(logits, n_rows or len(logits))
 
 
 def learn_trust(
@@ -64,7 +72,7 @@ def learn_trust(
     places: np.ndarray,
     tested: np.ndarray,
     held_out: HeldOut,
-    unlabelled_scores: np.ndarray,
+    unlabelled: UnlabelledScores,
     shots: float,
 ) -> Trust:
     """Judge a readout by its held-out scores, and by its scores for some unlabelled rows.
@@ -80,19 +88,27 @@ def learn_trust(
     # An audited row that could not be held out keeps logits of 0, and only its class counts.
     logits = np.zeros((len(rows), n_classes))
     logits[was_tested] = temperature * held_out.scores[held_out_places]
-    is_audited = examples.audited[rows]
-    audited = Audited(logits[is_audited], np.eye(n_classes)[codes[is_audited]])
-    unlabelled = temperature * unlabelled_scores
-    shares = choose_shares(options.class_shares, class_names(labels.classes), unlabelled, audited)
+    # Scores are relative to the mean over all rows, so a rare class's own rows stand out more.
+    rarity = unlabelled.pool_share * temperature * held_out.own_scores()
+    audited = examples.audited[rows]
+    estimate = estimate_shares(
+        temperature * unlabelled.scores,
+        temperature * unlabelled.label_scores,
+        rarity,
+        logits[audited],
+        codes[audited],
+    )
+    shares = choose_shares(options.class_shares, class_names(labels.classes), estimate)
 
     interval = None
     doubt, answers = np.full(len(examples), np.nan), np.full(len(examples), UNLABELLED)
     if tested.any() and n_classes > 1:
-        confidence = softmax(unlabelled).max(axis=1).mean() if len(unlabelled) else 0.0
+        tops = softmax(temperature * unlabelled.scores).max(axis=1)
+        confidence = tops.mean() if len(tops) else 0.0
         interval = held_out.accuracy_interval(shots, confidence, shares.logs / temperature)
         doubt[rows[was_tested]] = held_out.label_doubt(held_out_places, codes[was_tested])
         answers[rows[was_tested]] = logits[was_tested].argmax(axis=1)
     suspects = np.flatnonzero((doubt > _SUSPECT) & (answers != labels.codes))
     suspects = suspects[np.argsort(-doubt[suspects], kind="stable")]
     class_count = np.bincount(np.unique(places * n_classes + codes) % n_classes)
-    return Trust(temperature, shares, audited, interval, doubt, answers, suspects, class_count)
+    return Trust(temperature, shares, estimate, interval, doubt, answers, suspects, class_count)
