@@ -81,16 +81,8 @@ class AnsweredFile:
         """Write the file with the audit's rows numbered, and a column to type their labels in."""
         # The labels of an earlier audit are still a random sample, so they keep their marks.
         earlier = np.flatnonzero(has_label(self._cells[AUDIT]) & self._is_labelled)
-        marked = np.concatenate([self._under_audit[audit.rows], earlier])
-        numbers = pd.Series(np.arange(1, len(marked) + 1), marked, dtype="Int64")
-        assert audit.precision is not None
-        draw = f"{len(audit.bands)} rows at {percent(audit.precision)}"
-        texts = [
-            f"band {band + 1} of {draw}: {answer}"
-            for band, answer in zip(audit.bands.tolist(), audit.predicted, strict=True)
-        ]
-        frozen = pd.Series(texts, self._under_audit, dtype="category")
-        self._write(target, {AUDIT: numbers, FROZEN: frozen}, [AUDIT, FROZEN, ACCEPTED])
+        columns = draw_columns(audit, self._under_audit, earlier)
+        self._write(target, columns, [AUDIT, FROZEN, ACCEPTED])
 
     def audit(self, precision: float | None) -> Audit:
         """The audit that the file holds. `precision` replaces that of the draw."""
@@ -150,6 +142,20 @@ class AnsweredFile:
             f"The audit in {self.table.path} cannot be judged, as {cause}: put the file back as "
             "it was, or start again with --new."
         )
+
+
+def draw_columns(audit: Audit, covered: np.ndarray, earlier: np.ndarray) -> dict[str, pd.Series]:
+    """The columns that hold an audit of the rows `covered`. `earlier` audits drew those rows."""
+    marked = np.concatenate([covered[audit.rows], earlier])
+    numbers = pd.Series(np.arange(1, len(marked) + 1), marked, dtype="Int64")
+    assert audit.precision is not None
+    draw = f"{len(audit.bands)} rows at {percent(audit.precision)}"
+    texts = [
+        f"band {band + 1} of {draw}: {answer}"
+        for band, answer in zip(audit.bands.tolist(), audit.predicted, strict=True)
+    ]
+    frozen = pd.Series(texts, covered, dtype="category")
+    return {AUDIT: numbers, FROZEN: frozen}
 
 
 def claim_output(source: Source, target: Path | None, outputs: Outputs) -> Path:
