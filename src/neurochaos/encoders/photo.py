@@ -32,6 +32,8 @@ _SETTINGS = replace(
     pool_penalty=0.001,
     revisions=5,
     pool_odds=10.0,
+    temperature=4.2,
+    pool_discount=0.45,
 )
 # The network learned to overlook colour. It counts for little, unless the labels bear it out.
 _COLOUR_WEIGHT = 0.05

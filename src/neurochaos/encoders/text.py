@@ -1,7 +1,8 @@
 """Free text, as a pretrained network's embeddings and as the words that texts share."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from neurochaos.data.number_columns import as_numbers
 from neurochaos.data.options import Options
 from neurochaos.encoders.base import Details, Encoder
 from neurochaos.encoders.embedding_space import EmbeddingSpace
-from neurochaos.encoders.text_detection import is_free_text
+from neurochaos.encoders.text_detection import count_words, is_free_text
 from neurochaos.encoders.text_words import WordSpace
 from neurochaos.networks.catalogue import network_named
 from neurochaos.networks.files import networks_folder
@@ -23,11 +24,14 @@ from neurochaos.readout.settings import EMBEDDINGS
 from neurochaos.readout.views import View
 
 MOST_CHARACTERS = 100_000
-_LANGUAGE_SAMPLE = 300
+_SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 300, 1000
 
-_SETTINGS = dict.fromkeys(["words", "meaning", "style", "opening"], EMBEDDINGS)
+_SETTINGS = replace(EMBEDDINGS, temperature=3.6, pool_discount=0.25)
+# Each view's weight before any evidence. The network's embeddings come in this order.
 _WEIGHTS = {"words": 0.5, "meaning": 1.0, "style": 0.5, "opening": 0.05}
-_MOST_AXES = {"words": None, "meaning": None, "style": 64, "opening": 32}
+_MOST_AXES = {"style": 64, "opening": 32}  # the lesser views lose nothing by being narrow
+# Beside other columns, a few words may be only a name, while sentences are usually what counts.
+_NAME_WORDS, _SENTENCE_WORDS = 2, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,7 @@ class TextEncoder(Encoder):
     """A row's text columns are read as one text. `network` is a name and a revision, or empty.
 
     `spaces` has one for the words, and then one for each of the network's embeddings.
+    `weight` is what the text counts for beside other columns.
     """
 
     keeps = "their whole texts (with any embeddings)"
@@ -44,6 +49,7 @@ class TextEncoder(Encoder):
     network: tuple[str, ...]
     words: WordSpace
     spaces: tuple[EmbeddingSpace, ...]
+    weight: float
 
     @classmethod
     def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
@@ -55,8 +61,7 @@ class TextEncoder(Encoder):
     def plan(cls, cells: Cells, positions: list[int], options: Options) -> Details:
         if options.pretrained is False:
             return {}
-        texts = _read_texts(cells, positions)
-        sample = [text[:1000] for text in texts[spaced(len(texts), _LANGUAGE_SAMPLE)]]
+        sample = _openings(_read_texts(cells, positions))
         network = choose_network(sample, networks_folder(options.pretrained))
         return {"network": network.name, "revision": network.revision}
 
@@ -82,8 +87,11 @@ class TextEncoder(Encoder):
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
         words, places = WordSpace.learn(values["texts"].tolist())
         described = zip(_WEIGHTS, [places, *_embeddings(values)], strict=False)
-        spaces = tuple(EmbeddingSpace.learn(own, _MOST_AXES[name]) for name, own in described)
-        return cls((details["network"], details["revision"]) if details else (), words, spaces)
+        spaces = tuple(EmbeddingSpace.learn(own, _MOST_AXES.get(name)) for name, own in described)
+        n_words = np.mean([count_words(text) for text in _openings(values["texts"])])
+        weight = math.sqrt(np.clip(n_words, _NAME_WORDS, _SENTENCE_WORDS) / _NAME_WORDS)
+        network = (details["network"], details["revision"]) if details else ()
+        return cls(network, words, spaces, weight)
 
     def encode(self, values: Values) -> np.ndarray:
         described = [self.words.place(values["texts"].tolist()), *_embeddings(values)]
@@ -92,7 +100,7 @@ class TextEncoder(Encoder):
     @property
     def views(self) -> list[View]:
         return [
-            View(name, space.width, _SETTINGS[name], _WEIGHTS[name])
+            View(name, space.width, _SETTINGS, self.weight * _WEIGHTS[name])
             for name, space in zip(_WEIGHTS, self.spaces, strict=False)
         ]
 
@@ -138,6 +146,11 @@ def _read_texts(cells: Cells, positions: list[int]) -> np.ndarray:
         # Half of an emoji, which is left where a program cut a text short, is not valid Unicode.
         texts[row] = text if text.isascii() else text.encode(errors="replace").decode()
     return texts
+
+
+def _openings(texts: np.ndarray) -> list[str]:
+    """The beginnings of a sample of the texts, which are enough to tell what they are like."""
+    return [text[:_SAMPLE_CHARACTERS] for text in texts[spaced(len(texts), _SAMPLE_TEXTS)]]
 
 
 def _embeddings(values: Values) -> list[np.ndarray]:
