@@ -37,6 +37,11 @@ class Schema:
         """For each part, where its columns stand among these cells."""
         found = [list(map(cells.find, part.columns)) for part in self.parts]
         every: list[Any] = [position for positions in found for position in positions]
+        if None in every and self.width and "0" in self.columns:
+            raise ValueError(
+                "The model learned from data without column names, so files cannot be matched to "
+                "it: fit it on a data frame, or make it with `neurochaos label --save`."
+            )
         if None in every:
             lacking = (repr(n) for n, at in zip(self.inputs, every, strict=True) if at is None)
             raise ValueError(

@@ -16,6 +16,7 @@ from neurochaos.encoders.reading import find_parts, named_kinds
 from neurochaos.io.added import find_added, parse_name
 from neurochaos.io.sampling import Sample
 from neurochaos.io.source import Source
+from neurochaos.model.published_reading import image_part
 
 _NOT_FOR_THE_PAPER = "the paper's method takes only numbers"
 
@@ -51,10 +52,14 @@ def choose_inputs(
 ) -> tuple[Schema, dict[str, str]]:
     """The schema of a file, and the reason for each column that it leaves out."""
     table, cells = source.table, source.cells(sample.block)
+    if source.inputs is not None and choices.paper:
+        if source.noun != "image":
+            raise ValueError(f"The paper's method takes tables and images, not {source.noun}s.")
+        return Schema((image_part(cells),), tuple(cells.names), label, complete=True), {}
     if source.inputs is not None:
         named = named_kinds(cells, source.inputs, options)
         parts = find_parts(cells, source.inputs, named, (), options)
-        return Schema(parts, tuple(cells.names), label, complete=choices.paper), {}
+        return Schema(parts, tuple(cells.names), label), {}
 
     wanted = {table.column(name) for name in choices.use}
     if not isinstance(options.kinds, str):

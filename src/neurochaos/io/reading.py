@@ -32,6 +32,7 @@ from neurochaos.io.source import Problems, Source
 from neurochaos.io.table import Block, Hints
 from neurochaos.model.model import Model
 from neurochaos.model.published import PublishedModel
+from neurochaos.model.published_reading import read_for_the_paper
 
 _PLACEHOLDERS = {"unknown", "unlabelled", "unlabeled", "tbd", "todo"}
 
@@ -98,6 +99,8 @@ def read_file(
     else:
         schema, left_out = choose_inputs(source, sample, label, labels.given, choices, options)
         read = partial(read_dataset, schema=schema, options=options)
+        if choices.paper:
+            read = partial(read_for_the_paper, schema=schema)
         if source.inputs is None:
             notes += choice_notes(schema, left_out)
         else:

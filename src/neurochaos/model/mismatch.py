@@ -79,7 +79,9 @@ def find_mismatches(model: Model | PublishedModel, rows: Dataset) -> list[Mismat
     names = [schema.parts[s.part].columns[s.place or 0] for s in suspects]
     weight_of = dict(zip(schema.inputs, model.importances, strict=True))
     weights = np.array([weight_of[name] for name in names])
-    if weights.sum() < _WEIGHT_THAT_MATTERS and _sway(model, rows, suspects) < _SWAY_THAT_MATTERS:
+    # Images carry all the weight, but most of them are told apart at any brightness.
+    weight = sum(w for w, s in zip(weights, suspects, strict=True) if s.cells(rows).ndim == 1)
+    if weight < _WEIGHT_THAT_MATTERS and _sway(model, rows, suspects) < _SWAY_THAT_MATTERS:
         return []
     mismatches = [
         Mismatch(name, s.fault, _typical(s.cells(examples)), _odd(s, examples, rows))
@@ -220,8 +222,11 @@ def _sway(model: Model, rows: Dataset, suspects: list[_Suspect]) -> float:
     donors = np.random.default_rng(0).integers(len(rows), size=len(examples))
     changed = replace(examples, values=examples.values_of(np.arange(len(examples))))
     for suspect in suspects:
-        if suspect.place is not None:
-            suspect.cells(changed)[:] = suspect.cells(rows)[donors]
+        cells, new = suspect.cells(changed), suspect.cells(rows)
+        if cells.ndim > 1:
+            changed.values[suspect.part][suspect.array] = cells * (new.max() / cells.max())
+        elif suspect.place is not None:
+            cells[:] = new[donors]
     before, after = (model.probabilities(own).argmax(axis=1) for own in (examples, changed))
     return float(np.mean(before != after))
 
@@ -255,7 +260,7 @@ def _typical(cells: np.ndarray) -> str:
     if cells.dtype == object:
         return repr(Counter(filter(None, cells.tolist())).most_common(1)[0][0][:40])
     if cells.ndim > 1:
-        return f"pixels up to {cells.max():g}"
+        return f"{cells.max():g} at the brightest"
     measured = cells[np.isfinite(cells) & (cells != 0)]
     return (
         f"{measured[np.argsort(np.abs(measured))[len(measured) // 2]]:g}" if len(measured) else "0"

@@ -12,10 +12,9 @@ from neurochaos._utils.blocks import row_blocks, run_blocks
 from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import class_names, merge_classes
-from neurochaos.data.options import Options
 from neurochaos.data.schema import Schema
-from neurochaos.encoders.reading import read_dataset
 from neurochaos.model.answers import Answers
+from neurochaos.model.published_reading import read_for_the_paper
 from neurochaos.neurons.layer import Layer, build_layer
 from neurochaos.neurons.neuron import PAPER_B, PAPER_EPSILON, PAPER_Q
 from neurochaos.neurons.scaling import Range, learn_range
@@ -122,7 +121,7 @@ class PublishedModel:
         return self.class_sums.counts
 
     def read(self, cells: Cells) -> Dataset:
-        return read_dataset(cells, self.schema, Options())
+        return read_for_the_paper(cells, self.schema)
 
     def answer(self, rows: Dataset) -> Answers:
         scores = self.class_sums.cosines(self._features, _numbers(rows))
