@@ -8,6 +8,7 @@ from statistics import median
 
 import numpy as np
 
+from neurochaos._utils import limits
 from neurochaos.data.numbers import is_number, read_number
 from neurochaos.data.spelling import is_missing
 from neurochaos.io.layout import numeric_columns
@@ -84,11 +85,13 @@ class Asides:
             if STATISTIC.search("\n".join(texts)):
                 matches = enumerate(map(STATISTIC.fullmatch, texts))
                 names |= {row: (column, match) for row, match in matches if match}
-        closing = range(max(len(cells) - _CLOSING_ROWS, 0), len(cells)) if is_whole else range(0)
+        is_small = is_whole and len(cells) <= limits.HEAD_ROWS
+        closing = range(len(cells))[-_CLOSING_ROWS:] if is_small else range(0)
         found: set[int] = set()
         for row in sorted({*names, *closing}):
             first = cells[row, 0]
-            is_odd = not is_number(first) and self._shapes[_shape(first)] <= 1
+            is_new = not is_number(first) and self._shapes[_shape(first)] <= 1
+            is_odd = is_new and (cells[:row, 0] == first).sum() <= 1
             if row in names:
                 column, name = names[row]
                 ends_table = is_last and row == len(cells) - 1
@@ -128,7 +131,7 @@ def _shape(cell: str) -> str:
 def _share_summed_up(row: np.ndarray, specimens: np.ndarray, follows_summary: bool) -> float:
     """The share of a row's numbers that are the same statistic of the numbers above them."""
     matches = []
-    for column in [i for i, cell in enumerate(row[:40]) if is_number(cell)]:
+    for column in [i for i, cell in enumerate(row[:40]) if is_number(cell)][:12]:
         mark = "," if re.search(r",\d*$", row[column]) else "."
         above = np.array([read_number(cell, mark) for cell in specimens[:, column]])
         above = above[np.abs(above) < 1e100]

@@ -130,8 +130,9 @@ class GridTable(Table):
         """Instruments go on after an empty row, with their settings or with another table."""
         for i in np.flatnonzero(roles == DATA).tolist():
             row = records.rows[i][self.left :] if self.left else records.rows[i]
-            if not any(row):
+            if len(row) - row.count("") <= 1:  # empty, or perhaps the title of a section
                 at.after_gap = True
+                roles[i] = OTHER if at.in_other_table else DATA
             elif at.after_gap or at.in_other_table:
                 names = list(filter(None, map(tidy, row)))
                 if sorted(names) == list(filter(None, self._sorted_names)):
@@ -147,7 +148,7 @@ class GridTable(Table):
                     if note not in self.notes:
                         self.notes.append(note)
                 else:
-                    at.after_gap = len(names) == 1
+                    at.after_gap = False
 
     def _sort_rows(self, records: Records, at: _Position) -> Block:
         """The data among these records, and the role of each record."""
