@@ -19,11 +19,12 @@ _DETAIL = (
     r"s\.?d|sdev|st(?:d|andard)?\.? ?(?:dev|deviation|err|error)|std|sem?|%? ?(?:rsd|cv)"
     r"|min|minimum|max|maximum|range|variance|count|n"
 )
-STATISTIC = re.compile(
-    rf"^(?:(?P<total>{_TOTAL})|(?P<centre>{_CENTRE})|{_DETAIL})\.?(?: ?\(?%\)?)?"
-    r"(?P<count> of \d+| ?\(n ?= ?\d+\))?:? *$",
-    re.IGNORECASE | re.MULTILINE,
+_STATISTIC = re.compile(
+    rf"(?:(?P<total>{_TOTAL})|(?P<centre>{_CENTRE})|{_DETAIL})\.?(?: ?\(?%\)?)?"
+    r"(?P<count> of \d+| ?\(n ?= ?\d+\))?:? *",
+    re.IGNORECASE,
 )
+_STATISTIC_LINE = re.compile(rf"\n(?=[a-z%]){_STATISTIC.pattern}\n", re.IGNORECASE)
 NAMING_COLUMNS = 3  # a summary row has its name in one of the first few columns
 _REMARK = re.compile(r"# |[^\W\d]+: ")
 _CLOSING_ROWS = 8  # how far from the end a summary row with no known name is looked for
@@ -82,8 +83,8 @@ class Asides:
         """The rows that hold totals, means and the like. The flags tell the block's place."""
         names: dict[int, tuple[int, re.Match[str]]] = {}
         for column, texts in reversed(list(enumerate(cells.T[:NAMING_COLUMNS].tolist()))):
-            if STATISTIC.search("\n".join(texts)):
-                matches = enumerate(map(STATISTIC.fullmatch, texts))
+            if names_a_statistic(texts):
+                matches = enumerate(map(_STATISTIC.fullmatch, texts))
                 names |= {row: (column, match) for row, match in matches if match}
         is_small = is_whole and len(cells) <= limits.HEAD_ROWS
         closing = range(len(cells))[-_CLOSING_ROWS:] if is_small else range(0)
@@ -117,6 +118,11 @@ class Asides:
             return True
         is_main = bool(name["total"] or name["centre"])
         return self._holds_numbers[column] or (self._holds_ids[column] and is_main)
+
+
+def names_a_statistic(cells: list[str]) -> bool:
+    """Whether any cell is a word such as `Mean`. One search is quicker than one for each cell."""
+    return _STATISTIC_LINE.search("\n".join(["", *cells, ""])) is not None
 
 
 def _filling(row: Sequence[str]) -> int:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial, reduce
-from itertools import pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
 from typing import Any
 
@@ -133,17 +133,15 @@ class TextTable(GridTable):
             names = "".join(map(cell, added))
             tails = np.array([cell("") * len(added), names], object)[(roles == HEADER).astype(int)]
             tails[roles == DATA] = reduce(np.add, cells) if cells else ""
+            bodies = list(map(str.rstrip, records.raw, repeat("\r\n")))
+            ends = map(str.removeprefix, records.raw, bodies)
+            texts = list(map("".join, zip(bodies, tails.tolist(), ends, strict=True)))
             rows = records.rows or [self.names] * len(roles)  # plain lines have the table's width
-            texts = [
-                (body := raw.rstrip("\r\n")) + tail + raw[len(body) :]
-                if len(row) == width and not drop
-                else self._rebuild(raw, row, role, tail, drop, {})
-                for raw, row, role, tail in zip(
-                    records.raw, rows, roles.tolist(), tails.tolist(), strict=True
-                )
-            ]
-            for i, edits in block.edits_by_record(roles == DATA).items():
-                texts[i] = self._rebuild(records.raw[i], rows[i], DATA, tails[i], drop, edits)
+            edits = block.edits_by_record(roles == DATA)
+            uneven = [i for i, row in enumerate(records.rows) if len(row) != width]
+            for i in range(len(rows)) if drop else {*uneven, *edits}:
+                changed = edits.get(i, {})
+                texts[i] = self._rebuild(records.raw[i], rows[i], roles[i], tails[i], drop, changed)
             if needs_header and len(block):  # or nothing would say what our columns are
                 kept = [name for i, name in enumerate(self.names) if i not in drop]
                 header = separator.join(kept) + names + self.newline

@@ -14,7 +14,7 @@ import numpy as np
 from neurochaos._utils import limits
 from neurochaos.data.numbers import is_number
 from neurochaos.data.spelling import tidy
-from neurochaos.io.asides import NAMING_COLUMNS, STATISTIC, Asides
+from neurochaos.io.asides import NAMING_COLUMNS, Asides, names_a_statistic
 from neurochaos.io.layout import Layout, find_layout
 from neurochaos.io.plain import PlainLines
 from neurochaos.io.table import Added, Block, Table, spell
@@ -98,7 +98,7 @@ class GridTable(Table):
         return (
             not (self.left or self._has_summaries)
             and self._header_starts.isdisjoint(first)
-            and not STATISTIC.search("\n".join(first + last_row))
+            and not names_a_statistic(first + last_row)
         )
 
     def fit_row(self, row: list[str], line: int) -> list[str]:

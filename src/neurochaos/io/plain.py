@@ -23,8 +23,10 @@ class PlainLines(Sequence[np.ndarray]):
     def of(cls, lines: list[str], separator: str, width: int) -> "PlainLines | None":
         """The lines, if each has `width` cells as it stands, and more than its first filled."""
         text = "\n" + "".join(lines)
-        special = ['"', "\0", separator * (width - 1), separator + " ", "\n ", "\r "]
-        if separator == " " or width < 2 or any(mark in text for mark in special):
+        is_padded = " " in text and any(start + " " in text for start in (separator, "\n", "\r"))
+        if separator == " " or width < 2 or is_padded:
+            return None
+        if any(mark in text for mark in ['"', "\0", separator * (width - 1)]):
             return None
         is_even = set(map(str.count, lines, repeat(separator))) == {width - 1}
         return cls(lines, separator, width) if is_even else None
