@@ -123,7 +123,7 @@ def _holds_text(cells: Cells, position: int, is_alone: bool) -> bool:
     column = cells.columns[position]
     if column.dtype != object or position in cells.declared or not cells.is_plain(position):
         return False
-    return is_free_text(column, is_alone) and not as_numbers(cells, position)
+    return not as_numbers(cells, position) and is_free_text(column, is_alone)
 
 
 def _read_texts(cells: Cells, positions: list[int]) -> np.ndarray:

@@ -29,7 +29,7 @@ def is_free_text(column: np.ndarray, is_alone: bool) -> bool:
     is_varied = len(texts) > min(len(filled) / 2, _MOST_CATEGORIES)
     if is_alone:
         is_wordy = n_words >= 0.9 and np.mean([len(text) for text in texts]) >= 3
-        return bool(n_words >= 4 or (is_wordy and is_varied and (n_words > 1.5 or len(texts) > 4)))
+        return bool(n_words >= 4 or (is_wordy and is_varied))
     # A few rows cannot show that a short phrase is not a category.
     least_words = 2.5 if len(texts) > _FEW_CATEGORIES else 5
     return bool(2 * len(filled) > len(cells) and is_varied and n_words >= least_words)

@@ -18,7 +18,9 @@ from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.svm import SVC
 
 from neurochaos.data.dataset import Dataset, Values
+from neurochaos.data.signals import by_length, stretch
 from neurochaos.encoders.encoding import learn_encoding
+from neurochaos.neurons.population import default_population
 from neurochaos.paper.chaosnet import ChaosNetClassifier
 
 PAPER = "the paper's method"
@@ -30,8 +32,8 @@ Entrants = dict[str, tuple[Any, Any]]
 def peers(X: Any) -> Entrants:
     """The paper's method and the peers, with their inputs.
 
-    They get tables and images as they are, texts and photos as their users would prepare them,
-    and other kinds as the default model's own inputs.
+    They get tables, series and images as they are, texts and photos as their users would prepare
+    them, and other kinds as the default model's own inputs.
     """
     if not isinstance(X, Dataset):
         return _image_peers(X) if np.ndim(X) > 2 else _table_peers(one_hot(X))
@@ -41,11 +43,13 @@ def peers(X: Any) -> Entrants:
         return _image_peers(pixels[..., 0] if pixels.shape[3] == 1 else pixels)
     if kinds in (["text"], ["photo"]):
         return _text_and_photo_peers(X.values[0])
+    if kinds == ["signal"]:
+        return _table_peers(_flat_series(X.values[0]["series"]))
     if set(kinds) <= {"number", "category"}:
         frames = [pd.DataFrame(array) for own in X.values for array in own.values()]
         table = pd.concat(frames, axis=1, ignore_index=True)
         return _table_peers(one_hot(table.mask(table.eq(""))))
-    inputs = learn_encoding(X, None).inputs(X.values)
+    inputs = learn_encoding(X, default_population()).inputs(X.values)
     return {f"same inputs + {name}": entrant for name, entrant in _table_peers(inputs).items()}
 
 
@@ -119,3 +123,12 @@ def _text_and_photo_peers(values: Values) -> Entrants:
         entrants["embedding + logistic regression"] = (LogisticRegression(C=10), points)
         entrants["embedding + SVM"] = (SVC(), points)
     return entrants
+
+
+def _flat_series(series: np.ndarray) -> np.ndarray:
+    """Each series as one row, stretched to the usual length."""
+    length = max(int(np.median([own.shape[1] for own in series])), 1)
+    flat = np.full((len(series), len(series[0]), length), np.nan)
+    for rows, stack in by_length(series):
+        flat[rows] = stretch(stack, length)
+    return flat.reshape(len(series), -1)
