@@ -18,6 +18,7 @@ from typing import NoReturn
 from neurochaos import __version__
 
 COMMANDS = {
+    "open": "label in the browser, and watch the rest follow",
     "suggest": "pick the rows that are most worth labelling",
     "label": "learn from the labelled rows and label the rest",
     "audit": "check a sample of the answers, and find those that need no check",

@@ -48,7 +48,7 @@ def run(args: Namespace) -> None:
         if args.report:
             from neurochaos.web import write_report
 
-            write_report(args.report, workspace, export.tally, read)
+            write_report(args.report, workspace, export.tally, read, target)
             written.append(f"Wrote {args.report}.")
     results = [summary.accuracy(model), *summary.answers(export.tally, workspace.source.noun)]
     steps.say(*read, *results, *summary.suspects(workspace), *workspace.outputs.notes, *written)

@@ -225,8 +225,9 @@ class PageLabels:
         entries = {
             row: replace(entry, replaced=entry.replaced[:1]) for row, entry in self._found.items()
         }
-        if entries:
-            self.journal.write(self.label, entries.values(), {"output": file_states([output])})
+        if self.journal.path.exists():
+            settings = {"output": file_states([output]), "is_exported": True}
+            self.journal.write(self.label, entries.values(), settings)
             self._found = entries
 
 

@@ -12,9 +12,14 @@ from matplotlib.ticker import PercentFormatter
 from sklearn.utils.extmath import randomized_svd
 
 from neurochaos._utils.blocks import row_blocks
+from neurochaos._utils.shortening import shortened
 
 _BLOCK = 2000
-_NAMED = 20  # classes or columns that a plot has room to name
+_N_COLOURS = 20
+_NAMED = 20  # bars, or lines of a legend, that a plot has room for
+_LONGEST_NAME = 40
+_MARKERS = "os^Dv"  # a marker for each round of the colours
+_JOINERS = "\u200c\u200d"  # scripts such as Persian need them
 
 
 def class_map(model: Any, X: Any, y: Any = None, ax: Axes | None = None) -> Axes:
@@ -38,21 +43,35 @@ def class_map(model: Any, X: Any, y: Any = None, ax: Axes | None = None) -> Axes
     labelled = given >= 0
     colours = _colours(len(model.classes_))
     size = float(np.clip(12_000 / len(codes), 3, 26))
-    shades = colours[np.where(labelled, given, codes)]
     large = 90 if labelled.sum() <= 100 else size
-    ax.scatter(across, up, s=size, c=shades, alpha=0.6, linewidths=0)
-    ax.scatter(across[labelled], up[labelled], s=large, c=shades[labelled], ec="black", lw=0.6)
+    codes = np.where(labelled, given, codes)
+    markers = np.array(list(_MARKERS))[np.arange(len(colours)) // _N_COLOURS % len(_MARKERS)]
+    for marker in dict.fromkeys(markers):
+        own = markers[codes] == marker
+        ax.scatter(across[own], up[own], size, colours[codes[own]], marker=marker, alpha=0.6, lw=0)
+        own &= labelled
+        ax.scatter(across[own], up[own], large, colours[codes[own]], marker=marker, ec="k", lw=0.6)
     ax.scatter(across[unfamiliar], up[unfamiliar], s=size, c="black", marker="x", lw=0.7)
     for dots in ax.collections:
         dots.set_rasterized(len(codes) > 1000)
 
-    keys = [(_short(name), "o", c, c) for name, c in zip(model.classes_, colours, strict=True)]
-    keys = keys * (len(keys) <= _NAMED)
-    keys += [("has a label", "o", "white", "black")] * bool(labelled.any())
-    keys += [("unfamiliar", "x", "black", "black")] * bool(unfamiliar.any())
-    marks = [Line2D([], [], ls="", marker=m, mfc=face, mec=edge) for _, m, face, edge in keys]
+    counts = np.bincount(codes, minlength=len(colours))
+    named = np.sort(np.argsort(-counts, kind="stable")[: 2 * _NAMED])
+    names = _fitted([model.classes_[code] for code in named])
+    keys = [(n, markers[i], colours[i], colours[i]) for n, i in zip(names, named, strict=True)]
+    if labelled.any():
+        keys.append(("has a label", "o", "white", "black"))
+    if unfamiliar.any():
+        keys.append(("unfamiliar", "x", "black", "black"))
     ax.legend(
-        marks, [key[0] for key in keys], loc="upper left", bbox_to_anchor=(1, 1), frameon=False
+        [Line2D([], [], ls="", marker=m, mfc=face, mec=edge) for _, m, face, edge in keys],
+        [key[0] for key in keys],
+        title=_cut_note(len(named), len(colours)),
+        ncols=1 if len(keys) <= _NAMED else 2,
+        fontsize="medium" if len(keys) <= _NAMED / 2 else "x-small",
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        frameon=False,
     )
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
@@ -69,12 +88,8 @@ def class_counts(model: Any, X: Any, ax: Axes | None = None) -> Axes:
     ax : matplotlib Axes, optional
     """
     codes = pd.Index(model.classes_).get_indexer(model.predict(X))
-    return count_bars(model.classes_, np.bincount(codes, minlength=len(model.classes_)), ax)
-
-
-def count_bars(classes: Sequence[Any], counts: np.ndarray, ax: Axes | None = None) -> Axes:
-    """`class_counts`, for counts that are already made."""
-    return _bars(classes, counts, _colours(len(counts)), "{:,.0f}", ax)
+    counts = np.bincount(codes, minlength=len(model.classes_))
+    return _bars(model.classes_, counts, _colours(len(counts)), "{:,.0f}", ax)
 
 
 def importances(model: Any, ax: Axes | None = None) -> Axes:
@@ -132,7 +147,8 @@ def _bars(names: Any, values: np.ndarray, colours: np.ndarray, form: str, ax: Ax
     top = np.argsort(-values, kind="stable")[:_NAMED]
     bars = ax.barh(range(len(top)), values[top], color=colours[top], height=0.65)
     ax.bar_label(bars, [form.format(value) for value in values[top]], padding=3)
-    ax.set_yticks(range(len(top)), [_short(names[i]) for i in top])
+    ax.set_yticks(range(len(top)), _fitted([names[i] for i in top]))
+    ax.set_xlabel(_cut_note(len(top), len(values)))
     ax.margins(x=0.15)
     ax.set_xticks([])
     ax.spines["bottom"].set_visible(False)
@@ -153,10 +169,16 @@ def _project(model: Any, X: Any) -> np.ndarray:
 
 def _colours(count: int) -> np.ndarray:
     palette = matplotlib.colormaps["tab20"](np.r_[0:20:2, 1:20:2])
-    return palette[np.arange(count) % len(palette)]
+    return palette[np.arange(count) % _N_COLOURS]
 
 
-def _short(name: Any) -> str:
-    """A user's text that fits, and that matplotlib will not read as mathematics."""
-    text = "".join(c if c.isprintable() else "?" for c in str(name))
-    return (text if len(text) <= 28 else text[:27] + "…").replace("$", r"\$")
+def _cut_note(n_shown: int, total: int) -> str:
+    return f"the {n_shown} largest of {total:,}" if n_shown < total else ""
+
+
+def _fitted(names: Sequence[Any]) -> list[str]:
+    """Users' names, as short as they can be told apart, and never read as mathematics."""
+    texts = ["".join(c if c.isprintable() or c in _JOINERS else "?" for c in str(n)) for n in names]
+    short = [shortened(text, _LONGEST_NAME) for text in texts]
+    pairs = zip(texts, short, strict=True)
+    return [(own if short.count(own) == 1 else text).replace("$", r"\$") for text, own in pairs]

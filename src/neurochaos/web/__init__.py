@@ -1,5 +1,5 @@
-"""One self-contained page about a run of `neurochaos label`."""
+"""The labelling page and the report, which share their templates."""
 
-from neurochaos.web.page import write_report
+from neurochaos.web.report import write_report
 
 __all__ = ["write_report"]

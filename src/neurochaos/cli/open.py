@@ -1,0 +1,52 @@
+"""`neurochaos open`."""
+
+import threading
+import time
+import webbrowser
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from neurochaos.cli import options
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_data(parser)
+    options.add_columns(parser)
+    options.add_networks(parser)
+    options.add_output(parser, "where the page writes the answers (default: NAME.labelled.EXT)")
+    options.add_shares(parser)
+    options.add_probabilities(parser)
+    add = parser.add_argument
+    add("--save", type=options.path, metavar="MODEL", help="save the model with the answers")
+    add("--report", type=options.path, metavar="PAGE.html", help="write a report with the answers")
+    add("--no-browser", action="store_true", help="only print the page's address")
+    add("--port", type=options.positive, default=0, help="the port to use (default: any free one)")
+
+
+def run(args: Namespace) -> None:
+    from neurochaos.cli import steps
+    from neurochaos.web.server import Server
+    from neurochaos.web.session import Session, Targets
+
+    if str(args.output) == "-":
+        raise ValueError("The page cannot write to standard output: name a file.")
+    steps.check_files(args.save, args.report)
+    with steps.workspace(args, may_be_new=True) as workspace:
+        session = Session(
+            workspace, Targets(args.output, args.report, args.save, args.probabilities)
+        )
+        server = Server(session, args.port)
+        server.start()
+        if not args.no_browser:  # on a thread, as some browsers return only when they are closed
+            threading.Thread(target=webbrowser.open, args=[server.ticket], daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            steps.say(*session.notes(), workspace.describe_labels())
+            steps.say(f"The page is at {server.address}", "Press Ctrl-C to stop.")
+            while True:
+                time.sleep(60)
+        with session.lock:
+            session.close()
+            if session.needs_writing:
+                steps.say(*session.write())
+    if session.journal.path.exists():
+        steps.say(f"Your labels are kept in {session.journal.path}: run this command to go on.")

@@ -1,0 +1,164 @@
+"""Rows as people see them: a text, a picture, a signal, a sound or a list of cells."""
+
+import re
+from base64 import b64encode
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from neurochaos.data.cells import as_text
+from neurochaos.data.dataset import Dataset
+from neurochaos.data.media import media_items
+from neurochaos.data.schema import Part
+from neurochaos.io.added import parse_name
+from neurochaos.io.table import Block
+from neurochaos.web import media
+from neurochaos.web.rendering import plain_number
+from neurochaos.workspace import Workspace
+
+# How each kind is shown. The columns of any other kind are shown as cells.
+_FORMS = {
+    "text": "text",
+    "image": "picture",
+    "photo": "picture",
+    "signal": "signal",
+    "sound": "sound",
+}
+_LONG_DECIMAL = re.compile(r"-?\d+\.\d{7,}")
+_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A part of the schema that is shown whole, in one of the forms above."""
+
+    form: str
+    part: int
+    name: str
+
+
+@dataclass(frozen=True)
+class Field:
+    """A cell. For a number, `rank` is the share of its column's numbers that are smaller."""
+
+    name: str
+    text: str
+    rank: float | None
+
+
+class Items:
+    """The rows of a block, and of the dataset that was read from it."""
+
+    def __init__(self, workspace: Workspace, block: Block, dataset: Dataset) -> None:
+        self._workspace, self._source = workspace, workspace.source
+        self._block, self._dataset = block, dataset
+        parts = dataset.schema.parts
+        self.pieces = [
+            Piece(_FORMS[part.kind], number, _name_of(part))
+            for number, part in enumerate(parts)
+            if part.kind in _FORMS
+        ]
+        self._cell_inputs = [n for part in parts if part.kind not in _FORMS for n in part.columns]
+
+    def place(self, row: int) -> str:
+        return self._workspace.place(row, self._block)
+
+    def has(self, row: int, part: int, forms: Collection[str]) -> bool:
+        """Whether there is such a row, and the part has one of these forms."""
+        return row < len(self._block) and any(
+            p.part == part and p.form in forms for p in self.pieces
+        )
+
+    def holding(self, text: str) -> np.ndarray:
+        """Which rows have every word of the text in their cells or in their place, in any case."""
+        found = np.ones(len(self._block), dtype=bool)
+        for word in text.casefold().split():
+            found &= [word in line for line in self._lines]
+        return found
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        table = self._source.table
+        names = [name for name in table.names if not parse_name(name)[1]]
+        cells = [as_text(self._block.columns[table.column(name)]) for name in names]
+        places = (self._source.place(self._block, row) for row in range(len(self._block)))
+        return [" ".join(line).casefold() for line in zip(places, *cells, strict=True)]
+
+    def input_names(self, importances: np.ndarray | None = None) -> list[str]:
+        """The inputs that are shown as cells; with a model's `importances`, the main ones first."""
+        if importances is None:
+            return self._cell_inputs
+        weights = dict(zip(self._dataset.schema.inputs, importances.tolist(), strict=True))
+        return sorted(self._cell_inputs, key=lambda name: -weights[name])
+
+    def in_file_order(self, names: Sequence[str]) -> list[str]:
+        return sorted(names, key=self._source.table.column)
+
+    @cached_property
+    def other_names(self) -> list[str]:
+        """The columns that may help a person, though they are no inputs. None holds an answer."""
+        schema = self._dataset.schema
+        hidden = {*schema.inputs, schema.label}
+        return [n for n in self._source.table.names if n not in hidden and not parse_name(n)[1]]
+
+    def cell(self, row: int, name: str) -> str:
+        return str(as_text(self._block.columns[self._source.table.column(name)][row : row + 1])[0])
+
+    def fields(self, row: int, names: Sequence[str]) -> list[Field]:
+        """Cells as the file has them, but for the long decimals of inputs, which are rounded."""
+        fields = []
+        for name in names:
+            text, column = self.cell(row, name), self._numbers.get(name)
+            if column is None or np.isnan(column[row]):
+                fields.append(Field(name, text, None))
+                continue
+            if _LONG_DECIMAL.fullmatch(text):
+                text = plain_number(column[row], _DIGITS)
+            below, above = np.sum(column < column[row]), np.sum(column > column[row])
+            fields.append(Field(name, text, 0.5 + (below - above) / np.sum(~np.isnan(column)) / 2))
+        return fields
+
+    @cached_property
+    def _numbers(self) -> dict[str, np.ndarray]:
+        return {
+            name: column
+            for part, values in zip(self._dataset.schema.parts, self._dataset.values, strict=True)
+            if part.kind == "number"
+            for name, column in zip(part.columns, values["numbers"].T, strict=True)
+        }
+
+    def signal(self, row: int, part: int, most: int) -> tuple[list[media.Trace], int, int]:
+        """The traces of a signal's first `most` channels, how many it has, and its length."""
+        series = self._dataset.values[part]["series"][row]
+        return [media.trace(channel) for channel in series[:most]], len(series), series.shape[1]
+
+    def picture(self, row: int, part: int, side: int) -> bytes:
+        """A WebP of a picture, or of a sound's spectrogram."""
+        if self._dataset.schema.parts[part].kind == "sound":
+            return media.spectrogram_picture(self._dataset.values[part]["spectrograms"][row], side)
+        return media.picture(self._file(row, part), side)
+
+    def embedded_picture(self, row: int, part: int, side: int) -> str:
+        """The same as an address that holds it, or "" if there is none."""
+        try:
+            return f"data:image/webp;base64,{b64encode(self.picture(row, part, side)).decode()}"
+        except ValueError:
+            return ""
+
+    def sound(self, row: int, part: int) -> bytes:
+        return media.wave(self._file(row, part))
+
+    def _file(self, row: int, part: int) -> Path:
+        schema = self._dataset.schema
+        cells = self._source.cells(self._block.take(np.array([row])), schema)
+        (path,) = media_items(cells, schema.locate(cells)[part][0])
+        if path is None:
+            raise ValueError(f"{self.place(row)} names no file.")
+        return path
+
+
+def _name_of(part: Part) -> str:
+    return " to ".join(dict.fromkeys([part.columns[0], part.columns[-1]]))

@@ -1,0 +1,118 @@
+"""The report: one page about a run, which needs no server and runs no script."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from neurochaos._utils.atomic import atomic_write
+from neurochaos.io.export import Tally
+from neurochaos.io.source import Problems
+from neurochaos.io.table import Block
+from neurochaos.web.commands import label_command
+from neurochaos.web.items import Items
+from neurochaos.web.learned import Entry, Learned
+from neurochaos.web.map import Map
+from neurochaos.web.overview import overview
+from neurochaos.web.rendering import render
+from neurochaos.workspace import Workspace
+
+_LISTED, _LISTED_SUSPECTS = 12, 36
+_MAIN_COLUMNS = 12
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The first `entries` of a list that has `total`."""
+
+    items: Items
+    entries: list[Entry]
+    total: int
+
+
+def write_report(
+    path: Path,
+    workspace: Workspace,
+    tally: Tally,
+    notes: Sequence[str],
+    output: Path | None = None,
+) -> None:
+    """Write the page for the workspace's model. `tally` counts the answers in `output`."""
+    learned, reading = Learned.of(workspace.learn()), workspace.reading
+    examples = learned.model.examples
+    labels, items = examples.labels, Items(workspace, reading.block, examples)
+    map_ = Map(len(examples), lambda rows: learned.model.points(examples.select(rows)))
+    n_rows = int(labels.given.sum()) + tally.classes.total()
+
+    if len(reading.rows) + len(reading.problems.lost) < reading.total:
+        own_items, own, is_open = _least_sure_of_file(workspace, learned)
+    else:
+        own_items, own, is_open = items, learned, ~labels.given
+    doubtful, unfamiliar = (
+        [Entry(row, guess=own.guess(row)) for row in rows] for rows in _least_sure(own, is_open)
+    )
+    suspects = [
+        Entry(row, learned.names[labels.codes[row]], suspicion=suspicion)
+        for row, suspicion in list(learned.suspects.items())[:_LISTED_SUSPECTS]
+    ]
+    picks = [] if labels.given.all() else workspace.suggest(_LISTED).tolist()
+    weights = sorted(zip(examples.schema.inputs, learned.importances, strict=True), key=_heaviest)
+    title = workspace.source.table.path.resolve().name
+    page = render(
+        "report",
+        title=title,
+        escaped_title=html.escape(title),  # as `claim_report` will look for it
+        noun=workspace.source.noun,
+        overview=overview(learned.names, labels, learned, map_, n_rows, tally.classes),
+        marks={name: position for position, name in enumerate(learned.names)},
+        picture=Items.embedded_picture,
+        n_rows=n_rows,
+        tally=tally,
+        columns=items.input_names(learned.importances),
+        weights=weights[:_MAIN_COLUMNS],
+        n_weights=len(weights),
+        doubtful=Listing(own_items, doubtful, tally.classes.total()),
+        unfamiliar=Listing(own_items, unfamiliar, tally.flags["unfamiliar"]),
+        suspects=Listing(items, suspects, len(learned.suspects)),
+        could_check=not np.isnan(learned.model.trust.label_doubt).all(),
+        picks=Listing(items, [Entry(row, guess=learned.guess(row)) for row in picks], len(picks)),
+        label=reading.label,
+        output=output,
+        source=workspace.source,
+        command=label_command(workspace, output, path),
+        notes=notes,
+    )
+    with atomic_write(path) as file:
+        file.write(page.encode())
+
+
+def _heaviest(pair: tuple[str, float]) -> float:
+    return -pair[1]
+
+
+def _least_sure(learned: Learned, is_open: np.ndarray) -> tuple[list[int], list[int]]:
+    """The least confident of the open rows, and the least confident of the unfamiliar ones."""
+    order = np.argsort(learned.confidence, kind="stable")
+    order = order[is_open[order]]
+    return order[:_LISTED].tolist(), order[learned.unfamiliar[order]][:_LISTED].tolist()
+
+
+def _least_sure_of_file(
+    workspace: Workspace, learned: Learned
+) -> tuple[Items, Learned, np.ndarray]:
+    """Rows among which are the least sure of the whole file, of which the model saw a sample."""
+    source, model = workspace.source, learned.model
+    labelled = workspace.reading.rows[model.examples.labels.given]
+    kept, start = [], 0
+    for block in source.progress(source.table.blocks(), "Reporting"):
+        if len(block):
+            rows, readable = source.read(block, model.schema, model.read, Problems())
+            is_open = readable & ~np.isin(start + np.arange(len(block)), labelled)
+            chosen = _least_sure(Learned.answering(model, model.answer(rows)), is_open)
+            kept.append(block.take(np.union1d(*chosen).astype(int)))
+        start += len(block)
+    block = Block.join(kept)
+    rows, readable = source.read(block, model.schema, model.read, Problems())
+    return Items(workspace, block, rows), Learned.answering(model, model.answer(rows)), readable

@@ -1,0 +1,107 @@
+"""What the page can ask for, and what it can change."""
+
+from collections.abc import Callable
+from typing import Any
+
+from flask import Blueprint, Response, abort, request
+
+from neurochaos.web.browsing import matching_rows
+from neurochaos.web.session import Session
+from neurochaos.web.views import Views
+
+_POLL_SECONDS = 10
+_LARGEST_PICTURE = 1600
+
+
+def routes(session: Session) -> Blueprint:
+    """A row's number holds for one reading of the source, so addresses start with the reading."""
+    page = Blueprint("page", __name__)
+    answered: dict[str, Any] = {}  # by the id of a change, as one may be sent twice
+
+    def check(reading: int) -> None:
+        if reading != session.reading:
+            abort(409, "The data has been read again.")
+
+    def checked_rows(text: str) -> list[int]:
+        rows = [int(word) for word in text.split(",") if word]
+        if not all(0 <= row < len(session.labelling.workspace.examples) for row in rows):
+            abort(404)
+        return rows
+
+    @page.url_value_preprocessor
+    def check_reading(endpoint: str | None, values: dict[str, Any] | None) -> None:
+        if values and endpoint != "page.change" and "reading" in values:
+            check(values.pop("reading"))
+
+    @page.get("/")
+    def index() -> str:
+        return Views(session).page()
+
+    @page.get("/<int:reading>/state")
+    def state() -> dict[str, Any]:
+        """Waits until the version is no longer the one that the page has."""
+        reading = session.reading
+        session.wait(request.args.get("version", -1, type=int), _POLL_SECONDS)
+        check(reading)
+        return Views(session).state()
+
+    @page.get("/<int:reading>/cards")
+    def cards() -> str:
+        current, handled = (checked_rows(request.args.get(n, "")) for n in ("current", "handled"))
+        return Views(session).cards(current, handled, request.args.get("mode") == "audit")
+
+    @page.get("/<int:reading>/matches")
+    def matches() -> list[int]:
+        query = [request.args.get(name, "") for name in ("text", "class", "show", "order")]
+        return matching_rows(session.labelling, *query)
+
+    @page.get("/<int:reading>/rows")
+    def rows() -> str:
+        return Views(session).rows(checked_rows(request.args["rows"]))
+
+    @page.get("/<int:reading>/nearest")
+    def nearest() -> list[int]:
+        across, down = float(request.args["across"]), float(request.args["down"])
+        return [session.labelling.follower.map.nearest(across, down)]
+
+    @page.get("/<int:reading>/picture/<int:row>/<int:part>/<int:side>")
+    def picture(row: int, part: int, side: int) -> Response:
+        items, side = session.labelling.follower.items, min(max(side, 16), _LARGEST_PICTURE)
+        if not items.has(row, part, ("picture", "sound")):
+            abort(404)
+        return Response(items.picture(row, part, side), mimetype="image/webp")
+
+    @page.get("/<int:reading>/sound/<int:row>/<int:part>")
+    def sound(row: int, part: int) -> Any:
+        items = session.labelling.follower.items
+        if not items.has(row, part, ("sound",)):
+            abort(404)
+        response = Response(items.sound(row, part), mimetype="audio/wav")
+        return response.make_conditional(request, True, response.content_length)
+
+    @page.post("/<int:reading>/<action>")
+    def change(reading: int, action: str) -> dict[str, Any]:
+        body = request.get_json()
+        with session.lock:
+            if body["id"] not in answered:
+                check(reading)
+                act = _actions(session, body).get(action) or abort(404)
+                answered[body["id"]] = act()
+            return {"result": answered[body["id"]]}
+
+    return page
+
+
+def _actions(session: Session, body: dict[str, Any]) -> dict[str, Callable[[], Any]]:
+    labelling = session.labelling
+    return {
+        "label": lambda: labelling.label({int(row): str(name) for row, name in body["labels"]}),
+        "skip": lambda: labelling.skip(int(body["row"])),
+        "undo": labelling.undo,
+        "add-class": lambda: labelling.add_class(str(body["name"])),
+        "rename-class": lambda: labelling.rename_class(body["old"], str(body["new"])),
+        "start-audit": lambda: labelling.start_audit(int(body["n"]), float(body["precision"])),
+        "end-audit": labelling.end_audit,
+        "columns": lambda: session.choose_columns(body["label"], body["group"], body["roles"]),
+        "write": lambda: session.write(bool(body["report"]), bool(body["model"])),
+    }

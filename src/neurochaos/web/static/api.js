@@ -1,0 +1,120 @@
+// Talk to the server. Changes go one at a time and in order, and none is dropped unanswered.
+
+import { $, sleep } from "./dom.js";
+
+const reading = document.body.dataset.reading;
+const OUTDATED = 409, DISK_FAILED = 507;
+const RETRY_MS = 1000;
+const GONE = "The connection to neurochaos is lost. If it was stopped, run it again: it resumes with every label that was shown as saved.";
+
+// Changes that the server has not answered yet. They outlive a reload of the tab, but are kept
+// under the secret address, as another run may number the rows differently.
+const outbox = JSON.parse(sessionStorage.getItem(location.pathname) ?? "[]");
+let queue = Promise.resolve();
+let isStuck = false, isRereading = false;
+
+export const isSettled = () => outbox.length === 0;
+export const isBlocked = () => isStuck;
+
+export function showProblem(text) {
+  $("#problem").textContent = text;
+  $("#problem").hidden = !text;
+}
+
+function block(text) {
+  isStuck = true;
+  showProblem(text);
+}
+
+function unblock() {
+  if (isStuck) showProblem("");
+  isStuck = false;
+}
+
+function showSaved(mark, word, detail = "") {
+  const more = Object.assign(document.createElement("span"), { textContent: detail && `: ${detail}` });
+  $("#saved").replaceChildren(`${mark} ${word}`, more);
+}
+
+export async function get(path, values = {}) {
+  for (;;) {
+    const response = await fetch(`${reading}/${path}?${new URLSearchParams(values)}`).catch(() => null);
+    if (response?.ok) {
+      if (isSettled()) unblock();
+      return response.headers.get("Content-Type") === "application/json" ? response.json() : response.text();
+    }
+    if (response?.status === OUTDATED) {
+      if (!isRereading) location.reload();
+    } else if (response && response.status !== 403) {
+      showProblem(await response.text());
+    } else {
+      block(GONE);
+    }
+    await sleep(RETRY_MS);
+  }
+}
+
+// Resolves with the server's result once the change is on disk, and rejects if it is refused.
+export function send(action, values = {}, description = "") {
+  const change = { address: `${reading}/${action}`, description, body: { ...values, id: crypto.randomUUID() } };
+  outbox.push(change);
+  remember();
+  return enqueue(change);
+}
+
+// For a change that may read the data again: the caller decides when to reload the page.
+export async function sendRereading(action, values) {
+  isRereading = true;
+  const body = JSON.stringify({ ...values, id: crypto.randomUUID() });
+  try {
+    await queue;
+    return await result(await post(`${reading}/${action}`, body));
+  } catch (error) {
+    isRereading = false;
+    throw error;
+  }
+}
+
+export function stopRereading() {
+  isRereading = false;
+}
+
+function remember() {
+  // A change to a whole large file does not fit in the browser's storage.
+  const small = outbox.filter((change) => (change.body.labels?.length ?? 0) <= 20000);
+  sessionStorage.setItem(location.pathname, JSON.stringify(small));
+}
+
+function enqueue(change) {
+  showSaved("…", "Saving");
+  const done = queue.then(() => deliver(change));
+  queue = done.catch(() => {});
+  return done;
+}
+
+async function deliver(change) {
+  let response;
+  while (!(response = await post(change.address, JSON.stringify(change.body))) || response.status === DISK_FAILED) {
+    showSaved("!", "Not saved", change.description);
+    block(response ? `${await response.text()} The page keeps trying.` : GONE);
+    await sleep(RETRY_MS);
+  }
+  outbox.shift();
+  remember();
+  unblock();
+  if (!response.ok) showSaved("!", "Not saved", change.description);
+  else if (isSettled()) showSaved("✓", "Saved", change.description);
+  return result(response);
+}
+
+function post(address, body) {
+  return fetch(address, { method: "POST", headers: { "Content-Type": "application/json" }, body }).catch(() => null);
+}
+
+async function result(response) {
+  if (!response?.ok) throw new Error(response ? await response.text() : GONE);
+  return (await response.json()).result;
+}
+
+for (const change of outbox) enqueue(change).catch((error) => showProblem(error.message));
+addEventListener("beforeunload", (event) => isSettled() || event.preventDefault());

@@ -1,0 +1,140 @@
+"""The pieces of the page, as HTML."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from neurochaos.encoders.kinds import KINDS
+from neurochaos.model.reasons import Reason
+from neurochaos.web import browsing, columns
+from neurochaos.web.commands import label_command
+from neurochaos.web.items import Items
+from neurochaos.web.learned import Entry
+from neurochaos.web.overview import overview
+from neurochaos.web.rendering import render
+from neurochaos.web.session import Session
+
+_UPCOMING = 4
+_KEYS = "1234567890"
+_SHOWN_COLUMNS = 200
+
+
+@dataclass(frozen=True)
+class Card:
+    """A row to label. `neighbours` are the labelled rows nearest to it, with their labels."""
+
+    entry: Entry
+    reason: Reason | None
+    neighbours: list[tuple[int, str]]
+    place: list[float] | None
+
+
+def class_keys(classes: list[str]) -> dict[str, str]:
+    """The digit that gives each of the first classes. A class that is a digit has its own."""
+    keys = {name: name for name in classes if name in set(_KEYS)}
+    free = (key for key in _KEYS if key not in keys)
+    return keys | dict(zip((name for name in classes if name not in keys), free, strict=False))
+
+
+class Views:
+    """The session as it is at one moment."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._version, self._reading = session, session.version, session.reading
+        self._labelling = session.labelling
+        self._workspace, self._follower = self._labelling.workspace, self._labelling.follower
+        self._updates, self._is_behind = self._follower.updates, self._follower.is_behind
+        self._learned, self._classes = self._follower.learned, self._labelling.classes
+
+    def page(self) -> str:
+        workspace, uses = self._workspace, columns.column_uses(self._workspace)
+        return self._render(
+            "page",
+            title=workspace.source.table.path.resolve().name,
+            reading=self._reading,
+            session=self._session,
+            notes=[*self._session.notes(), *workspace.reading.problems.notes(workspace.source)],
+            label=workspace.reading.label,
+            group=workspace.choices.group,
+            is_table=workspace.source.label is None,
+            names=workspace.source.table.names,
+            uses=uses[:_SHOWN_COLUMNS],
+            n_uses=len(uses),
+            kinds={kind: encoder.shown_as for kind, encoder in KINDS.items()},
+            LEAVE_OUT=columns.LEAVE_OUT,
+            USE=columns.USE,
+            command=label_command(workspace, self._session.output),
+        )
+
+    def state(self) -> dict[str, Any]:
+        """All that follows a change, but for the cards and the list."""
+        labelling, labels = self._labelling, self._workspace.examples.labels
+        verdict = labelling.verdict(self._learned)
+        summary = overview(self._classes, labels, self._learned, self._follower.map, self._total)
+        shared: dict[str, Any] = {"overview": summary, "verdict": verdict, "audit": labelling.audit}
+        shared |= {"waiting": labelling.waiting(), "n_open": int(np.sum(~labels.given))}
+        return {
+            "version": self._version,
+            "updates": self._updates,
+            "isLearning": self._is_behind,
+            "isAuditing": bool(shared["waiting"]),
+            "canUndo": labelling.can_undo,
+            "classes": self._classes,
+            "counts": [own.given for own in summary.classes],
+            "probabilityOf": browsing.PROBABILITY_OF,
+            "buttons": self._render("buttons", keys=class_keys(self._classes)),
+            "side": self._render("side", failure=self._follower.failure, **shared),
+            "audit": self._render("audit", **shared),
+        }
+
+    def cards(self, current: list[int], handled: list[int], for_audit: bool) -> str:
+        """The card of the `current` row, if any, then those of the next rows to label."""
+        waiting = self._labelling.waiting()
+        unwanted = {*current, *handled, *([] if for_audit else waiting)}
+        order = waiting if for_audit else self._follower.upcoming()
+        rows = current + [row for row in order if row not in unwanted][:_UPCOMING]
+        cards = []
+        for entry in browsing.entries(self._labelling, rows):
+            if for_audit or entry.guess is None or self._learned is None:
+                cards.append(Card(Entry(entry.row, entry.label), None, [], None))
+                continue
+            reason = self._reason(entry.row)
+            pairs = zip(reason.nearest, reason.nearest_labels, strict=True)
+            neighbours = [(row, label) for row, label in pairs if row != entry.row]
+            cards.append(Card(entry, reason, neighbours, self._follower.map.place(entry.row)))
+        return self._render("cards", cards=cards, for_audit=for_audit, waiting=waiting)
+
+    def rows(self, rows: list[int]) -> str:
+        return self._render("rows", entries=browsing.entries(self._labelling, rows))
+
+    @property
+    def _total(self) -> int:
+        reading = self._workspace.reading
+        return reading.total - len(reading.problems.lost)
+
+    def _reason(self, row: int) -> Reason:
+        assert self._learned is not None
+        reasons = self._learned.reasons
+        if row not in reasons:
+            (reasons[row],) = self._workspace.learner.explain(self._learned.model, [row])
+        return reasons[row]
+
+    def _address(self, items: Items, row: int, part: int, side: int) -> str:
+        return f"{self._reading}/picture/{row}/{part}/{side}"
+
+    def _render(self, name: str, **values: Any) -> str:
+        items, learned = self._follower.items, self._learned
+        return render(
+            name,
+            items=items,
+            noun=self._workspace.source.noun,
+            marks={name: position for position, name in enumerate(self._classes)},
+            columns=items.input_names(learned.importances if learned else None),
+            has_model=learned is not None,
+            picture=self._address,
+            n_rows=self._total,
+            n_examples=len(self._workspace.examples),
+            output=self._session.output,
+            **{"reading": self._reading, **values},
+        )

@@ -1,0 +1,159 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+HOSTILE = '<img src=x onerror="alert(1)">'
+
+
+def current_row(page):
+    page.wait_for_selector("#card .item")
+    return int(page.get_attribute("#card", "data-row"))
+
+
+def type_label(page, name):
+    row = current_row(page)
+    page.keyboard.type(name)
+    page.keyboard.press("Enter")
+    return row
+
+
+def wait_for_labels(page, count):
+    page.wait_for_selector(f'body[data-labels="{count}"]')
+
+
+def exported(page, name="flowers.labelled.csv"):
+    page.keyboard.press("Control+s")
+    page.keyboard.press("Enter")
+    page.wait_for_selector("#written li")
+    page.keyboard.press("Escape")
+    return pd.read_csv(name)["label"].dropna().to_dict()
+
+
+def fits(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    return page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_from_no_labels_to_an_audit_by_the_keyboard_alone(flowers, serve, tab):
+    page, given = tab(serve("flowers.csv --no-browser").address), {}
+    for count in range(1, 10):
+        name = flowers[current_row(page)]
+        given[type_label(page, name)] = name
+        wait_for_labels(page, count)
+    assert page.inner_text("#saved").startswith("✓ Saved") and "%" in page.inner_text("#accuracy")
+
+    row = current_row(page)
+    page.keyboard.press("2")
+    assert current_row(page) != row
+    page.keyboard.press("ArrowLeft")
+    page.wait_for_selector(f'#card[data-row="{row}"]')
+    wait_for_labels(page, 9)
+    page.wait_for_timeout(600)  # a guess that has just changed cannot be confirmed
+    given[row] = page.inner_text("#card [data-do=confirm] .class")
+    page.keyboard.press("Enter")
+    skipped = current_row(page)
+    page.keyboard.press("ArrowRight")
+    assert current_row(page) != skipped
+    assert exported(page) == given
+
+    page.keyboard.type("]]")
+    page.fill("#start-audit [name=n]", "20")
+    page.select_option("#start-audit select", "0.8")
+    page.keyboard.press("Enter")
+    for _ in range(20):
+        name = flowers[current_row(page)]
+        assert not any(own in page.inner_text("#card") for own in flowers)
+        type_label(page, name)
+    page.wait_for_selector("#audit-state h2:has-text('You can')")
+    for _ in range(4):
+        page.keyboard.press("]")
+        assert fits(page)
+
+
+def test_many_classes_many_rows_and_hostile_text(flowers, serve, tab):
+    names = [HOSTILE, "catfish", *(f"kind {number}" for number in range(48))]
+    frame = pd.read_csv("flowers.csv").assign(sample_id=[f"{HOSTILE}{n}" for n in range(150)])
+    frame = frame.assign(label=names + [""] * 100).rename(columns={frame.columns[1]: HOSTILE})
+    frame.to_csv("flowers.csv", index=False)
+    page, given = tab(serve("flowers.csv --no-browser").address), dict(enumerate(names))
+    given[type_label(page, "d 47")] = "kind 47"
+    given[current_row(page)] = "cat"
+    page.keyboard.type("cat")
+    page.keyboard.press("ArrowUp")  # from the class that matches to a new one
+    page.keyboard.press("Enter")
+    wait_for_labels(page, 52)
+    assert HOSTILE in page.inner_text("#card") and HOSTILE in page.inner_text("#side")
+
+    page.keyboard.press("=")
+    page.locator("#class-list input").nth(1).fill("cat")
+    page.keyboard.press("Enter")
+    page.wait_for_selector("#buttons [data-class=catfish]", state="detached")
+    page.keyboard.press("Escape")
+    given[1] = "cat"
+
+    page.keyboard.type("/>14")
+    page.wait_for_selector("#shown:text('of 11')")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Control+a")
+    page.keyboard.press("1")
+    given |= dict.fromkeys([14, *range(140, 150)], HOSTILE)
+    wait_for_labels(page, len(given))
+    assert exported(page) == given
+    assert not page.query_selector("img[src=x]") and fits(page)
+
+
+def test_two_tabs_a_lost_connection_and_a_reload_lose_nothing(flowers, serve, tab):
+    address = serve("flowers.csv --no-browser").address
+    first, second = tab(address), tab(address)
+    given = {type_label(first, "one"): "one"}
+    second.wait_for_selector("#card .guess:has-text('Your label')")
+    second.keyboard.press("ArrowRight")
+    given[type_label(second, "two")] = "two"
+    wait_for_labels(first, 2)
+
+    first.reload()
+    first.route("**/label", lambda route: route.abort())
+    row = type_label(first, "three")
+    given[row] = "three"
+    first.wait_for_selector("#saved:has-text('Not saved')")
+    assert "connection" in first.inner_text("#problem")
+    first.keyboard.press("1")  # no more is taken until that one is safe
+    first.reload()
+    first.wait_for_selector("#saved:has-text('Not saved')")
+    first.unroute("**/label")
+    first.wait_for_selector("#saved:has-text('✓')")
+    assert exported(second) == given
+
+    second.click("nav >> text=Data")
+    second.select_option("[data-column] >> nth=1", "leave out")
+    second.click("#columns .primary")
+    first.wait_for_selector('body[data-reading="1"][data-labels="3"]')
+
+
+@pytest.mark.parametrize(
+    ("kind", "is_shown"),
+    [
+        ("pictures", "document.querySelector('#card img').naturalWidth === 32"),
+        ("sounds", "document.querySelector('#card audio').duration === 0.128"),
+        ("signals", "document.querySelectorAll('#card .trace path')[1].getTotalLength() > 1000"),
+    ],
+)
+def test_each_kind_of_file_is_shown_and_labelled(media_folder, serve, tab, kind, is_shown):
+    page = tab(serve(f"{media_folder(kind)} --no-browser").address)
+    row = type_label(page, "odd")
+    page.wait_for_selector("#card .item")
+    page.wait_for_function(f"() => {is_shown}")
+    page.keyboard.press("]")
+    page.wait_for_selector("#list tr >> nth=12", state="attached")
+    assert exported(page, f"{kind}.labelled.csv")[row] == "odd" and fits(page)
+
+
+def test_a_table_shows_its_texts_and_the_pictures_that_it_names(media_folder, serve, tab):
+    paths = sorted(Path(media_folder("pictures")).rglob("*.tif"))
+    notes = [f"The wave in sample {n} was seen at dawn, and it {'rose' * n}" for n in range(12)]
+    pd.DataFrame({"file": paths, "report": notes}).to_csv("table.csv", index=False)
+    page = tab(serve("table.csv --no-browser --no-pretrained --kind report=text").address)
+    row = current_row(page)
+    assert page.inner_text("#card .text").strip() == notes[row].strip()
+    page.wait_for_function("() => document.querySelector('#card img').naturalWidth === 32")

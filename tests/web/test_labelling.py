@@ -1,0 +1,197 @@
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from neurochaos._utils import limits
+from neurochaos.cli import main
+from neurochaos.web.commands import label_command
+from neurochaos.web.views import class_keys
+
+FEW = [0, 1, 50, 51, 100, 101]
+
+
+@pytest.fixture
+def started(flowers, visit):
+    visitor = visit("flowers.csv")
+    visitor.label({row: flowers[row] for row in FEW})
+    visitor.state()
+    return visitor
+
+
+def card_rows(visitor, **query):
+    return list(
+        map(int, re.findall(r'article data-row="(\d+)', visitor.get("cards", **query).text))
+    )
+
+
+def test_looking_at_a_file_leaves_nothing_beside_it(flowers, visit):
+    visitor = visit("flowers.csv")
+    assert visitor.state()["classes"] == [] and len(card_rows(visitor)) == 4
+    assert "two classes" in visitor.send("write", 400, report=False, model=False)
+    assert not visitor.session.needs_writing
+    assert [path.name for path in Path().iterdir()] == ["flowers.csv"]
+
+
+def test_a_file_with_all_its_labels_opens_with_them(flowers, visit):
+    pd.read_csv("flowers.csv").assign(species=flowers).to_csv("full.csv", index=False)
+    visitor = visit("full.csv")
+    assert visitor.state()["counts"] == [50, 50, 50] and card_rows(visitor) == []
+
+
+def test_the_page_writes_what_label_writes(started, flowers):
+    started.send("write", report=True, model=True)
+    assert not started.session.needs_writing
+    typed = [name if row in FEW else "" for row, name in enumerate(flowers)]
+    pd.read_csv("flowers.csv").assign(label=typed).to_csv("typed.csv", index=False)
+    assert main(["label", "typed.csv"]) == 0
+    assert Path("flowers.labelled.csv").read_text() == Path("typed.labelled.csv").read_text()
+    assert main(["predict", "flowers.labelled.model", "flowers.csv", "-o", "again.csv"]) == 0
+    answers = [pd.read_csv(name)["label_predicted"] for name in ("again.csv", "typed.labelled.csv")]
+    assert answers[0].equals(answers[1])
+    assert "What to label next" in Path("flowers.report.html").read_text("utf-8")
+
+
+def test_the_next_rows_have_no_label_and_a_skipped_one_goes_last(started):
+    first, *others = card_rows(started)
+    assert not {first, *others} & set(FEW)
+    started.send("skip", row=first)
+    assert first not in card_rows(started)
+    assert started.session.labelling.follower.upcoming()[-1] == first
+    assert started.send("undo") == [first]
+
+
+def test_classes_are_renamed_merged_and_removed_and_all_can_be_undone(started, flowers):
+    before = started.labels
+    started.send("add-class", name=" rare  one")
+    started.send("rename-class", old="setosa", new="Setosa")
+    started.send("rename-class", old="virginica", new="VERSICOLOR")
+    state = started.state()
+    assert (state["classes"], state["counts"]) == (["Setosa", "versicolor", "rare one"], [2, 4, 0])
+    started.send("rename-class", old="Setosa", new="")
+    assert started.state()["counts"] == [4, 0]
+    for _ in range(4):
+        started.send("undo")
+    assert started.labels == before and len(started.state()["classes"]) == 3
+
+
+def test_a_class_of_the_file_can_change_its_case(flowers, visit):
+    shutil.copy(Path(__file__).parents[2] / "examples" / "iris.csv", ".")
+    visitor = visit("iris.csv")
+    visitor.send("rename-class", old="setosa", new="Setosa")
+    assert visitor.state()["classes"][0] == "Setosa"
+    assert visit("iris.csv").state()["classes"][0] == "Setosa"
+
+
+@pytest.mark.parametrize("labels", [[[150, "a"]], [[-1, "a"]], [[3, " \u200b"]], [[3, "a" * 201]]])
+def test_a_bad_label_is_refused_and_changes_nothing(started, labels):
+    started.send("label", 400, labels=labels)
+    assert list(started.labels) == FEW
+
+
+def test_a_change_that_is_sent_twice_counts_once(started):
+    started.label({5: "setosa"})
+    assert started.send("undo", id="same") == started.send("undo", id="same") == [5]
+    assert list(started.labels) == FEW
+
+
+def test_a_digit_keeps_its_own_key():
+    assert class_keys(["cat", "1", "12"]) == {"1": "1", "cat": "2", "12": "3"}
+    assert len(class_keys([f"c{number}" for number in range(50)])) == 10
+
+
+def test_answers_are_searched_filtered_and_sorted(started):
+    learned = started.session.labelling.follower.learned
+
+    def rows(**query):
+        return started.get("matches", **{"show": "all", **query}).json
+
+    assert rows(text="s149") == [149] and rows(text="s149 nothing") == []
+    assert rows(show="labelled") == FEW
+    doubtful = rows(show="unlabelled", order="doubt")
+    assert len(doubtful) == 144 and np.all(np.diff(learned.confidence[doubtful]) >= 0)
+    likely = rows(show="unlabelled", order="probability of virginica")
+    assert np.all(np.diff(learned.probabilities[likely, 2]) <= 0)
+    assert rows(**{"class": "setosa"}) == list(range(50))
+
+
+def test_an_audit_hides_its_guesses_survives_a_restart_and_marks_the_output(
+    started, flowers, visit, capsys
+):
+    assert "cannot show 99%" in started.send("start-audit", 400, n=5, precision=0.99)
+    started.send("start-audit", n=40, precision=0.8)
+    drawn = started.session.labelling.waiting()
+    for mode in ("audit", "label"):
+        card = started.get("cards", mode=mode, current=drawn[0]).text.split("</article>")[0]
+        assert not re.search("setosa|versicolor|virginica", card)
+    assert not set(drawn) & {*started.get("matches", show="all").json, *card_rows(started)}
+    started.label({row: flowers[row] for row in drawn[:30]})
+
+    again = visit("flowers.csv")
+    assert again.session.labelling.waiting() == drawn[30:]
+    again.send("rename-class", old="setosa", new="small")
+    truth = [name.replace("setosa", "small") for name in flowers]
+    again.label({row: truth[row] for row in drawn[30:]})
+    assert "You can" in again.state()["audit"]
+    assert set(np.flatnonzero(again.session.labelling.workspace.examples.audited)) == set(drawn)
+    again.send("write", report=False, model=False)
+    output = pd.read_csv("flowers.labelled.csv")
+    accepted = output.index[output["label_accepted"].eq(True)].tolist()
+    assert accepted == again.get("matches", show="accepted").json and len(accepted) > 50
+    assert np.mean(output["label_predicted"][accepted] == np.array(truth)[accepted]) >= 0.8
+    assert main(["audit", "flowers.labelled.csv"]) == 0
+    assert "By the 40 rows that you checked" in capsys.readouterr().err
+
+
+def test_columns_can_be_changed_and_each_label_column_keeps_its_labels(started, visit):
+    def inputs(visitor):
+        return visitor.session.labelling.workspace.examples.schema.inputs
+
+    first, *others = inputs(started)
+    everything = dict.fromkeys(inputs(started), "leave out")
+    assert "no column" in started.send("columns", 400, label="label", group=None, roles=everything)
+    assert started.session.reading == 0 and list(started.labels) == FEW
+
+    started.send("columns", label="size", group="sample_id", roles={first: "leave out"})
+    assert started.client.get("http://127.0.0.1:8000/secret/0/cards").status_code == 409
+    started.label({7: "big"})
+    again = visit("flowers.csv")
+    assert again.labels == {7: "big"} and inputs(again) == others
+    assert again.session.labelling.workspace.choices.group == "sample_id"
+    again.send("columns", label="label", group=None, roles={first: "use"})
+    assert list(again.labels) == FEW and inputs(again) == [first, *others]
+
+
+def test_the_command_that_the_page_shows_gives_the_same_answers(started):
+    first = started.session.labelling.workspace.examples.schema.inputs[0]
+    started.send("columns", label="label", group=None, roles={first: "category"})
+    started.send("write", report=False, model=False)
+    command = label_command(started.session.labelling.workspace, Path("the same.csv"))
+    assert main(shlex.split(command)[1:]) == 0
+    assert Path("the same.csv").read_text() == Path("flowers.labelled.csv").read_text()
+
+
+def test_a_large_file_is_sampled_and_answered_in_full(flowers, visit, monkeypatch):
+    monkeypatch.setattr(limits, "UNLABELLED_ROWS", 40)
+    visitor = visit("flowers.csv")
+    positions = visitor.session.labelling.workspace.reading.rows
+    visitor.label({row: flowers[positions[row]] for row in (0, 20, 39)})
+    assert "sample of 40" in visitor.state()["side"]
+    visit("flowers.csv").send("write", report=False, model=False)
+    output = pd.read_csv("flowers.labelled.csv")
+    assert output["label"].dropna().to_dict() == {at: flowers[at] for at in positions[[0, 20, 39]]}
+    assert output["label_predicted"].notna().sum() == 150
+
+
+def test_a_model_that_fails_does_not_stop_the_labelling(started, monkeypatch):
+    def fail(examples):
+        raise MemoryError
+
+    monkeypatch.setattr(started.session.labelling.workspace.learner, "learn", fail)
+    started.label({5: "setosa"})
+    assert "could not learn: MemoryError" in started.state()["side"]
+    assert 5 in started.labels and len(card_rows(started)) == 4
