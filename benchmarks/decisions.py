@@ -165,7 +165,10 @@ def judge_picks(pool, picks, model, answers):
     # The interval speaks of the classes that the model knows.
     known, interval = np.isin(truth, model.classes), model.trust.accuracy_interval
     score = balanced_accuracy(truth[known], predicted[known])
+    low, high = model.trust.count_ranges(np.delete(answers.probabilities, picks, axis=0)).T
+    counts = (truth == model.classes[:, None]).sum(axis=1)
     return {
+        "range holds": np.mean((low <= counts) & (counts <= high)),
         "accuracy": np.mean(predicted == truth),
         "confidence": np.delete(answers.confidence, picks).mean(),
         "classes found": len(model.classes) / len(pool.classes),
@@ -176,7 +179,8 @@ def judge_picks(pool, picks, model, answers):
 
 def picks(seeds):
     records = collect(measure_picks, table_names(), seeds)
-    values = ["accuracy", "confidence", "classes found", "interval holds", "may be guessing"]
+    values = ["accuracy", "confidence", "classes found", "range holds", "interval holds"]
+    values.append("may be guessing")
     print_means(records, ["picks", "labels a class"], values)
 
 

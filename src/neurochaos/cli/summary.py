@@ -62,7 +62,7 @@ def answers(tally: Tally, noun: str) -> list[str]:
         notes.append(f"The true counts are probably (90% ranges): {listing(spans, 20)}.")
         if any(high - low > max(_WIDE_SHARE * total, _WIDE_ROWS) for low, high in ranges.values()):
             notes[-1] += " An audit will narrow them: see `neurochaos audit`."
-        if hidden := [name for name, (low, _) in ranges.items() if tally.classes[name] < low / 2]:
+        if hidden := [name for name, (low, _) in ranges.items() if tally.classes[name] <= low / 2]:
             notes.append(
                 f"Few {noun}s get {listing(hidden)} as their answer. To find more, add "
                 "--probabilities and sort by that class."

@@ -23,14 +23,15 @@ from neurochaos.readout.softmax import softmax
 
 @lazy_on_dask
 class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
-    """Classify tables or images from a few examples a class, with nothing to tune.
+    """Classify tables, texts, images, signals or sounds from a few examples a class.
 
     Inputs drive a population of chaotic neurons, and a kernel ridge reads the responses out.
-    Unlabelled rows help through a graph of neighbours. The same data gives the same model.
+    Unlabelled rows help through a graph of neighbours. There is nothing to tune, and the same
+    data gives the same model.
 
-    ``X`` is an array or a pandas or polars frame of numbers, categories, booleans and gaps, or
-    images of shape (n, height, width) or (n, height, width, channels). Later frames are matched
-    by the names of their columns.
+    ``X`` is an array or a pandas or polars frame of numbers, categories, booleans, texts and gaps; a
+    stack of images or signals; or a list of texts, images, signals, or paths of photos or sounds.
+    Later frames are matched by the names of their columns.
 
     Parameters
     ----------

@@ -11,7 +11,7 @@ from neurochaos.model.learning import Learner
 from neurochaos.model.picks import pick
 
 
-def suggest(X: Any, y: Any = None, n: int = 12) -> np.ndarray:
+def suggest(X: Any, y: Any = None, n: int = 12, **parameters: Any) -> np.ndarray:
     """The positions of the ``n`` unlabelled rows that are most worth labelling.
 
     The picks are typical of the parts of the data that the labels so far do not cover. Once two
@@ -19,21 +19,25 @@ def suggest(X: Any, y: Any = None, n: int = 12) -> np.ndarray:
 
     Parameters
     ----------
-    X : table or images
+    X : table, texts, images, signals or sounds
         As for :class:`NeurochaosClassifier`.
     y : array of shape (n_rows,), optional
         The labels so far, with None, NaN or ``pd.NA`` for the other rows.
     n : int, at most 1000
         Fewer come back if there are fewer distinct unlabelled rows.
+    **parameters
+        Those of :class:`NeurochaosClassifier`, such as ``kinds`` and ``pretrained``.
 
     Examples
     --------
     >>> sorted(suggest([[0], [1], [2], [50], [51], [52]], n=2).tolist())
     [1, 4]
     """
-    rows = first_rows(X, Options())
+    marker = parameters.pop("unlabelled", None)
+    options = Options(**parameters)
+    rows = first_rows(X, options)
     if y is not None:
-        rows = replace(rows, labels=some_labels(y, len(rows)))
+        rows = replace(rows, labels=some_labels(y, len(rows), marker))
     kept = rows.worth_keeping()
     examples = rows.select(kept)
-    return kept[pick(Learner(examples, Options()), examples, n)]
+    return kept[pick(Learner(examples, options), examples, n)]

@@ -4,17 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neurochaos.model.shares import Shares
+
 DOUBTFUL = 0.7  # a row with less confidence is worth a look
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """`codes` are positions in `classes`. The paper's method gives nothing more."""
+    """`codes` are positions in `classes`. The paper's method gives nothing more.
+
+    `shares` are the class shares that the probabilities assume.
+    """
 
     classes: np.ndarray
     codes: np.ndarray
     probabilities: np.ndarray | None = None
     unfamiliar: np.ndarray | None = None
+    shares: Shares | None = None
 
     @property
     def confidence(self) -> np.ndarray | None:
@@ -28,5 +34,9 @@ class Answers:
         if self.probabilities is None or self.unfamiliar is None:
             return Answers(self.classes, self.codes[rows])
         return Answers(
-            self.classes, self.codes[rows], self.probabilities[rows], self.unfamiliar[rows]
+            self.classes,
+            self.codes[rows],
+            self.probabilities[rows],
+            self.unfamiliar[rows],
+            self.shares,
         )

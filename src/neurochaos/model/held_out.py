@@ -23,6 +23,7 @@ _Z90 = 1.645
 _Z_BEATS_A_GUESS = 2.0  # more than one-sided 10% needs, again as folds share training rows
 _LUCK = 0.1  # how far below chance a guess may score, as a part of chance
 _SLIPS = 0.05
+_PLAINLY_NEARER = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +82,16 @@ class HeldOut:
         leads = (sums - counts * usual) / (counts + _PRIOR_ROWS)
         return leads - leads.mean()
 
+    def seem_picked(self, other_scores: np.ndarray) -> float:
+        """From 0 to 1, how plainly these rows lie nearer to a class boundary than other rows do."""
+        if not len(self.scores) or not len(other_scores) or self.scores.shape[1] == 1:
+            return 0.0
+        own, others = margins(self.scores), np.sort(margins(other_scores))
+        nearer = 1 - others.searchsorted(own, side="right").mean() / len(others)
+        # Among rows that were taken at random it is a half, give or take this.
+        error = np.sqrt((1 / len(own) + 1 / len(others)) / 12)
+        return float(np.clip((nearer - error - 0.5) / _PLAINLY_NEARER, 0, 1))
+
     def label_doubt(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """The chance that it is a slip to give these `rows` the classes `codes`.
 
@@ -126,3 +137,9 @@ class HeldOut:
             return self.targets, 0.0
         balanced = self.targets / np.where(tested, counts, 1) / tested.sum()
         return balanced, float(tested.sum() ** 2 / (1 / counts[tested]).sum())
+
+
+def margins(scores: np.ndarray) -> np.ndarray:
+    """How far each row's best score leads its second."""
+    second, first = np.sort(scores, axis=1)[:, -2:].T
+    return first - second

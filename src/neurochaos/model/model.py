@@ -104,4 +104,5 @@ class Model:
     def _gather(self, blocks: list[tuple[np.ndarray, np.ndarray]]) -> Answers:
         none = np.empty((0, len(self.classes))), np.empty(0, dtype=bool)
         probabilities, unfamiliar = map(np.concatenate, zip(*blocks or [none], strict=True))
-        return Answers(self.classes, probabilities.argmax(axis=1), probabilities, unfamiliar)
+        codes = probabilities.argmax(axis=1)
+        return Answers(self.classes, codes, probabilities, unfamiliar, self.trust.shares)

@@ -7,6 +7,7 @@ import numpy as np
 from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos.data.dataset import Dataset
 from neurochaos.model.answers import Answers
+from neurochaos.model.held_out import margins
 from neurochaos.model.learning import Learner
 from neurochaos.neurons.population import default_population
 from neurochaos.readout.geometry import squared_distances
@@ -34,19 +35,19 @@ def pick(learner: Learner, examples: Dataset, n: int, answers: Answers | None = 
     taken, free = taken[spaced(len(taken), _CANDIDATES)], free[spaced(len(free), _CANDIDATES)]
     weights = np.ones(len(free))
     if len(examples.labels.classes) > 1:
-        probabilities = (answers or learner.answer(learner.learn(examples))).probabilities
-        if probabilities is not None:
-            weights = _weights(probabilities[learner.firsts[free]])
+        answers = answers or learner.answer(learner.learn(examples))
+        assert answers.probabilities is not None and answers.shares is not None
+        # Estimated shares would steer the picks, which would then bear the estimate out.
+        weights = _weights(answers.shares.undo(answers.probabilities[learner.firsts[free]]))
     considered = np.concatenate([taken, free])
     responses = default_population().respond(learner.pool.stimuli[considered])
     chosen = representatives(responses.reshape(len(considered), -1), len(taken), n, weights)
     return learner.firsts[considered[chosen]]
 
 
-def _weights(probabilities: np.ndarray) -> np.ndarray:
+def _weights(logits: np.ndarray) -> np.ndarray:
     """More for a row whose two likeliest classes are closer."""
-    second, first = np.sort(probabilities, axis=1)[:, -2:].T
-    ranks = np.argsort(np.argsort(-second / first, kind="stable"))
+    ranks = np.argsort(np.argsort(margins(logits), kind="stable"))
     return np.exp(-ranks / (_FOCUS * len(ranks))) + _COVER
 
 

@@ -20,11 +20,14 @@ _TEMPERING = 0.3
 # The estimate starts from equal classes, worth this part of the rows plus a row a class.
 _PRIOR_PART = 0.05
 # Shares whose logarithms differ by about this much look so by chance, and are halved.
-_CHANCE_UNEVENNESS = 0.4
-# How far off the logarithm of a share usually is, and how far off their unevenness as a whole.
-_SPREAD, _STRETCH = 0.5, 1.6
+_CHANCE_UNEVENNESS = 0.25
+# How far off the logarithm of a share usually is.
+_SPREAD = 0.55
+# Shares also err as a whole, more often by looking too even. That error grows with their
+# unevenness, up to about this much.
+_STRETCH, _STRETCH_SKEW = 0.9, 0.5
 _LEAST_SPREAD = 0.2  # audited rows are scored by the folds' models, which differ from the last
-_SOFTENING = 0.4
+_SOFTENING = 0.8
 _EM_STEPS, _NEWTON_STEPS, _DRAWS = 30, 8, 400
 
 
@@ -66,8 +69,8 @@ class ShareEstimate:
         """
         rng, equal = np.random.default_rng(1), softmax(logits)
         # Rows from elsewhere may have other shares than those that the model learned from.
-        change = _likeliest_logs(logits) - self.apparent
-        shares = softmax(self.draws + change * rng.normal(1, _STRETCH, (len(self.draws), 1)))
+        change = likeliest_logs(logits) - self.apparent
+        shares = softmax(self.draws + change + _stretches(change, rng))
         # For each draw of the shares: the mean over rows of each probability, and of its square.
         scales = 1 / (shares @ equal.T + 1e-30)
         means = shares * (scales @ equal) / len(logits)
@@ -89,36 +92,36 @@ def choose_shares(choice: Any, names: list[str], estimate: ShareEstimate) -> Sha
 
 
 def estimate_shares(
-    logits: np.ndarray,
-    label_logits: np.ndarray,
-    rarity: np.ndarray,
-    audited_logits: np.ndarray,
-    audited_codes: np.ndarray,
+    guess: np.ndarray, logits: np.ndarray, audited_logits: np.ndarray, audited_codes: np.ndarray
 ) -> ShareEstimate:
-    """The shares by some unlabelled rows, and by the held-out logits of the audited ones.
+    """The shares, from a first guess at their logarithms and the audited rows' held-out logits.
 
-    The readout evens out the classes over the unlabelled rows, which hides their shares. So the
-    estimate starts from those rows' `label_logits`, which come from the labels alone. `rarity`
-    is further evidence against each class, on the scale of logits.
+    `logits` are of some unlabelled rows.
     """
-    uneven = _likeliest_logs(np.vstack([label_logits, audited_logits])) - rarity
-    size = np.mean(uneven**2)
-    logs = uneven * size / (size + _CHANCE_UNEVENNESS**2)
+    size = np.mean(guess**2)
+    logs = guess * size / (size + _CHANCE_UNEVENNESS**2)
     rng = np.random.default_rng(0)
-    noise = rng.standard_normal((_DRAWS, len(logs)))
+    noise, stretches = rng.standard_normal((_DRAWS, len(logs))), _stretches(guess, rng)
     if len(audited_codes):
-        covariance = _SPREAD**2 * np.eye(len(logs)) + _STRETCH**2 * np.outer(uneven, uneven)
+        covariance = _SPREAD**2 * np.eye(len(logs)) + stretches.T @ stretches / _DRAWS
         logs, covariance = _fit_audit(logs, covariance, audited_logits, audited_codes)
         draws = logs + noise @ np.linalg.cholesky(covariance).T
     else:
-        draws = logs + _SPREAD * noise + uneven * rng.normal(0, _STRETCH, (_DRAWS, 1))
+        draws = logs + _SPREAD * noise + stretches
     # Where few rows lie between classes, a wrong share changes little.
     probabilities = softmax(np.vstack([logits, audited_logits]) + logs)
     overlap = (probabilities * (1 - probabilities)).sum(axis=0) / (probabilities.sum(axis=0) + 1)
     softening = 1 / np.sqrt(1 + _SOFTENING * np.mean(draws.var(axis=0) * overlap**2))
     # With no unlabelled rows, the audited ones stand for those that are still to come.
-    apparent = _likeliest_logs(logits if len(logits) else audited_logits)
+    apparent = likeliest_logs(logits if len(logits) else audited_logits)
     return ShareEstimate(Shares(logs - logs.mean(), float(softening)), draws, apparent)
+
+
+def _stretches(logs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Errors (draws, classes) that make these shares more uneven, or less."""
+    direction = logs / np.sqrt(np.mean(logs**2) + 2 * _CHANCE_UNEVENNESS**2)
+    sizes = np.expm1(rng.normal(0, _STRETCH_SKEW, (_DRAWS, 1))) / _STRETCH_SKEW
+    return _STRETCH * sizes * direction
 
 
 def _fit_audit(
@@ -139,8 +142,8 @@ def _fit_audit(
     return logs, np.linalg.inv(curvature) + _LEAST_SPREAD**2 * np.eye(len(prior))
 
 
-def _likeliest_logs(logits: np.ndarray) -> np.ndarray:
-    """The EM algorithm: shares that equal the mean of the probabilities that they give."""
+def likeliest_logs(logits: np.ndarray) -> np.ndarray:
+    """The logarithms of shares that equal the mean of the probabilities that they give: EM."""
     (n_rows, n_classes), equal = logits.shape, softmax(_TEMPERING * logits.astype(float))
     counts, prior_rows = np.ones(n_classes), _PRIOR_PART * n_rows / n_classes + 1
     for _ in range(_EM_STEPS if n_rows else 0):

@@ -8,11 +8,19 @@ from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import UNLABELLED, class_names
 from neurochaos.data.options import Options
 from neurochaos.model.held_out import HeldOut
-from neurochaos.model.shares import ShareEstimate, Shares, choose_shares, estimate_shares
+from neurochaos.model.shares import (
+    ShareEstimate,
+    Shares,
+    choose_shares,
+    estimate_shares,
+    likeliest_logs,
+)
 from neurochaos.readout.softmax import softmax
 
 # A label with more doubt is worth a second look, which costs far less than a wrong label does.
 _SUSPECT = 0.15
+# Picks favour small classes, so the shares are more even than the picked labels' counts.
+_PICKED_POWER = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,15 +96,10 @@ def learn_trust(
     # An audited row that could not be held out keeps logits of 0, and only its class counts.
     logits = np.zeros((len(rows), n_classes))
     logits[was_tested] = temperature * held_out.scores[held_out_places]
-    # Scores are relative to the mean over all rows, so a rare class's own rows stand out more.
-    rarity = unlabelled.pool_share * temperature * held_out.own_scores()
     audited = examples.audited[rows]
+    guess = _guess_shares(held_out, temperature, unlabelled, logits[audited])
     estimate = estimate_shares(
-        temperature * unlabelled.scores,
-        temperature * unlabelled.label_scores,
-        rarity,
-        logits[audited],
-        codes[audited],
+        guess, temperature * unlabelled.scores, logits[audited], codes[audited]
     )
     shares = choose_shares(options.class_shares, class_names(labels.classes), estimate)
 
@@ -112,3 +115,18 @@ def learn_trust(
     suspects = suspects[np.argsort(-doubt[suspects], kind="stable")]
     class_count = np.bincount(np.unique(places * n_classes + codes) % n_classes)
     return Trust(temperature, shares, estimate, interval, doubt, answers, suspects, class_count)
+
+
+def _guess_shares(
+    held_out: HeldOut, temperature: float, unlabelled: UnlabelledScores, audited_logits: np.ndarray
+) -> np.ndarray:
+    """The logarithms of the shares, before any audited label is looked at."""
+    # The readout evens out the classes over the unlabelled rows, which hides their shares from
+    # its scores, but not from the scores of the labels alone.
+    guess = likeliest_logs(np.vstack([temperature * unlabelled.label_scores, audited_logits]))
+    # It also makes the labelled rows of a rare class stand out more.
+    guess -= unlabelled.pool_share * temperature * held_out.own_scores()
+    # Labels that were picked along the boundaries have put those in their place already, and
+    # mislead both clues. They were picked without regard to class, so their counts tell more.
+    counts = _PICKED_POWER * np.log1p(held_out.targets.sum(axis=0))
+    return guess + held_out.seem_picked(unlabelled.scores) * (counts - counts.mean() - guess)

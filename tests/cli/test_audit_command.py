@@ -1,0 +1,175 @@
+"""`neurochaos audit`, `--shares`, `--probabilities`, and what the summary says of trust."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from neurochaos.io.formats import open_table
+from neurochaos.io.table import Block, Hints
+
+FORMATS = {
+    "csv": (pd.read_csv, pd.DataFrame.to_csv),
+    "xlsx": (pd.read_excel, pd.DataFrame.to_excel),
+    "parquet": (pd.read_parquet, pd.DataFrame.to_parquet),
+}
+
+
+@pytest.fixture
+def truth(run):
+    """The class of each id in data.csv, in which 40 of 600 are sick and 10 have a label."""
+    rng = np.random.default_rng(0)
+    states = pd.Series(np.where(np.arange(600) % 15, "well", "sick"))
+    frame = pd.DataFrame(rng.normal(size=(600, 3)).round(3), columns=["a", "b", "c"])
+    frame[states == "sick"] += 3
+    frame.insert(0, "id", [f"P{number:03}" for number in rng.permutation(600)])
+    frame["state"] = states.where(states.groupby(states).cumcount() < 5)
+    frame.to_csv("data.csv", index=False)
+    return states.set_axis(frame["id"])
+
+
+def filled(frame, truth):
+    """The audit's labels typed in, and the rows sorted in another order."""
+    labels = frame["id"].map(truth).where(frame["state_audit"].notna(), frame["state"])
+    return frame.assign(state=labels).sort_values("a")
+
+
+@pytest.fixture
+def drawn(run, truth):
+    run("label data.csv -o answers.csv")
+    run("audit answers.csv -o drawn.csv --precision 90%")
+    frame = filled(pd.read_csv("drawn.csv"), truth)
+    frame.to_csv("drawn.csv", index=False)
+    return frame
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_an_audit_survives_sorting_and_keeps_what_was_typed(run, truth, ending):
+    read, write = FORMATS[ending]
+    write(pd.read_csv("data.csv"), f"table.{ending}", index=False)
+    run(f"label table.{ending} -o answers.{ending}")
+    assert "Drew 100 of 590 answers" in run(f"audit answers.{ending}").err
+    typed = filled(read(f"answers.audit.{ending}"), truth)
+    write(typed, f"typed.{ending}", index=False)
+    said = run(f"audit typed.{ending} -o done.{ending}").err
+    done = read(f"done.{ending}")
+    accepted = done[done["state_accepted"].astype("boolean").fillna(False)]
+    assert f"Accepted {len(accepted)} rows" in said and "at least 95%" in said
+    assert len(accepted) > 300
+    assert np.mean(accepted["state_predicted"].astype(str) == accepted["id"].map(truth)) >= 0.95
+    assert done["state"].astype(object).dropna().tolist() == typed["state"].dropna().tolist()
+
+
+def test_an_arff_file_is_audited(run, truth):
+    rows = pd.read_csv("data.csv")[["a", "b", "c", "state"]]
+    header = "".join(f"@attribute {name} numeric\n" for name in "abc")
+    header = f"@relation r\n{header}@attribute state {{sick,well}}\n@data\n"
+    Path("t.arff").write_text(header + rows.to_csv(index=False, header=False, na_rep="?"))
+    run("label t.arff -o answers.arff")
+    run("audit answers.arff -o drawn.arff")
+    table = open_table(Path("drawn.arff"), Hints())
+    marks = pd.to_numeric(Block.join([*table.blocks()]).columns[-2], errors="coerce")
+    lines = Path("drawn.arff").read_text().splitlines()
+    for row in np.flatnonzero(marks > 0):
+        lines[row - 600] = lines[row - 600].replace("?", truth.iloc[row], 1)
+    Path("drawn.arff").write_text("\n".join(lines))
+    assert "Accepted" in run("audit drawn.arff").err
+
+
+def test_the_answers_for_a_folder_are_audited(run, shapes):
+    run("label shapes -o answers.csv")
+    assert "audit the CSV" in run("audit shapes", 1).err
+    run("audit answers.csv -n 12 --precision 0.5 -o drawn.csv")
+    frame = pd.read_csv("drawn.csv")
+    frame.loc[frame["label_audit"].notna(), "label"] = frame["path"].str.extract("([a-z]+)")[0]
+    frame.to_csv("drawn.csv", index=False)
+    assert "Accepted 20 rows" in run("audit drawn.csv -o done.csv").err
+    assert "Found 16 labels" in run("label shapes --labels done.csv").err
+
+
+def test_the_output_of_predict_gains_a_label_column(run, truth):
+    run("label data.csv --save m.model")
+    pd.read_csv("data.csv").drop(columns="state").to_csv("new.csv", index=False)
+    run("predict m.model new.csv -o answers.csv --probabilities")
+    run("audit answers.csv -o drawn.csv")
+    filled(pd.read_csv("drawn.csv"), truth).to_csv("drawn.csv", index=False)
+    assert "of the 600 answers are right" in run("audit drawn.csv").err
+
+
+def test_answers_stay_frozen_when_the_model_learns_again(run, drawn):
+    first = run("audit drawn.csv -o done.csv").err
+    assert "at least 90%" in first
+    run("label done.csv -o again.csv --shares sick=1000,well=1")
+    assert "state_accepted" not in pd.read_csv("again.csv")
+    second = run("audit again.csv -o last.csv").err
+    assert second.splitlines()[0] == first.splitlines()[0] and "have changed since" in second
+    last = pd.read_csv("last.csv").query("state_accepted == True")
+    assert (last["state_frozen"].str[-4:] == last["state_predicted"]).all()
+
+
+def test_audited_labels_narrow_the_counts_of_the_next_run(run, drawn):
+    def width(name):
+        low, high = re.search(r"sick (\d+) to (\d+)", run(f"label {name}").err).groups()
+        return int(high) - int(low)
+
+    drawn.drop(columns=["state_audit", "state_frozen"]).to_csv("plain.csv", index=False)
+    assert width("drawn.csv") < 0.7 * width("plain.csv")
+
+
+def test_a_new_audit_keeps_the_marks_of_the_last(run, drawn):
+    run("audit drawn.csv --new -n 50 -o second.csv")
+    second = pd.read_csv("second.csv")
+    assert second["state_audit"].count() == 150 and second["state_frozen"].count() == 490
+    assert "lacks 50 labels" in run("audit second.csv", 1).err
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda f: f.dropna(subset="state_audit"), "drawn from 590 rows, and has 100"),
+        (lambda f: f.assign(state_audit=f["state_audit"].to_numpy()[::-1]), "changed or moved"),
+        (lambda f: f.replace({"state_frozen": {f["state_frozen"].iloc[-9]: "x"}}), "been changed"),
+        (lambda f: f.assign(state=f["state"].mask(f["state_audit"] == 7)), "lacks 1 label:"),
+        (lambda f: f[["a", "b", "state"]], "holds no answers"),
+    ],
+)
+def test_a_spoilt_audit_is_refused(run, drawn, spoil, message):
+    spoil(drawn).to_csv("spoilt.csv", index=False)
+    assert message in run("audit spoilt.csv", 1).err
+
+
+def test_drawing_again_never_loses_typed_labels(run, drawn):
+    typed = Path("drawn.csv").read_bytes()
+    assert "exists" in run("audit answers.csv -o drawn.csv", 1).err
+    run("audit answers.csv -o drawn.csv --force")
+    assert Path("drawn.before.csv").read_bytes() == typed
+
+
+def test_probabilities_find_a_rare_class_and_are_never_inputs(run, truth):
+    said = run("label data.csv --probabilities --shares sick=1,well=9999 -o answers.csv").err
+    assert "sort by that class" in said
+    top = pd.read_csv("answers.csv").nlargest(30, "state_probability_sick")
+    assert (top["id"].map(truth) == "sick").mean() > 0.9
+    assert "Using 3 columns" in run("label answers.csv -o again.csv").err
+    assert "state_probability_sick" not in pd.read_csv("again.csv")
+    assert "lack 'sick'" in run("label data.csv --shares well=1", 1).err
+
+
+def test_the_summary_names_a_slip_by_its_row_and_id(run, iris):
+    frame = iris.assign(species=iris["species"].where(iris.index % 10 == 0))
+    frame.loc[10, "species"] = "virginica"
+    frame.insert(0, "plant_id", [f"P{7 * row % 150:03}" for row in range(150)])
+    frame.to_csv("slip.csv", index=False)
+    expected = "row 12 (plant_id P070), which is virginica but looks like setosa"
+    assert expected in run("label slip.csv").err
+
+
+def test_the_summary_says_what_it_cannot_know(run, truth):
+    frame = pd.read_csv("data.csv")
+    frame.assign(state=frame["state"][:2]).to_csv("one.csv", index=False)
+    assert "No label could be checked" in run("label one.csv").err
+    frame.assign(state=frame["state"][:6]).to_csv("lone.csv", index=False)
+    said = run("label lone.csv").err
+    assert "no better than guessing" in said and "could not be tested on sick" in said
