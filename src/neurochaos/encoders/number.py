@@ -89,7 +89,8 @@ class NumberEncoder(Encoder):
 
 @np.errstate(over="ignore")
 def _learn_stand_ins(numbers: np.ndarray) -> np.ndarray:
-    measured = np.where(np.isinf(numbers), np.nan, numbers)
+    is_off_scale = np.isinf(numbers)
+    measured = np.where(is_off_scale, np.nan, numbers) if is_off_scale.any() else numbers
     low, high = np.fmin.reduce(measured), np.fmax.reduce(measured)
 
     def step_past(end: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 # The squash bends at this many standard deviations, so that outliers count little.
 SOFTNESS = 3.0
 _MOST_BEND = 1.5
+_MOST_DOUBLE_INPUTS = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,47 +27,59 @@ class NumberScale:
     @np.errstate(over="ignore")
     def inputs(self, numbers: np.ndarray) -> np.ndarray:
         """One input for each of those columns, with 0 for a missing cell."""
-        values = _unskew(numbers.take(self.columns, axis=1), self.mean, self.spread, self.bend)
+        if len(self.columns) < numbers.shape[1]:
+            numbers = numbers.take(self.columns, axis=1)
+        values = _unskew(_standardise(numbers, self.mean, self.spread, self.bend.dtype), self.bend)
         values -= self.centre
         values /= self.scale
         values[np.isnan(values)] = 0
         return values
 
 
+def float_type(width: int) -> np.dtype:
+    """Single precision for wide inputs, where it halves the time and memory of all that follows."""
+    return np.dtype(np.float32 if width > _MOST_DOUBLE_INPUTS else np.float64)
+
+
 def learn_scale(numbers: np.ndarray) -> NumberScale:
     """Learn from floats (rows, columns), with NaN for a missing cell."""
-    varies, mean, spread = _moments(numbers)
-    numbers = numbers[:, varies]
-    standard = np.nan_to_num((numbers - mean) / spread, copy=False)
-    skew = np.vecdot(standard.T, (standard * standard).T) / len(numbers)
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    peak = np.maximum(-low, high)
+    columns = np.flatnonzero(high / 2 - low / 2 > 1e-15 * peak)  # by more than rounding
+    if len(columns) < numbers.shape[1]:
+        numbers, peak = numbers.take(columns, axis=1), peak[columns]
+    # Divided by the peak, no value's square overflows or vanishes.
+    mean, spread = (peak * moment for moment in _moments(numbers / peak))
+    standard = _standardise(numbers, mean, spread, float_type(len(columns)))
+    filled = np.where(np.isnan(standard), 0, standard)
+    skew = np.einsum("ij,ij,ij->j", filled, filled, filled) / len(numbers)
     bend = _MOST_BEND * np.tanh(skew / 2)
-    bend[np.abs(bend) <= 1e-9] = 1e-9
-    _, centre, scale = _moments(_unskew(numbers, mean, spread, bend))
-    return NumberScale(np.flatnonzero(varies), mean, spread, bend, centre, scale * SOFTNESS)
+    least = 100 * np.finfo(bend.dtype).eps ** 0.5  # a smaller bend would be lost in rounding
+    bend[np.abs(bend) < least] = least
+    centre, scale = _moments(_unskew(standard, bend))
+    return NumberScale(columns, mean, spread, bend, centre, np.copysign(SOFTNESS * scale, bend))
 
 
-@np.errstate(over="ignore")
-def _unskew(
-    values: np.ndarray, mean: np.ndarray, spread: np.ndarray, bend: np.ndarray
+def _standardise(
+    numbers: np.ndarray, mean: np.ndarray, spread: np.ndarray, dtype: np.dtype
 ) -> np.ndarray:
-    """Standardise in place, and pull the side that `bend` points to in along a logarithm."""
-    values -= mean
-    values /= spread
+    return np.divide(numbers - mean, spread, out=np.empty(numbers.shape, dtype))
+
+
+def _unskew(values: np.ndarray, bend: np.ndarray) -> np.ndarray:
+    """`1 + bend * values` in place, with the part above 1 pulled in along a logarithm."""
     values *= bend
-    tail = np.log1p(np.maximum(values, 0))
-    np.minimum(values, 0, out=values)
-    values += tail
-    values /= bend
+    values += 1
+    tail = np.maximum(values, 1)
+    np.minimum(values, 1, out=values)
+    values += np.log(tail, out=tail)
     return values
 
 
-def _moments(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Which columns vary by more than rounding, and their means and standard deviations."""
-    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
-    peak = np.maximum(-low, high)
-    varies = high / 2 - low / 2 > 1e-15 * peak
-    # Divided by the peak, no value's square overflows or vanishes.
-    values, peak = numbers[:, varies] / peak[varies], peak[varies]
-    if np.isnan(values).any():
-        return varies, np.nanmean(values, axis=0) * peak, np.nanstd(values, axis=0) * peak
-    return varies, values.mean(axis=0) * peak, values.std(axis=0) * peak
+def _moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and standard deviation, without its gaps. The values are overwritten."""
+    mean = values.mean(axis=0, dtype=np.float64).astype(values.dtype)
+    if np.isnan(mean).any():
+        return np.nanmean(values, axis=0), np.nanstd(values, axis=0)
+    values -= mean
+    return mean, np.sqrt(np.einsum("ij,ij->j", values, values) / len(values))

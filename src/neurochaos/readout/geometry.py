@@ -45,14 +45,15 @@ class Distances:
 
 def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Variances, largest first, and their unit axes (n_axes, d), from a sample of the rows."""
-    sample = centred[spaced(len(centred), _MOST_ROWS_FOR_AXES)].astype(np.float64, copy=False)
+    sample = centred[spaced(len(centred), _MOST_ROWS_FOR_AXES)]
     wide = sample.shape[1] > len(sample)
     sums, vectors = np.linalg.eigh(sample @ sample.T if wide else sample.T @ sample)
-    real = np.flatnonzero(sums > 1e-9 * sums[-1] + 1e-20)[::-1]
+    rounding = max(1e-9, 10 * np.finfo(sample.dtype).eps) * sums[-1] + 1e-20
+    real = np.flatnonzero(sums > rounding)[::-1]
     sums, axes = sums[real], vectors.T[real]
     if wide:
-        axes = axes @ sample / np.sqrt(sums)[:, None]
-    return sums / len(sample), axes.astype(centred.dtype, copy=False)
+        axes = axes / np.sqrt(sums)[:, None] @ sample
+    return sums / len(sample), axes
 
 
 def leading_axes(centred: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:

@@ -22,7 +22,7 @@ _STIMULUS_SHARE = 0.6
 _SHRINKAGE = 0.7
 # A spread of stimuli that spans only a few steps of the population's response.
 _STEP = 0.02
-_MOST_INPUTS = 2048
+_MOST_INPUTS = 1024
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,8 +17,8 @@ _SETTLED = 5e-4
 _LABEL_WEIGHT = 3
 # The share of the mean variance that is added in every direction.
 _FLOOR = 0.005
-# Each such share of labelled rows in the wrong cloud divides the mixture's odds by e.
-_TOLERATED_MISSES = 0.1
+# At one label a class, each such share of them in the wrong cloud divides the odds by e.
+_TOLERATED_MISSES = 0.15
 _LEAST_ODDS = 0.02
 
 
@@ -58,7 +58,9 @@ def learn_mixture(
         free_slopes, free_intercept = clouds.fit(shares)
         shares = softmax(points @ free_slopes + free_intercept)
     misses = 1 - np.vdot(shares[:n_labelled], targets) / n_labelled
-    odds *= math.exp(-misses / _TOLERATED_MISSES)
+    tolerated = _TOLERATED_MISSES * math.sqrt(shares.shape[1] / n_labelled)
+    # In more dimensions, clouds can more easily pass that test by chance.
+    odds *= math.exp(-misses / tolerated) / math.sqrt(points.shape[1])
     if odds < _LEAST_ODDS:
         return None
     linear = Projection(projection.start, projection.centre, slopes.T @ projection.axes)

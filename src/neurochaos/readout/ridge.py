@@ -63,10 +63,7 @@ class Ridge:
 def penalty_matrix(kernel: Kernel, penalty: float) -> np.ndarray:
     """What a ridge on the kernel's landmarks adds to its normal equations."""
     # In double precision throughout, so that the matrix stays positive definite.
-    landmarks = kernel.landmarks.astype(np.float64)
-    among = np.exp(Distances(landmarks, -kernel.sharpness)(landmarks))
-    if kernel.linear:
-        among += kernel.linear * (landmarks @ landmarks.T)
+    among = _among_landmarks(kernel, kernel.landmarks.astype(np.float64))
     among *= penalty * _variance(among)
     among.flat[:: len(among) + 1] += _JITTER
     return among
@@ -116,7 +113,7 @@ def fit_ridges(
 
 def _fit_dual(kernel: Kernel, targets: np.ndarray, weights: np.ndarray, penalty: float) -> Ridge:
     """The same ridge from a smaller sum, when the points are the landmarks."""
-    n, among = len(targets), kernel(kernel.landmarks).astype(np.float64)
+    n, among = len(targets), _among_landmarks(kernel, kernel.landmarks)
     system = np.ones((n + 1, n + 1))
     system[:n, :n], system[n, n] = (
         among + np.diag((penalty * _variance(among) + _JITTER) / weights),
@@ -124,6 +121,13 @@ def _fit_dual(kernel: Kernel, targets: np.ndarray, weights: np.ndarray, penalty:
     )
     solution = np.linalg.solve(system, np.vstack([targets, np.zeros_like(targets[0])]))
     return Ridge(kernel, solution[:n], solution[n])
+
+
+def _among_landmarks(kernel: Kernel, landmarks: np.ndarray) -> np.ndarray:
+    products = (landmarks @ landmarks.T).astype(np.float64, copy=False)
+    squares = products.diagonal()
+    distances = squares[:, None] + squares - 2 * products
+    return np.exp(-kernel.sharpness * distances) + kernel.linear * products
 
 
 def _variance(among: np.ndarray) -> float:

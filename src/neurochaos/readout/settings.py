@@ -34,7 +34,7 @@ class Settings:
     pool_linear: float = 0.0
     # From 0 to 1, how far each class's scores are standardised over the pool before they spread.
     balance: float = 0.0
-    # The most odds that a mixture of Gaussians can have in the scores, where it fits the labels.
+    # The odds of a mixture of Gaussians against the ridges, before the evidence lowers them.
     mixture_odds: float = 0.0
     # Inputs that are already the responses of neurons need no more of them.
     neurons: bool = True
@@ -65,7 +65,7 @@ TABLES = Settings(
     pool_odds=2.0,
     temperature=3.3,
     pool_discount=0.6,
-    mixture_odds=1.2,
+    mixture_odds=5.0,
 )
 IMAGES = Settings(
     sharpness=0.5,
