@@ -7,7 +7,7 @@ import numpy as np
 # The squash bends at this many standard deviations, so that outliers count little.
 SOFTNESS = 3.0
 _MOST_BEND = 1.5
-_MOST_DOUBLE_INPUTS = 300
+_MOST_NARROW_INPUTS, _MOST_DOUBLE_INPUTS = 32, 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,9 @@ def learn_scale(numbers: np.ndarray) -> NumberScale:
 def _standardise(
     numbers: np.ndarray, mean: np.ndarray, spread: np.ndarray, dtype: np.dtype
 ) -> np.ndarray:
-    return np.divide(numbers - mean, spread, out=np.empty(numbers.shape, dtype))
+    if numbers.shape[1] <= _MOST_NARROW_INPUTS:
+        numbers = np.asfortranarray(numbers)  # NumPy is slow along short rows
+    return np.divide(numbers - mean, spread, out=np.empty_like(numbers, dtype))
 
 
 def _unskew(values: np.ndarray, bend: np.ndarray) -> np.ndarray:

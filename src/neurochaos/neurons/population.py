@@ -74,7 +74,7 @@ def default_population() -> Population:
 
 def _stimuli(drive: np.ndarray, epsilon: float) -> np.ndarray:
     # Within epsilon of an end, a stimulus has fewer neighbours than elsewhere, and fires later.
-    stimuli = np.multiply(drive, 0.5 - epsilon, dtype=np.float64)
+    stimuli = np.multiply(drive, 0.5 - epsilon, dtype=np.float64, order="C")
     stimuli += 0.5
     return stimuli
 

@@ -12,9 +12,18 @@ _PAIRS_AT_ONCE = 500_000
 _FAR = 1e30  # not infinity, which a weight of 0 would turn into NaN
 
 
+def product(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """``rows @ matrix``, laid out in memory as the rows are.
+
+    Narrow inputs come column by column, because NumPy is slow along short rows.
+    """
+    shape, dtype = (len(rows), matrix.shape[1]), np.result_type(rows, matrix)
+    return np.matmul(rows, matrix, out=np.empty_like(rows, dtype, shape=shape))
+
+
 def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The squared distance of each of ``rows`` from each of ``others``."""
-    distances = Distances(others)(rows)
+    distances = Distances(others)(np.ascontiguousarray(rows))
     return np.maximum(distances, 0, out=distances)
 
 
@@ -33,10 +42,10 @@ class Distances:
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         squares = np.einsum("ij,ij->i", rows, rows)
         if self._terms is not None:
-            extended = np.empty((len(rows), rows.shape[1] + 2), dtype=rows.dtype)
+            extended = np.empty_like(rows, shape=(len(rows), rows.shape[1] + 2))
             extended[:, :-2], extended[:, -2], extended[:, -1] = rows, 1, squares
-            return extended @ self._terms
-        distances = rows @ self._points.T
+            return product(extended, self._terms)
+        distances = product(rows, self._points.T)
         distances *= -2 * self._factor
         distances += self._factor * squares[:, None]
         distances += self._factor * self._squares
@@ -83,7 +92,7 @@ def neighbours(
     n = len(spaces[0])
     depth = max(1, int(np.sqrt(n / k) / 2))
     padding = ((0, -n % depth), (0, 0))
-    spaces = [points.astype(np.float32, copy=False) for points in spaces]
+    spaces = [np.ascontiguousarray(points, dtype=np.float32) for points in spaces]
     measures = [Distances(np.pad(points, padding)) for points in spaces]
 
     def search(rows: slice) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurochaos.neurons.population import Population
-from neurochaos.readout.geometry import principal_axes
+from neurochaos.readout.geometry import principal_axes, product
 
 # Imagined rows, in which an input tells nothing, that temper what a few real ones say.
 _PRIOR_ROWS = 6.0
@@ -54,7 +54,7 @@ class Metric:
         points *= self.gain
         if len(self.axes):
             last = points[:, -len(self.inputs) :]
-            last -= (last @ self.axes.T * self.shrink) @ self.axes
+            last -= product(product(last, self.axes.T) * self.shrink, self.axes)
         return points
 
 
@@ -113,10 +113,13 @@ def row_weights(targets: np.ndarray) -> np.ndarray:
 
 def _features(stimuli: np.ndarray, inputs: np.ndarray, population: Population | None) -> np.ndarray:
     """Each row's responses to these inputs, then their stimuli."""
+    stimuli = stimuli[:, inputs[0] : inputs[-1] + 1]
     if len(inputs) < stimuli.shape[1]:
-        stimuli = stimuli.take(inputs, axis=1)
+        stimuli = stimuli.take(inputs - inputs[0], axis=1)
     responses = stimuli if population is None else population.respond(stimuli)
-    return np.hstack([responses.reshape(len(stimuli), -1), stimuli])
+    responses = responses.reshape(len(stimuli), -1)
+    features = np.empty_like(stimuli, shape=(len(stimuli), responses.shape[1] + len(inputs)))
+    return np.concatenate([responses, stimuli], axis=1, out=features)
 
 
 def _most_telling(stimuli: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -69,7 +69,7 @@ class Pool:
     @cached_property
     def points(self) -> list[np.ndarray]:
         """The rows on the principal axes of each view."""
-        return [projection.place(self.stimuli) for projection in self.projections]
+        return [np.ascontiguousarray(own.place(self.stimuli)) for own in self.projections]
 
     @cached_property
     def projections(self) -> list[Projection]:

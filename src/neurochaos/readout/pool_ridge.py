@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurochaos._utils.blocks import run_blocks, spaced
-from neurochaos.readout.geometry import inverse_root, leading_axes
+from neurochaos.readout.geometry import inverse_root, leading_axes, product
 from neurochaos.readout.ridge import SCORING_VALUES, Kernel, Ridge, penalty_matrix
 from neurochaos.readout.views import View
 
@@ -24,7 +24,8 @@ class Projection:
     axes: np.ndarray
 
     def place(self, stimuli: np.ndarray) -> np.ndarray:
-        return (stimuli[:, self.start : self.start + len(self.centre)] - self.centre) @ self.axes.T
+        own = stimuli[:, self.start : self.start + len(self.centre)]
+        return product(own - self.centre, self.axes.T)
 
 
 def learn_projection(stimuli: np.ndarray, columns: slice, dimensions: int) -> Projection:

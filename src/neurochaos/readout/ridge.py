@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from neurochaos._utils.blocks import row_blocks
-from neurochaos.readout.geometry import Distances
+from neurochaos.readout.geometry import Distances, product
 
 MAX_LANDMARKS = 1000
 SCORING_VALUES = 300_000
@@ -27,7 +27,7 @@ class Kernel:
     def __call__(self, points: np.ndarray) -> np.ndarray:
         similarity = self.curved(points)
         if self.linear:
-            similarity += self.linear * (points @ self.landmarks.T)
+            similarity += self.linear * product(points, self.landmarks.T)
         return similarity
 
     def curved(self, points: np.ndarray) -> np.ndarray:
@@ -49,9 +49,9 @@ class Ridge:
     intercept: np.ndarray
 
     def scores(self, points: np.ndarray) -> np.ndarray:
-        scores = self.kernel.curved(points) @ self.coefficients
+        scores = product(self.kernel.curved(points), self.coefficients)
         if self.kernel.linear:
-            scores += points @ self._slopes
+            scores += product(points, self._slopes)
         scores += self.intercept
         return scores
 

@@ -7,13 +7,13 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     """Positive shares that sum to 1, in proportion to ``exp(scores)``."""
     shares = np.exp(_less_largest(scores))
     shares /= shares.sum(axis=-1, keepdims=True)
-    return np.ascontiguousarray(shares)
+    return shares
 
 
 def log_softmax(scores: np.ndarray) -> np.ndarray:
     """The logarithm of the softmax, which stays finite where a share rounds to 0."""
     shifted = _less_largest(scores)
-    return np.ascontiguousarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
 
 
 def _less_largest(scores: np.ndarray) -> np.ndarray:
