@@ -6,7 +6,13 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from neurochaos.model.picks import representatives
-from neurochaos.readout.geometry import Distances, inverse_root, neighbours
+from neurochaos.readout.geometry import (
+    Distances,
+    inverse_root,
+    leading_axes,
+    neighbours,
+    principal_axes,
+)
 from neurochaos.readout.graph import Graph
 from neurochaos.readout.ridge import Kernel, Ridge, fit_ridges
 
@@ -54,6 +60,35 @@ def test_the_dual_ridge_is_the_ridge_on_all_landmarks(seed, n):
         fit_ridges(kernel, own, targets, weights, 0.4)[0] for own in (cloud, cloud.copy())
     )
     np.testing.assert_allclose(dual.scores(cloud + 0.1), primal.scores(cloud + 0.1), atol=1e-3)
+
+
+@given(seeds)
+def test_a_fold_that_is_subtracted_gives_the_ridge_without_it(seed):
+    cloud, targets, weights = points(seed, 40, 3), points(seed + 1, 40, 2), 1 + np.arange(40) / 40
+    kernel, folds = Kernel(cloud[:9], 0.3, 0.2), [np.arange(40) % 3 == i for i in range(2)]
+    ridges = fit_ridges(kernel, cloud, targets, weights, 0.4, folds)
+    for ridge, kept in zip(ridges, [~folds[0], ~folds[1], slice(None)], strict=True):
+        (plain,) = fit_ridges(kernel, cloud[kept], targets[kept], weights[kept], 0.4)
+        np.testing.assert_allclose(ridge.scores(cloud), plain.scores(cloud), atol=1e-6)
+
+
+@given(seeds)
+def test_leading_axes_of_wide_rows_are_the_principal_ones(seed):
+    rows = points(seed, 80, 4) * [9, 7, 5, 3] @ points(seed + 1, 4, 90) + points(seed + 2, 80, 90)
+    (variances, axes), (exact, exact_axes) = leading_axes(rows, 4), principal_axes(rows)
+    np.testing.assert_allclose(variances, exact[:4], rtol=1e-3)
+    np.testing.assert_allclose(np.linalg.norm(axes @ exact_axes[:4].T, axis=1), 1, atol=1e-3)
+
+
+def test_the_short_series_gives_the_potential_of_the_whole_walk():
+    found, distances = neighbours([points(0, 2500, 2)], [], 10)
+    graph, sources = Graph(found, distances[0]), np.zeros((2500, 2))
+    sources[:2] = (np.eye(2) - 0.5) / graph._degrees[:2]
+    plain = np.zeros_like(sources)
+    for _ in range(85):
+        plain = graph.step(plain) + sources
+    quick = graph.potentials(np.arange(2), np.eye(2), [np.arange(2)])[:, 0]
+    assert np.linalg.norm(quick - plain) < 0.01 * np.linalg.norm(plain)
 
 
 def test_folds_that_cross_the_graph_together_do_not_see_each_others_labels():

@@ -14,12 +14,13 @@ from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Values
 from neurochaos.data.options import Options
 from neurochaos.encoders.base import Details, Encoder
-from neurochaos.encoders.number_scale import SOFTNESS
+from neurochaos.encoders.number_scale import SOFTNESS, float_type
 from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import TABLES
 from neurochaos.readout.views import View
 
 _MOST_CATEGORIES = 256
+_MOST_CELLS, _LEAST_CODE_WIDTH = 40_000_000, 24
 # Two categories then lie as far apart as two typical numbers. Standardising inflates rare ones.
 _SCALE = 0.5**0.5 * SOFTNESS
 _MISSING, _UNSEEN = -1, -2
@@ -29,7 +30,9 @@ _MISSING, _UNSEEN = -1, -2
 class CategoryEncoder(Encoder):
     """One input for each of a column's commonest categories: 1 or 0, less the category's share.
 
-    `columns` gives each category's column.
+    `columns` gives each category's column. In a large table that would take far more memory than
+    the table does. So a column has at most `widest` inputs, and if it has more categories, each
+    gets a code of random signs, which keeps them about as far apart.
     """
 
     keeps = "their categories"
@@ -39,6 +42,7 @@ class CategoryEncoder(Encoder):
     columns: np.ndarray
     categories: np.ndarray
     shares: np.ndarray
+    widest: int
 
     @classmethod
     def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
@@ -76,29 +80,52 @@ class CategoryEncoder(Encoder):
             raise ValueError(
                 f"X has {len(categories):,} categories; the limit is {limits.COLUMNS:,} in all."
             )
-        return cls(np.array(columns, np.intp), np.array(categories, object), np.array(shares))
+        widest = _widest_code(np.bincount(np.array(columns, np.intp)), len(values["categories"]))
+        return cls(
+            np.array(columns, np.intp), np.array(categories, object), np.array(shares), widest
+        )
 
     def encode(self, values: Values) -> np.ndarray:
-        cells = values["categories"]
-        found = np.full(cells.shape, _MISSING)
-        for column, inputs in self._inputs_by_column.items():
-            found[:, column] = list(map(inputs.get, cells[:, column].tolist(), repeat(_UNSEEN)))
-        found = found[:, self.columns]
-        marks = (found == np.arange(len(self.columns))) - self.shares
-        marks[found == _MISSING] = 0
-        return marks / _SCALE
+        cells, width = values["categories"], len(self.sources)
+        inputs, start = np.empty((len(cells), width), float_type(width)), 0
+        for column, rows, codes in self._codes:
+            found = list(map(rows.get, cells[:, column].tolist(), repeat(_UNSEEN)))
+            inputs[:, start : start + codes.shape[1]] = codes[found]
+            start += codes.shape[1]
+        return inputs
 
     @cached_property
-    def _inputs_by_column(self) -> dict[int, dict[str, int]]:
-        inputs: dict[int, dict[str, int]] = {}
-        for number, column in enumerate(self.columns.tolist()):
-            inputs.setdefault(column, {"": _MISSING})[self.categories[number]] = number
-        return inputs
+    def _codes(self) -> list[tuple[int, dict[str, int], np.ndarray]]:
+        """Each column, with the row of its table that each category has, and that table.
+
+        A table's last two rows are for a category never seen and for a missing cell.
+        """
+        tables = []
+        for column, start, n in zip(
+            *np.unique(self.columns, return_index=True, return_counts=True), strict=True
+        ):
+            own = slice(start, start + n)
+            codes = np.eye(n + 2, n) - self.shares[own]
+            codes[_MISSING] = 0
+            if n > self.widest:
+                signs = np.random.default_rng(0).choice([-1, 1], (n, self.widest))
+                codes = codes @ signs / np.sqrt(self.widest)
+            rows = {"": _MISSING} | {name: row for row, name in enumerate(self.categories[own])}
+            tables.append((column, rows, codes / _SCALE))
+        return tables
 
     @property
     def views(self) -> list[View]:
-        return [View("table", len(self.columns), TABLES)]
+        return [View("table", len(self.sources), TABLES)]
 
-    @property
+    @cached_property
     def sources(self) -> np.ndarray:
-        return self.columns
+        columns, counts = np.unique(self.columns, return_counts=True)
+        return np.repeat(columns, np.minimum(counts, self.widest))
+
+
+def _widest_code(counts: np.ndarray, n_rows: int) -> int:
+    """The most inputs that a column may have, if the columns have these numbers of categories."""
+    widths = np.arange(_LEAST_CODE_WIDTH, _MOST_CATEGORIES + 1)
+    cells = n_rows * np.minimum(counts, widths[:, None]).sum(axis=1)
+    return int(widths[cells <= _MOST_CELLS].max(initial=_LEAST_CODE_WIDTH))

@@ -20,10 +20,14 @@ class Encoding:
 
     encoders: tuple[Encoder, ...]
 
+    @np.errstate(over="ignore")
     def inputs(self, values: tuple[Values, ...]) -> np.ndarray:
         """The inputs (rows, width) of these values."""
         pairs = zip(self.encoders, values, strict=True)
-        return self._join([encoder.encode(own) for encoder, own in pairs])
+        parts = [encoder.encode(own) for encoder, own in pairs]
+        # A few numbers beside a wide part must not double its precision, and so its cost.
+        dtype = max(parts, key=lambda part: part.shape[1]).dtype
+        return self._join([part.astype(dtype, copy=False) for part in parts])
 
     @cached_property
     def views(self) -> list[View]:

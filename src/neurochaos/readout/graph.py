@@ -1,8 +1,10 @@
 """Spread a few labels over a graph of neighbours, assuming nothing about class sizes."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.polynomial import chebyshev
 
 from neurochaos._utils.blocks import run_blocks
 
@@ -40,12 +42,16 @@ class Graph:
             result[rows, number] = (shares - shares.mean(axis=1)[:, None]) / self._degrees[rows]
         columns = result.reshape(n, -1)
 
+        # A random walk needs longer to cross a larger graph.
+        first, second, *later = _walk_series(round(1.7 * n**0.5))
+
         def flow(chosen: slice) -> None:
-            sources, potential = columns[labelled, chosen], columns[:, chosen]
-            # A random walk needs longer to cross a larger graph.
-            for _ in range(round(1.7 * n**0.5)):
-                potential = self._walk @ potential
-                potential[labelled] += sources
+            before = np.ascontiguousarray(columns[:, chosen])
+            term = self._walk @ before
+            potential = first * before + second * term
+            for coefficient in later:
+                before, term = term, 2 * (self._walk @ term) - before
+                potential += coefficient * term
             columns[:, chosen] = potential
 
         at_once = min(_COLUMNS_AT_ONCE, (columns.shape[1] + 1) // 2)
@@ -55,6 +61,13 @@ class Graph:
     def step(self, values: np.ndarray) -> np.ndarray:
         """Each point's values (points, any) replaced by the mean of its neighbours'."""
         return self._walk @ values
+
+
+@cache
+def _walk_series(n_steps: int) -> list[float]:
+    """``1 + walk + walk**2 + ...`` up to ``n_steps`` terms, as a far shorter Chebyshev series."""
+    degree = min(round(3 * n_steps**0.5), n_steps - 1)
+    return chebyshev.chebinterpolate(np.poly1d(np.ones(n_steps)), degree).tolist()
 
 
 def _link_matrix(nearest: np.ndarray, weights: np.ndarray) -> Any:

@@ -74,7 +74,7 @@ def _learn(
             columns,
             pool.population if view.settings.neurons else None,
             targets[sample],
-            weight,
+            weight * _fullness(stimuli[sample, columns], view.settings.least_spread),
         )
         for view, columns, weight in zip(pool.views, view_columns(pool.views), weights, strict=True)
         if weight
@@ -103,3 +103,8 @@ def _learn(
     # The ridge learns what the hints leave unexplained, so labels overrule them.
     readouts = fit(targets - 1 / n_classes - stimuli @ prototypes.T)
     return [replace(readout, prototypes=prototypes) for readout in readouts]
+
+
+def _fullness(stimuli: np.ndarray, least_spread: float) -> float:
+    """The share of its weight that a view keeps, given how far these stimuli spread."""
+    return min(float(stimuli.var(axis=0).mean()) / least_spread**2, 1.0) if least_spread else 1.0

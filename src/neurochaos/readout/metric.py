@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neurochaos._utils.blocks import row_blocks
 from neurochaos.neurons.population import Population
 from neurochaos.readout.geometry import principal_axes, product
 
@@ -22,7 +23,8 @@ _STIMULUS_SHARE = 0.6
 _SHRINKAGE = 0.7
 # A spread of stimuli that spans only a few steps of the population's response.
 _STEP = 0.02
-_MOST_INPUTS = 1024
+_FEWEST_INPUTS, _MOST_INPUTS, _NEARLY_ALL = 64, 1024, 0.95
+_BLOCK_VALUES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,10 +128,16 @@ def _most_telling(stimuli: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """All the columns, or of very many, those whose class means differ most beside their spread."""
     if stimuli.shape[1] <= _MOST_INPUTS:
         return np.arange(stimuli.shape[1])
+    (n, n_classes), most = targets.shape, _MOST_INPUTS
     _, between, total = _centre_in_place(stimuli.copy(), targets)
     # At one row a class, the last term leaves the columns with the widest gaps.
-    ratios = between / (total - between + total.mean() / len(targets) + 1e-30)
-    return np.sort(np.argpartition(-ratios, _MOST_INPUTS)[:_MOST_INPUTS])
+    ratios = between / (total - between + total.mean() / n + 1e-30)
+    order = np.argsort(-ratios, kind="stable")
+    if n >= stimuli.shape[1]:
+        # So many rows show what the columns tell beyond chance, and a few may tell nearly all.
+        told = np.cumsum(ratios[order] - (n_classes - 1) / n)
+        most = min(max(int(np.argmax(told >= _NEARLY_ALL * told[-1])) + 1, _FEWEST_INPUTS), most)
+    return np.sort(order[:most])
 
 
 def _centre_in_place(rows: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -137,7 +145,11 @@ def _centre_in_place(rows: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray,
     means = _class_means(rows, targets)
     centre = means.mean(axis=0)
     rows -= centre
-    total = row_weights(targets) @ np.square(rows) / len(rows)
+    weights, blocks = (
+        row_weights(targets) / len(rows),
+        row_blocks(len(rows), rows.shape[1], _BLOCK_VALUES),
+    )
+    total = np.sum([weights[block] @ np.square(rows[block]) for block in blocks], axis=0)
     return centre, np.minimum(means.var(axis=0), total), total
 
 

@@ -38,6 +38,8 @@ class Settings:
     mixture_odds: float = 0.0
     # Inputs that are already the responses of neurons need no more of them.
     neurons: bool = True
+    # A view whose labelled stimuli spread less than this counts for less, and is not magnified.
+    least_spread: float = 0.0
 
 
 def blend_settings(settings: Sequence[Settings], weights: np.ndarray) -> Settings:
