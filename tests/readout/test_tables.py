@@ -48,11 +48,13 @@ def test_only_positive_measurements_have_proportions():
     assert np.isfinite(proportions.inputs(np.array([[0.0] * 8, [np.nan] * 8, [1e308] * 8]))).all()
 
 
-@given(seeds, st.sampled_from([3, 400]))
-def test_the_scale_ignores_a_shift_and_standardises(seed, width):
-    numbers = np.random.default_rng(seed).gamma(2, size=(25, width)) * (-1) ** np.arange(width)
-    inputs = learn_scale(numbers).inputs(numbers)
-    np.testing.assert_allclose(learn_scale(numbers + 50).inputs(numbers + 50), inputs, atol=1e-3)
+@given(seeds, st.sampled_from([np.float32, np.float64]))
+def test_the_scale_ignores_a_shift_and_standardises(seed, dtype):
+    numbers = np.random.default_rng(seed).gamma(2, size=(25, 4)) * [1, -1, 1, -1]
+    inputs = learn_scale(numbers, dtype).inputs(numbers)
+    np.testing.assert_allclose(
+        learn_scale(numbers + 50, dtype).inputs(numbers + 50), inputs, atol=1e-3
+    )
     np.testing.assert_allclose(inputs.std(axis=0), 1 / 3, atol=1e-3)
     assert (np.diff(np.take_along_axis(inputs, numbers.argsort(axis=0), 0), axis=0) >= 0).all()
 

@@ -11,7 +11,7 @@ from neurochaos.data.number_columns import as_numbers, read_number_columns, unit
 from neurochaos.data.options import Options
 from neurochaos.encoders.base import Details, Encoder
 from neurochaos.encoders.number_proportions import Proportions, learn_proportions
-from neurochaos.encoders.number_scale import NumberScale, learn_scale
+from neurochaos.encoders.number_scale import NumberScale, float_type, learn_scale
 from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import TABLES
 from neurochaos.readout.views import View
@@ -61,7 +61,8 @@ class NumberEncoder(Encoder):
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
         stand_ins = _learn_stand_ins(values["numbers"])
         numbers = _fill(values["numbers"], stand_ins)
-        return cls(stand_ins, learn_scale(numbers), learn_proportions(numbers))
+        scale = learn_scale(numbers, float_type(numbers.shape[1]))
+        return cls(stand_ins, scale, learn_proportions(numbers))
 
     def encode(self, values: Values) -> np.ndarray:
         numbers = _fill(values["numbers"], self.stand_ins)

@@ -15,6 +15,7 @@ class NumberScale:
     """For the `columns` that vary: standardise, pull in the long tail, and standardise again.
 
     The first step uses `mean` and `spread`, the second `bend`, and the last `centre` and `scale`.
+    Files of `ChaosPopulation` keep these fields for ever, so their meaning must not change.
     """
 
     columns: np.ndarray
@@ -29,20 +30,22 @@ class NumberScale:
         """One input for each of those columns, with 0 for a missing cell."""
         if len(self.columns) < numbers.shape[1]:
             numbers = numbers.take(self.columns, axis=1)
-        values = _unskew(_standardise(numbers, self.mean, self.spread, self.bend.dtype), self.bend)
+        values = _unskew(
+            _standardise(numbers, self.mean, self.spread, self.bend.dtype.type), self.bend
+        )
         values -= self.centre
         values /= self.scale
         values[np.isnan(values)] = 0
         return values
 
 
-def float_type(width: int) -> np.dtype:
+def float_type(width: int) -> type:
     """Single precision for wide inputs, where it halves the time and memory of all that follows."""
-    return np.dtype(np.float32 if width > _MOST_DOUBLE_INPUTS else np.float64)
+    return np.float32 if width > _MOST_DOUBLE_INPUTS else np.float64
 
 
-def learn_scale(numbers: np.ndarray) -> NumberScale:
-    """Learn from floats (rows, columns), with NaN for a missing cell."""
+def learn_scale(numbers: np.ndarray, dtype: type = np.float64) -> NumberScale:
+    """Learn from floats (rows, columns), with NaN for a missing cell. Inputs will be of `dtype`."""
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
     peak = np.maximum(-low, high)
     columns = np.flatnonzero(high / 2 - low / 2 > 1e-15 * peak)  # by more than rounding
@@ -50,18 +53,18 @@ def learn_scale(numbers: np.ndarray) -> NumberScale:
         numbers, peak = numbers.take(columns, axis=1), peak[columns]
     # Divided by the peak, no value's square overflows or vanishes.
     mean, spread = (peak * moment for moment in _moments(numbers / peak))
-    standard = _standardise(numbers, mean, spread, float_type(len(columns)))
+    standard = _standardise(numbers, mean, spread, dtype)
     filled = np.where(np.isnan(standard), 0, standard)
     skew = np.einsum("ij,ij,ij->j", filled, filled, filled) / len(numbers)
     bend = _MOST_BEND * np.tanh(skew / 2)
-    least = 100 * np.finfo(bend.dtype).eps ** 0.5  # a smaller bend would be lost in rounding
-    bend[np.abs(bend) < least] = least
+    least = 1e-9 if dtype is np.float64 else 0.01  # a smaller bend would be lost in rounding
+    bend[np.abs(bend) <= least] = least
     centre, scale = _moments(_unskew(standard, bend))
-    return NumberScale(columns, mean, spread, bend, centre, np.copysign(SOFTNESS * scale, bend))
+    return NumberScale(columns, mean, spread, bend, centre, SOFTNESS * scale)
 
 
 def _standardise(
-    numbers: np.ndarray, mean: np.ndarray, spread: np.ndarray, dtype: np.dtype
+    numbers: np.ndarray, mean: np.ndarray, spread: np.ndarray, dtype: type
 ) -> np.ndarray:
     if numbers.shape[1] <= _MOST_NARROW_INPUTS:
         numbers = np.asfortranarray(numbers)  # NumPy is slow along short rows
@@ -69,12 +72,13 @@ def _standardise(
 
 
 def _unskew(values: np.ndarray, bend: np.ndarray) -> np.ndarray:
-    """`1 + bend * values` in place, with the part above 1 pulled in along a logarithm."""
+    """In place, pull the side that `bend` points to in along a logarithm."""
     values *= bend
-    values += 1
-    tail = np.maximum(values, 1)
-    np.minimum(values, 1, out=values)
-    values += np.log(tail, out=tail)
+    tail = np.maximum(values, 0)
+    np.minimum(values, 0, out=values)
+    # In single precision, only the plain logarithm uses the processor's vector instructions.
+    values += np.log1p(tail) if tail.dtype == np.float64 else np.log(tail + 1)
+    values /= bend
     return values
 
 

@@ -67,7 +67,8 @@ class Graph:
 def _walk_series(n_steps: int) -> list[float]:
     """``1 + walk + walk**2 + ...`` up to ``n_steps`` terms, as a far shorter Chebyshev series."""
     degree = min(round(3 * n_steps**0.5), n_steps - 1)
-    return chebyshev.chebinterpolate(np.poly1d(np.ones(n_steps)), degree).tolist()
+    nodes = chebyshev.chebpts1(degree + 1)
+    return chebyshev.chebfit(nodes, np.polyval(np.ones(n_steps), nodes), degree).tolist()
 
 
 def _link_matrix(nearest: np.ndarray, weights: np.ndarray) -> Any:
