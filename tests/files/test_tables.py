@@ -163,6 +163,21 @@ def test_only_specimens_are_rows(tmp_path, text, first_column):
         assert read(source)[1].columns[0].tolist() == first_column
 
 
+def test_an_average_in_place_of_a_well_is_no_row(tmp_path):
+    wells = ["A1", "A2", "A3", "A4", "Average", "B1", "B2", "B3", "B4", "Average"]
+    lines = [f"r,2,x,{well},{i}.5,{'average' if i % 3 else 'good'}" for i, well in enumerate(wells)]
+    found = columns(save(tmp_path, "\n".join(["run,day,dye,well,conc,kind", *lines])))
+    assert found["well"] == [well for well in wells if well != "Average"]
+
+
+def test_a_narrow_table_below_a_wide_one_is_left_alone(tmp_path):
+    spectra = "nm,a,b,c,d,e,f\n" + "".join(f"{400 + i},1.5,2,3,4,5,{i}\n" for i in range(5))
+    path = save(tmp_path, spectra + "\nResults\n,1,2\nA,0.5,0.7\n")
+    assert len(read(path)[1]) == 5
+    turned = columns(rewrite(path, samples_in_columns=True), samples_in_columns=True)
+    assert ("A" not in turned, turned["kind_predicted"]) == (True, ["a"] * 6)
+
+
 def test_a_summary_at_the_end_of_a_long_file_is_no_row(tmp_path):
     text = XRF + XRF.partition("\n")[2] * 100 + "9\tAve of 606\t29.67\t47.75\n"
     assert len(read(save(tmp_path, text))[1]) == 606
@@ -238,6 +253,18 @@ def test_a_matrix_from_r_is_recognised_but_turned_only_on_request(tmp_path):
     assert columns(output)["column_1"] == ["s1", "s2", "s3"]
     named = save(tmp_path, "gene\t" + path.read_text())
     assert "add --samples-in-columns" in open_table(named).description
+
+
+def test_the_inputs_of_a_model_turn_a_table_without_labels(tmp_path):
+    path = save(tmp_path, ACROSS.replace("Label,KO,KO,,WT\n", ""))
+    assert list(columns(path, inputs=["m1", "m0"])) == ["Sample", "m0", "m1"]
+    assert list(columns(path, inputs=["s1"])) == ["Sample", "s1", "s2", "s3", "s4"]
+
+
+@pytest.mark.parametrize(("name", "noun"), [("a.HEIC", "image"), ("a.wav", "sound")])
+def test_one_picture_or_sound_is_no_table(tmp_path, name, noun):
+    with pytest.raises(ValueError, match=f"is one {noun}"):
+        open_table(save(tmp_path, b"RIFF", name))
 
 
 def test_a_word_in_the_first_column_does_not_turn_a_table(tmp_path):

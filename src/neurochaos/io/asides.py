@@ -25,7 +25,9 @@ _STATISTIC = re.compile(
     re.IGNORECASE,
 )
 _STATISTIC_LINE = re.compile(rf"\n(?=[a-z%]){_STATISTIC.pattern}\n", re.IGNORECASE)
-NAMING_COLUMNS = 3  # a summary row has its name in one of the first few columns
+NAMING_COLUMNS = 3  # a summary row is named in one of the first few columns, or in place of a code
+_EXAMINED_COLUMNS = 40
+_CODE = re.compile(r"[^\W\d]+[-_ ]?\d+")
 _REMARK = re.compile(r"# |[^\W\d]+: ")
 _CLOSING_ROWS = 8  # how far from the end a summary row with no known name is looked for
 
@@ -41,8 +43,10 @@ class Asides:
         full = [row for row in rows if any(row[1:]) and not self._is_sparse(row)] or rows
         columns = [
             [row[i] for row in full if i < len(row) and row[i].strip()]
-            for i in range(NAMING_COLUMNS)
+            for i in range(_EXAMINED_COLUMNS)
         ]
+        self._code_columns = [i for i, cells in enumerate(columns) if _are_codes(cells)]
+        columns = columns[:NAMING_COLUMNS]
         self._holds_numbers = [2 * sum(map(is_number, cells)) > len(cells) for cells in columns]
         self._holds_ids = [len(set(cells)) >= max(0.8 * len(full), 8) for cells in columns]
         self._shapes = Counter(map(_shape, columns[0]))
@@ -59,6 +63,8 @@ class Asides:
 
     def is_footer(self, row: Sequence[str]) -> bool:
         """Whether a row below an empty one is a setting or a title, and no specimen."""
+        if 2 * len(row) < self._usual_filling:
+            return True
         if not self._is_sparse(row) or is_number(row[0]) or _shape(row[0]) in self._shapes:
             return False
         return self.is_note(row[0]) or not any(map(is_number, self._in_numeric_columns(row)))
@@ -82,8 +88,8 @@ class Asides:
     def summaries(self, cells: np.ndarray, is_last: bool, is_whole: bool) -> list[int]:
         """The rows that hold totals, means and the like. The flags tell the block's place."""
         names: dict[int, tuple[int, re.Match[str]]] = {}
-        for column, texts in reversed(list(enumerate(cells.T[:NAMING_COLUMNS].tolist()))):
-            if names_a_statistic(texts):
+        for column in sorted({*range(NAMING_COLUMNS), *self._code_columns}, reverse=True):
+            if column < cells.shape[1] and names_a_statistic(texts := cells[:, column].tolist()):
                 matches = enumerate(map(_STATISTIC.fullmatch, texts))
                 names |= {row: (column, match) for row, match in matches if match}
         is_small = is_whole and len(cells) <= limits.HEAD_ROWS
@@ -110,19 +116,25 @@ class Asides:
         self, cells: np.ndarray, row: int, column: int, name: re.Match[str], ends_table: bool
     ) -> bool:
         """`average` may be a label, `SD` an id, and `total` either, unless it comes last."""
-        if name["count"]:
+        is_main = bool(name["total"] or name["centre"])
+        if name["count"] or (is_main and column in self._code_columns):
             return True
-        if any(cells[row, :column]):
+        if column >= NAMING_COLUMNS or any(cells[row, :column]):
             return False
         if name["total"] and ends_table and (cells[:, column] == name[0]).sum() == 1:
             return True
-        is_main = bool(name["total"] or name["centre"])
         return self._holds_numbers[column] or (self._holds_ids[column] and is_main)
 
 
 def names_a_statistic(cells: list[str]) -> bool:
     """Whether any cell is a word such as `Mean`. One search is quicker than one for each cell."""
     return _STATISTIC_LINE.search("\n".join(["", *cells, ""])) is not None
+
+
+def _are_codes(cells: list[str]) -> bool:
+    """Whether most cells are different codes, such as the wells `A1` and `B12`."""
+    codes = {cell for cell in cells if _CODE.fullmatch(cell)}
+    return len(codes) >= max(0.6 * len(cells), 8)
 
 
 def _filling(row: Sequence[str]) -> int:
@@ -137,7 +149,7 @@ def _shape(cell: str) -> str:
 def _share_summed_up(row: np.ndarray, specimens: np.ndarray, follows_summary: bool) -> float:
     """The share of a row's numbers that are the same statistic of the numbers above them."""
     matches = []
-    for column in [i for i, cell in enumerate(row[:40]) if is_number(cell)][:12]:
+    for column in [i for i, cell in enumerate(row[:_EXAMINED_COLUMNS]) if is_number(cell)][:12]:
         mark = "," if re.search(r",\d*$", row[column]) else "."
         above = np.array([read_number(cell, mark) for cell in specimens[:, column]])
         above = above[np.abs(above) < 1e100]

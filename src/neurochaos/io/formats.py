@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from neurochaos.data.images import IMAGE_ENDINGS
+from neurochaos.data.sounds import SOUND_ENDINGS
 from neurochaos.io.delimited import TextTable
 from neurochaos.io.table import Hints, Table
 from neurochaos.io.transposed import right_way_round
@@ -77,8 +79,9 @@ def open_table(path: Path, hints: Hints | None = None) -> Table:
         return right_way_round(WorkbookTable(path, hints))
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError(f"{path} is an old or locked Excel file: save it as plain .xlsx or CSV.")
-    if start.startswith((b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"RIFF")):
-        raise ValueError(f"{path} is one image: name the folder that holds the images.")
+    if path.suffix.lower() in (*IMAGE_ENDINGS, *SOUND_ENDINGS):
+        noun = "image" if path.suffix.lower() in IMAGE_ENDINGS else "sound"
+        raise ValueError(f"{path} is one {noun}: name the folder that holds the {noun}s.")
     if start.startswith(b"PAR1") and (b"\0" in start or kind_of_name(path) == "parquet"):
         return _open_parquet(path, hints, [path])
     if start and kind_of_name(path) == "parquet":

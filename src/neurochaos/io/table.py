@@ -31,6 +31,7 @@ class Hints:
     header: int | None = None  # its line, or 0 for none
     sheet: str | None = None
     label: str | None = None  # if it names a row and no column, the samples are in columns
+    inputs: Sequence[str] = ()  # those of a saved model, which may likewise name rows
     samples_in_columns: bool = False
 
 

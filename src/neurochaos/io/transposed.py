@@ -36,6 +36,9 @@ class TransposedTable(GridTable):
         rows = rows[self.top :]
         while rows and not any(rows[-1]):
             rows.pop()
+        # Short rows below an empty one belong to a footer or to another table.
+        gap = next((i for i, row in enumerate(rows) if not any(row)), len(rows))
+        rows[gap:] = [row if 2 * len(row) > len(rows[0]) else [] for row in rows[gap:]]
         # R leaves out the corner above the names of the rows.
         self.shift = int(len(rows) > 1 and {len(row) - len(rows[0]) for row in rows[1:]} == {1})
         if self.shift:
@@ -68,11 +71,18 @@ def right_way_round(table: GridTable) -> GridTable:
     """The table with a row for each sample, whichever way the file has them."""
     if table.hints.samples_in_columns:
         return TransposedTable(table)
+    inputs = table.hints.inputs
+    if inputs and all(table.find(name) is not None for name in inputs):
+        return table
     head = next(table.records()).rows
     body = [row[table.left :] for row in head[table.layout.start :] if any(row[table.left + 1 :])]
     if len(table.names) < 3 or not body or not _could_name_variables([row[0] for row in body]):
         return table
-    holds_numbers = 2 * sum(map(_is_word, body[len(body) // 2][1:])) < len(body[0]) - 1
+    cells = [cell for row in body[:20] for cell in row[1:50]]
+    holds_numbers = 2 * sum(map(_is_word, cells)) < len(cells)
+    keys = set(map(name_key, inputs))
+    if 2 * sum(name_key(tidy(row[0])) in keys for row in body) > min(len(body), len(keys)):
+        return TransposedTable(table)
     if _has_row_of_labels(table, holds_numbers):
         return TransposedTable(table)
     names_variables = _VARIABLE_WORDS.intersection(words(table.names[table.left]))
