@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 from neurochaos.cli import main
+from neurochaos.networks.catalogue import ENGLISH, VISION
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -33,7 +34,9 @@ def scratch(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if "```" in p.read_text("utf-8")], ids=lambda p: p.name
 )
-def test_examples_run(page, scratch):
+def test_examples_run(page, scratch, needs):
+    if re.search("examples/(tickets|photos)", page.read_text("utf-8")):
+        needs(ENGLISH, VISION)
     namespace = {}
     for language, code in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
         if language == "python":

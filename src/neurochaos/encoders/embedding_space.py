@@ -5,34 +5,42 @@ from typing import Self
 
 import numpy as np
 
-from neurochaos.readout.cosine import unit_rows
+from neurochaos.readout.cosine import lengths, unit_rows
 from neurochaos.readout.geometry import principal_axes
 
 _SPREAD = 0.25  # of a typical input
+_FULL_LENGTH = 0.6  # as a share of the median length
 
 
 @dataclass(frozen=True, eq=False)
 class EmbeddingSpace:
-    """The mean of the embeddings, and perhaps their main axes. A row of zeros is a missing one."""
+    """The mean of the embeddings, and perhaps their main axes. A row of zeros is a missing one.
+
+    An embedding that is shorter than `full_length` says less than usual, so its inputs shrink.
+    """
 
     centre: np.ndarray
     axes: np.ndarray | None
+    full_length: float
 
     @classmethod
     def learn(cls, embeddings: np.ndarray, most_axes: int | None = None) -> Self:
-        present = unit_rows(embeddings[embeddings.any(axis=1)].astype(np.float32))
-        centre = present.sum(axis=0) / max(len(present), 1)
-        if len(present) < 2 or not np.ptp(present, axis=0).any():
-            return cls(centre, np.empty((0, len(centre)), np.float32))
-        return cls(centre, principal_axes(present - centre)[1][:most_axes] if most_axes else None)
+        present = embeddings[embeddings.any(axis=1)].astype(np.float32)
+        directions = unit_rows(present)
+        if len(present) < 2 or not np.ptp(directions, axis=0).any():
+            return cls(np.zeros(present.shape[1], np.float32), present[:0], 1.0)
+        centre = directions.mean(axis=0)
+        axes = principal_axes(directions - centre)[1][:most_axes] if most_axes else None
+        return cls(centre, axes, _FULL_LENGTH * float(np.median(lengths(present))))
 
     @property
     def width(self) -> int:
         return len(self.centre if self.axes is None else self.axes)
 
     def inputs(self, embeddings: np.ndarray) -> np.ndarray:
-        directions = unit_rows(unit_rows(embeddings.astype(np.float32)) - self.centre)
-        directions[~embeddings.any(axis=1)] = 0
+        embeddings = embeddings.astype(np.float32)
+        directions = unit_rows(embeddings) - self.centre
         if self.axes is not None:
-            directions = unit_rows(directions @ self.axes.T)
-        return directions * np.float32(_SPREAD * self.width**0.5)
+            directions = directions @ self.axes.T
+        fullness = np.minimum(np.linalg.norm(embeddings, axis=1) / self.full_length, 1)
+        return unit_rows(directions) * (_SPREAD * self.width**0.5 * fullness[:, None])

@@ -20,6 +20,7 @@ from neurochaos.networks.catalogue import network_named
 from neurochaos.networks.files import networks_folder
 from neurochaos.networks.texts import choose_network, embed_texts
 from neurochaos.neurons.population import Population
+from neurochaos.readout.cosine import unit_rows
 from neurochaos.readout.settings import EMBEDDINGS
 from neurochaos.readout.views import View
 
@@ -27,6 +28,8 @@ MOST_CHARACTERS = 100_000
 _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 300, 1000
 
 _SETTINGS = replace(EMBEDDINGS, temperature=3.6, pool_discount=0.25)
+# Texts of one class share few words, so their labels need more axes and more steps to spread.
+_WORD_SETTINGS = replace(_SETTINGS, dimensions=80, smoothing=4, revisions=4)
 # Each view's weight before any evidence. The network's embeddings come in this order.
 _WEIGHTS = {"words": 0.5, "meaning": 1.0, "style": 0.5, "opening": 0.05}
 _MOST_AXES = {"style": 64, "opening": 32}  # the lesser views lose nothing by being narrow
@@ -100,7 +103,12 @@ class TextEncoder(Encoder):
     @property
     def views(self) -> list[View]:
         return [
-            View(name, space.width, _SETTINGS, self.weight * _WEIGHTS[name])
+            View(
+                name,
+                space.width,
+                _WORD_SETTINGS if name == "words" else _SETTINGS,
+                self.weight * _WEIGHTS[name],
+            )
             for name, space in zip(_WEIGHTS, self.spaces, strict=False)
         ]
 
@@ -112,7 +120,7 @@ class TextEncoder(Encoder):
         if self.network:
             folder = networks_folder(options.pretrained)
             meanings = embed_texts(phrases, network_named(*self.network), folder)[:, 0]
-            parts[1] = self.spaces[1].inputs(meanings)
+            parts[1] = self.spaces[1].inputs(unit_rows(meanings.astype(np.float32)))
         elif self.spaces[0].width:
             parts[0] = self.words.place_names(phrases)
         prototypes = np.hstack(parts)
@@ -154,7 +162,10 @@ def _openings(texts: np.ndarray) -> list[str]:
 
 
 def _embeddings(values: Values) -> list[np.ndarray]:
-    return list(values["embeddings"].swapaxes(0, 1)) if "embeddings" in values else []
+    """Each of the network's embeddings at length 1, since longer texts have shorter ones."""
+    if "embeddings" not in values:
+        return []
+    return list(unit_rows(values["embeddings"].astype(np.float32)).swapaxes(0, 1))
 
 
 def _as_phrase(class_name: str) -> str:

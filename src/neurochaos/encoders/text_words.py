@@ -12,19 +12,24 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+
+from neurochaos._utils.blocks import row_blocks, spaced
 
 if TYPE_CHECKING:  # SciPy is slow to import, and tables do without it
     from scipy.sparse import csr_array
 
 _MOST_TERMS = 12_000  # of each sort
 _MOST_AXES = 128
+_LEARNING_CHARACTERS, _BLOCK_CHARACTERS = 3_000_000, 500_000  # which bound time and memory
 _SPARE_AXES, _REFINEMENTS = 16, 3
 _LEAST_NAME_SHARE = 0.3  # of the texts in a class of mean size, that use a word of its name
 _PUNCTUATION = r"!-/:-@\[-`{-~\u2000-\u206f\u3000-\u303f"
 _WORD = re.compile(rf"[^\s{_PUNCTUATION}]+|\S")  # `\w` would split Indian scripts at each vowel
+_DIGIT = re.compile(r"\d")
 _FIRST_IDEOGRAPH = "\u2e80"
 
 
@@ -43,19 +48,24 @@ class Vocabulary:
         return cls(hashes[kept], shares.astype(np.float32))
 
     def weigh(self, counts: csr_array, hashes: np.ndarray) -> csr_array:
-        """The weights (texts, known terms), at unit length, from the counts of some terms."""
+        """The weights (texts, known terms), from the counts of the terms with these hashes.
+
+        A text's weights have length 1 together with those of its unknown terms, which are rare.
+        """
         _, found, known = np.intersect1d(hashes, self.hashes, True, return_indices=True)
-        counts = counts[:, found].sorted_indices()
-        terms = known[counts.indices]
-        weights = (1 + np.log(counts.data)) * (1 - np.log(self.shares[terms]))
+        shares = np.full(len(hashes), self.shares.min(initial=1))
+        shares[found] = self.shares[known]
+        counts = counts.sorted_indices()
+        weights = (1 + np.log(counts.data)) * (1 - np.log(shares[counts.indices]))
         rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
         weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
-        return _sparse(weights, terms, counts.indptr, len(self.hashes))
+        kept = _sparse(weights, counts.indices, counts.indptr, len(hashes))[:, found]
+        return _sparse(kept.data, known[kept.indices], kept.indptr, len(self.hashes))
 
 
 @dataclass(frozen=True, eq=False)
 class WordSpace:
-    """`axes` has a row for each word and then for each piece."""
+    """`axes` has a row for each word or pair of words, and then for each piece."""
 
     words: Vocabulary
     pieces: Vocabulary
@@ -63,8 +73,9 @@ class WordSpace:
 
     @classmethod
     def learn(cls, texts: Sequence[str]) -> tuple[Self, np.ndarray]:
-        """The space of these texts, and their places in it."""
-        of_words, of_pieces = _count_terms(texts)
+        """The space of these texts, and the places of those that it was learned from."""
+        sample = spaced(len(texts), max(_LEARNING_CHARACTERS // _mean_length(texts), _MOST_AXES))
+        of_words, of_pieces = _count_terms([texts[row] for row in sample])
         words, pieces = Vocabulary.learn(*of_words), Vocabulary.learn(*of_pieces)
         weights = _beside(words.weigh(*of_words), pieces.weigh(*of_pieces))
         space = cls(words, pieces, _main_axes(weights).astype(np.float16))
@@ -72,9 +83,12 @@ class WordSpace:
 
     def place(self, texts: Sequence[str]) -> np.ndarray:
         """Each text's place in the space, or zeros if it has no known term."""
-        of_words, of_pieces = _count_terms(texts)
-        weights = _beside(self.words.weigh(*of_words), self.pieces.weigh(*of_pieces))
-        return weights @ self._full_axes
+        places = np.empty((len(texts), self.axes.shape[1]), np.float32)
+        for rows in row_blocks(len(texts), _mean_length(texts), _BLOCK_CHARACTERS):
+            of_words, of_pieces = _count_terms(texts[rows])
+            weights = _beside(self.words.weigh(*of_words), self.pieces.weigh(*of_pieces))
+            places[rows] = weights @ self._full_axes
+        return places
 
     def place_names(self, names: Sequence[str]) -> np.ndarray:
         """The places of class names, by their whole words, or zeros if the texts seldom use them.
@@ -97,15 +111,21 @@ def split_words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
+def _mean_length(texts: Sequence[str]) -> int:
+    return 1 + sum(map(len, texts)) // max(len(texts), 1)
+
+
 def _count_terms(
     texts: Sequence[str],
 ) -> tuple[tuple[csr_array, np.ndarray], tuple[csr_array, np.ndarray]]:
-    """For words and then for pieces: the counts (texts, terms), and the terms' sorted hashes."""
+    """For words with their pairs, and then for pieces: counts (texts, terms) and sorted hashes."""
     words = [split_words(text) for text in texts]
-    counts, hashes = _count(words)
+    counts, hashes = _count(own + _pairs(own) for own in words)
     word_of = {_hash(word): word for word in sorted({word for own in words for word in own})}
     # Each distinct word is cut up once, however often it occurs.
-    in_words, piece_hashes = _count(_pieces(word_of[key]) for key in hashes.tolist())
+    in_words, piece_hashes = _count(
+        _pieces(word_of[key]) if key in word_of else [] for key in hashes.tolist()
+    )
     return (counts, hashes), (counts @ in_words, piece_hashes)
 
 
@@ -138,8 +158,14 @@ def _hash(term: str) -> int:
     return zlib.crc32(term.encode())
 
 
+def _pairs(words: list[str]) -> list[str]:
+    """Each word with the one before it. The first has none, which marks it as the first."""
+    return [f"{before} {word}" for before, word in pairwise(["", *words])]
+
+
 def _pieces(word: str) -> list[str]:
     """Runs of 3 to 5 letters, or of 1 or 2 in scripts where one character says as much."""
+    word = _DIGIT.sub("0", word)  # so that prices, dates or phone numbers resemble each other
     if max(word) >= _FIRST_IDEOGRAPH:
         sizes = range(1, 3)
     else:
