@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 from openpyxl.worksheet.table import Table as ExcelTable
 
 from neurochaos._utils import limits
+from neurochaos.cli import main
 from neurochaos.data.cells import as_text
 from neurochaos.data.numbers import read_numbers
 from neurochaos.io.formats import open_table
@@ -127,6 +128,35 @@ def test_a_table_saved_another_way_has_the_same_cells_and_takes_the_same_edits(
     assert list(zip(*numbers, strict=True)) == values
     assert block.columns[3].tolist() == [edits.get(i, old or "") for i, old in enumerate(labels)]
     assert block.columns[4].tolist() == ["a"] * len(values)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_table_saved_another_way_gets_the_same_answers(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    values = (rng.normal(3, 1, (20, 2)) + np.arange(20)[:, None] % 2).round(3).tolist()
+    labels = ["oak", "pine tree"] * 2 + [None] * 16
+    rows = [["id", "x", "y", "kind"], *([f"S{i}", *values[i], labels[i]] for i in range(20))]
+    answers = []
+    for form in FORMS:
+        (folder := tmp_path / form).mkdir()
+        path = save_as(form, folder, rows)
+        output = path.with_stem("out")
+        assert main(["label", str(path), "--label", "kind", "-o", str(output)]) == 0
+        table, block = read(output, label="kind")
+        confidence = read_numbers(block.columns[5], table.marks[5])
+        answers.append((block.columns[4].tolist(), confidence.tolist()))
+    assert answers == [answers[0]] * len(FORMS)
+    assert set(answers[0][0]) == {"oak", "pine tree"}
+
+
+@pytest.mark.parametrize("form", ["xlsx", "across"])
+def test_answers_go_to_the_rows_that_were_read_even_if_the_file_changes(tmp_path, form):
+    rows = [["id", "x", "y", "kind"], *([f"S{i}", i + 0.5, 2, "ab"[i % 2]] for i in range(5))]
+    table = open_table(path := save_as(form, tmp_path, rows), Hints(label="kind"))
+    save_as(form, tmp_path, [rows[0], *rows[:0:-1]])
+    answers = [(block, {"copy": pd.Categorical(block.columns[0])}) for block in table.blocks()]
+    table.write(output := path.with_stem("out"), answers, [])
+    assert (written := columns(output, label="kind"))["copy"] == written["id"]
 
 
 # Rows that are no specimens, and specimens that look like none

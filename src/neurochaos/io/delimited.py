@@ -182,7 +182,7 @@ class TextTable(GridTable):
         return self.marks.count(",") > len(self.names) / 2
 
     def patch(self, target: Path | None, changes: Changes) -> None:
-        lines = [raw for records in self.records() for raw in records.raw]
+        lines = [raw for records in self.held for raw in records.raw]
         if max(changes, default=0) >= len(lines):
             lines[-1] = split_end(lines[-1])[0] + (split_end(lines[-1])[1] or self.newline)
             lines += [self.newline] * (max(changes) + 1 - len(lines))

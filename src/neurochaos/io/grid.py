@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, cached_property, partial
 from itertools import count
 from pathlib import Path
 from statistics import mode
@@ -61,6 +61,16 @@ class GridTable(Table):
     @abstractmethod
     def patch(self, target: Path | None, changes: Changes) -> None:
         """Write a copy of the file with these cells changed. They may lie beyond its edges."""
+
+    @cached_property
+    def held(self) -> list[Records]:
+        """Every row of the file, read once."""
+        held, cure = [], "save the table with a row for each sample"
+        for records in self.records():
+            held.append(records)
+            cells = int(records.lines[-1]) * len(self.names)
+            limits.check_limit(cells, limits.WORKBOOK_CELLS, "cells", cure)
+        return held
 
     def stored_as(self, text: str, row: int | None = None, column: int | None = None) -> Any:
         """A label as the file would store it in this row or in this column."""
@@ -223,7 +233,11 @@ class GridTable(Table):
         """
         changes: Changes = {}
         dropped = {self.names[column]: column for column in drop}
-        emptied = dict.fromkeys(drop)
+        emptied, stored_as = dict.fromkeys(drop), cache(self.stored_as)
+
+        def stored(labels: int | None, value: Any) -> Any:
+            return stored_as(value, column=labels) if isinstance(value, str) else value
+
         for block, added in answers:
             staying = [i for i, name in enumerate(self.names) if i not in drop or name in added]
             free = count(max(staying) + 1)
@@ -236,12 +250,9 @@ class GridTable(Table):
             changes |= {line - 1: header for line in records.lines[roles == HEADER].tolist()}
             changes |= {row: emptied.copy() for row in rows}
             for place, (name, column) in zip(places, added.items(), strict=True):
-                values = spell(column, partial(self._stored, self.answered_column(name)), None)
+                values = spell(column, partial(stored, self.answered_column(name)), None)
                 for row, value in zip(rows, values.tolist(), strict=True):
                     changes[row][place] = value
             for (row, column), text in block.edits.items():
-                changes[rows[row]][column] = self._stored(column, text) if text else None
+                changes[rows[row]][column] = stored(column, text) if text else None
         return changes
-
-    def _stored(self, labels: int | None, value: Any) -> Any:
-        return self.stored_as(value, column=labels) if isinstance(value, str) else value

@@ -3,6 +3,7 @@
 Libraries load a workbook and save it anew, which loses the results of formulas, and more.
 """
 
+import io
 import posixpath
 import re
 import shutil
@@ -46,9 +47,9 @@ def _attribute(tag: str, name: str) -> str:
 class SheetXml:
     """One sheet's XML, and the parts of the workbook that must change with it."""
 
-    def __init__(self, path: Path, title: str) -> None:
-        self.path = path
-        with zipfile.ZipFile(path) as archive:
+    def __init__(self, path: Path, content: bytes, title: str) -> None:
+        self.path, self.content = path, content
+        with self._archive() as archive:
             book = next(iter(_related(archive, "", "officeDocument").values()))
             sheets = ElementTree.fromstring(archive.read(book)).iterfind("{*}sheets/*")
             sheet = next(sheet for sheet in sheets if sheet.get("name") == title)
@@ -59,6 +60,9 @@ class SheetXml:
             self.book_links = _links_of(book)
             self.xml = archive.read(self.part).decode()
         self.prefix = re.findall(r"<(\w+:|)sheetData", self.xml[: 1 << 22])[0]
+
+    def _archive(self) -> zipfile.ZipFile:
+        return zipfile.ZipFile(io.BytesIO(self.content))
 
     def _element(self, name: str) -> re.Pattern[str]:
         """Matches a whole element, giving its attributes and its content."""
@@ -101,7 +105,7 @@ class SheetXml:
 
     def insert_row(self, row: int) -> None:
         """Move this row and all below it down by one."""
-        with zipfile.ZipFile(self.path) as archive:
+        with self._archive() as archive:
             names = [name for name in archive.namelist() if name.endswith(".xml")]
             has_formulas = any(re.search(rb"[<:]f[ >]", archive.read(name)) for name in names)
             if has_formulas or self.tables or _related(archive, self.part, "comments"):
@@ -127,7 +131,7 @@ class SheetXml:
         above = re.sub(r'(?<=dimension ref=")[^"]*', f"A1:{corner}", self.xml[:start])
         below = _widened(self.xml[end:], width, last_column)
         texts = {self.part: "".join([above, *(rows[row] for row in sorted(rows)), below])}
-        with zipfile.ZipFile(self.path) as old, zipfile.ZipFile(file, "w") as new:
+        with self._archive() as old, zipfile.ZipFile(file, "w") as new:
             texts |= self._changed_parts(old, ending)
             for table in self.tables:
                 texts[table] = _with_columns(old.read(table).decode(), changes, width, last_column)

@@ -31,7 +31,7 @@ class TransposedTable(GridTable):
         self.stored, self.kind, self.notes = stored, stored.kind, stored.notes
         self.default_mark = stored.default_mark
         self.description = f"{stored.description}, samples in columns"
-        rows = _all_rows(stored)
+        rows = [row for records in stored.held for row in records.cells()]
         self.top = self.hints.header - 1 if self.hints.header else _first_row(rows)
         rows = rows[self.top :]
         while rows and not any(rows[-1]):
@@ -144,16 +144,6 @@ def _is_word(cell: str) -> bool:
 def _is_grouping(cells: list[str]) -> bool:
     """Whether the cells put the columns into a few groups."""
     return 2 <= len(set(cells) - {""}) <= len(cells) / 2
-
-
-def _all_rows(table: GridTable) -> list[list[str]]:
-    rows: list[list[str]] = []
-    cure = "save the table with a row for each sample"
-    for records in table.records():
-        rows += records.cells()
-        limits.check_limit(len(rows), limits.COLUMNS, "rows of variables", "keep those that matter")
-        limits.check_limit(len(rows) * len(table.names), limits.WORKBOOK_CELLS, "cells", cure)
-    return rows
 
 
 def _first_row(rows: list[list[str]]) -> int:

@@ -1,6 +1,7 @@
 """One sheet of an Excel workbook. The output is the whole workbook, with our cells added."""
 
 import datetime
+import io
 import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
@@ -50,14 +51,15 @@ class WorkbookTable(GridTable):
             unpacked = sum(member.file_size for member in archive.infolist())
         what = "bytes in the unpacked workbook"
         limits.check_limit(unpacked, limits.WORKBOOK_BYTES, what, "save it as CSV")
-        with self.path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
+        # Held, because the user may save the file anew before our cells are added to it.
+        self.content = self.path.read_bytes()
+        book = CalamineWorkbook.from_filelike(io.BytesIO(self.content))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.title = self._choose(sheets)
         self.description = f"sheet {self.title!r}"
         if others := [repr(sheet.name) for sheet in sheets if sheet.name != self.title]:
             self.description += f"; --sheet can choose {listing(others)}"
-        self.sheet = SheetXml(self.path, self.title)
+        self.sheet = SheetXml(self.path, self.content, self.title)
         height, width = self.sheet.size()
         cure = "delete stray cells far from the table, or save it as CSV"
         limits.check_limit(height * width, limits.WORKBOOK_CELLS, "cells in the sheet", cure)
@@ -79,7 +81,10 @@ class WorkbookTable(GridTable):
         sheets = [sheet for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or sheets
         if len(sheets) == 1:
             return sheets[0].name
-        sizes = {sheet.name: SheetXml(self.path, sheet.name).first_values() for sheet in sheets}
+        sizes = {
+            sheet.name: SheetXml(self.path, self.content, sheet.name).first_values()
+            for sheet in sheets
+        }
         return next(title for title, size in sizes.items() if 3 * size >= max(sizes.values()))
 
     def _spread(self, start: tuple[int, int], end: tuple[int, int]) -> list[tuple[int, int]]:
@@ -125,7 +130,7 @@ class WorkbookTable(GridTable):
         self.patch(target, self.changes(answers, drop))
 
     def patch(self, target: Path | None, changes: Changes) -> None:
-        sheet = SheetXml(self.path, self.title)
+        sheet = SheetXml(self.path, self.content, self.title)
         for cells in self.merged:
             if any(column in changes.get(row, ()) for row, column in cells):
                 sheet.unmerge(*cells[0])
