@@ -9,6 +9,7 @@ from typing import Any
 
 from neurochaos.cli.progress import progress
 from neurochaos.data.options import Options
+from neurochaos.data.schema import Schema
 from neurochaos.io.choices import Choices
 from neurochaos.io.journal import Journal, journal_path
 from neurochaos.io.outputs import Outputs
@@ -21,15 +22,16 @@ from neurochaos.model.published import PublishedModel
 from neurochaos.workspace import Workspace
 
 
-def source(args: Namespace, label: str | None = None) -> Source:
-    """The table or the folder that the command names. `label` is a saved model's label column."""
+def source(args: Namespace, schema: Schema | None = None) -> Source:
+    """The table or the folder that the command names. `schema` is that of a saved model."""
     hints = Hints(
         encoding=args.encoding,
         separator=args.separator,
         decimal={"point": ".", "comma": ","}.get(args.decimal),
         header=args.header,
         sheet=args.sheet,
-        label=getattr(args, "label", None) or label,
+        label=getattr(args, "label", None) or (schema.label if schema else None),
+        inputs=schema.inputs if schema else (),
         samples_in_columns=args.samples_in_columns,
     )
     return open_source(args.data, hints, args.labels, progress)
@@ -46,7 +48,7 @@ def workspace(
     args: Namespace, model: Model | PublishedModel | None = None, **more_choices: Any
 ) -> Iterator[Workspace]:
     """The workspace of the data that the command names. Its outputs stay locked in the block."""
-    data = source(args, model.schema.label if model else None)
+    data = source(args, model.schema if model else None)
     options = Options() if model else _options(args, data)
     inputs = [args.data, args.labels, getattr(args, "model_file", None)]
     with Outputs(inputs, args.force) as outputs:
