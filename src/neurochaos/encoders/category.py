@@ -87,7 +87,8 @@ class CategoryEncoder(Encoder):
 
     def encode(self, values: Values) -> np.ndarray:
         cells, width = values["categories"], len(self.sources)
-        inputs, start = np.empty((len(cells), width), float_type(width)), 0
+        inputs: np.ndarray = np.empty((len(cells), width), float_type(width))
+        start = 0
         for column, rows, codes in self._codes:
             found = list(map(rows.get, cells[:, column].tolist(), repeat(_UNSEEN)))
             inputs[:, start : start + codes.shape[1]] = codes[found]

@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from neurochaos._utils.blocks import BLOCK_VALUES, row_blocks
 from neurochaos.neurons.features import check_features, step_features
 from neurochaos.neurons.firing import Firing
 from neurochaos.neurons.neuron import Neuron
 from neurochaos.neurons.table import ResponseTable
+
+_STEPS_IN_CACHE = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +25,31 @@ class Layer:
 
     @cached_property
     def table(self) -> ResponseTable:
-        values = [step_features(neuron, self.features) for neuron in self.neurons]
-        return ResponseTable([neuron.starts for neuron in self.neurons], np.vstack(values))
+        return self._table_of(self.neurons)
+
+    def fill(self, stimuli: np.ndarray, features: np.ndarray) -> None:
+        """Write the ``features`` (rows, features, inputs) of stimuli (rows, inputs)."""
+        for columns, table in self._runs:
+            own = np.ascontiguousarray(stimuli[:, columns])
+            features[:, :, columns] = table.respond(own).swapaxes(1, 2)
+
+    @property
+    def block_values(self) -> int:
+        """How many stimuli to give ``fill`` at a time."""
+        return BLOCK_VALUES * len(self._runs)
+
+    @cached_property
+    def _runs(self) -> list[tuple[slice, ResponseTable]]:
+        """Runs of inputs, each with a table that is small enough to stay in the cache."""
+        most_steps = max(len(neuron.starts) for neuron in self.neurons)
+        runs = row_blocks(len(self.neurons), most_steps, _STEPS_IN_CACHE)
+        if len(runs) == 1:
+            return [(slice(None), self.table)]
+        return [(run, self._table_of(self.neurons[run])) for run in runs]
+
+    def _table_of(self, neurons: list[Firing]) -> ResponseTable:
+        values = [step_features(neuron, self.features) for neuron in neurons]
+        return ResponseTable([neuron.starts for neuron in neurons], np.vstack(values))
 
 
 def build_layer(n_inputs: int, features: str | Iterable[str], **parameters: Any) -> Layer:
