@@ -1,7 +1,7 @@
 """How much data is taken at once, and the sizes past which it is refused."""
 
 BLOCK_CELLS = 1_000_000
-BLOCK_ROWS = 50_000
+BLOCK_ROWS = 20_000  # a model may hold some thousand values for each
 HEAD_ROWS = 500  # the header is looked for in this many
 
 UNLABELLED_ROWS = 10_000  # a sample of at most this many is learned from

@@ -1,7 +1,7 @@
 """Named columns as a file or a frame gave them, before anything is made of them."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -53,6 +53,17 @@ class Cells:
     def find(self, name: str) -> int | None:
         """The position of the column that has this name."""
         return self._index.find(name)
+
+    def select(self, rows: slice) -> "Cells":
+        """A run of the rows. Messages still name each by its place among all the rows."""
+        return replace(
+            self,
+            columns=[column[rows] for column in self.columns],
+            n_rows=rows.stop - rows.start,
+            place=lambda row: self.place(rows.start + row),
+            unread=[],
+            findings={},
+        )
 
     def report(self, position: int, rows: Any, reason: str, vital: bool = False) -> None:
         """Record that these rows of a column could not be read."""
