@@ -14,7 +14,7 @@ from neurochaos.data.options import Options
 from neurochaos.estimators import arguments
 from neurochaos.estimators.base import all_or_nothing, on_snapshot, snapshot
 from neurochaos.estimators.lazy import lazy_on_dask
-from neurochaos.model.learning import learn, without_class
+from neurochaos.model.learning import Learner, without_class
 from neurochaos.model.mismatch import warn_of_mismatches
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Explainer, Reason
@@ -29,8 +29,8 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     Unlabelled rows help through a graph of neighbours. There is nothing to tune, and the same
     data gives the same model.
 
-    ``X`` is an array or a pandas or polars frame of numbers, categories, booleans, texts and gaps; a
-    stack of images or signals; or a list of texts, images, signals, or paths of photos or sounds.
+    ``X`` is an array or a pandas or polars frame of numbers, categories, booleans, texts and gaps;
+    a stack of images or signals; or a list of texts, images, signals, or paths of photos or sounds.
     Later frames are matched by the names of their columns.
 
     Parameters
@@ -228,18 +228,24 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
 
     def _learn(self, examples: Dataset) -> Self:
         kept = examples.worth_keeping()
-        self._adopt(learn(examples.select(kept), self._options()), examples, kept)
+        own = examples.select(kept)
+        learner = Learner(own, self._options())
+        model, codes = learner.learn(own), examples.labels.codes.copy()
+        codes[kept] = learner.best_codes(model)
+        self._adopt(model, model.best_codes(examples, codes), kept)
         return self
 
-    def _adopt(self, model: Model, rows: Dataset | None = None, kept: Any = slice(None)) -> None:
-        """Take on a model that learned from those of ``rows`` that it ``kept``."""
-        rows, schema = rows or model.examples, model.schema
+    def _adopt(
+        self, model: Model, codes: np.ndarray | None = None, kept: Any = slice(None)
+    ) -> None:
+        """Take on a model that ``kept`` some of the rows whose classes have these ``codes``."""
+        codes, schema = model.best_codes(model.examples) if codes is None else codes, model.schema
         self.model_, self.classes_, self.class_count_ = model, model.classes, model.class_count
         self.accuracy_interval_ = model.trust.accuracy_interval
-        self.transduction_ = model.classes[model.best_codes(rows)]
+        self.transduction_ = model.classes[codes]
         self.class_shares_ = softmax(model.trust.shares.logs)
-        self.example_rows_ = np.arange(len(rows))[kept]
-        self.label_doubt_ = np.full(len(rows), np.nan)
+        self.example_rows_ = np.arange(len(codes))[kept]
+        self.label_doubt_ = np.full(len(codes), np.nan)
         self.label_doubt_[kept] = model.trust.label_doubt
         self.n_features_in_ = len(schema.columns)
         self.__dict__.pop("feature_names_in_", None)

@@ -20,7 +20,8 @@ _LEARNING_GAIN = 1.3
 # Folds share training rows, so the variance falls more slowly than 1 / n.
 _VARIANCE, _VARIANCE_POWER = 0.525, 0.845
 _Z90 = 1.645
-_Z_BEATS_A_GUESS = 2.0  # more than one-sided 10% needs, again as folds share training rows
+# Noise passes this about one time in twenty. It is above 1.645, again as folds share rows.
+_Z_BEATS_A_GUESS = 2.4
 _LUCK = 0.1  # how far below chance a guess may score, as a part of chance
 _SLIPS = 0.05
 _PLAINLY_NEARER = 0.1

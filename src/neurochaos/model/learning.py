@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
-from neurochaos._utils.blocks import row_blocks, spaced
+from neurochaos._utils.blocks import row_blocks, run_blocks, spaced
 from neurochaos._utils.threads import one_blas_thread
 from neurochaos.data.dataset import NO_GROUP, Dataset
 from neurochaos.data.labels import Labels, class_names
@@ -74,6 +74,20 @@ class Learner:
     def answer(self, model: Model) -> Answers:
         """The answers of one of this learner's models for its rows, with no encoding repeated."""
         return model.answer_inputs(self.inputs).select(self.numbers)
+
+    def best_codes(self, model: Model) -> np.ndarray:
+        """`model.best_codes` of its own examples, with no encoding repeated."""
+        codes, unlabelled = model.examples.labels.codes.copy(), ~model.examples.labels.given
+        rows = self.numbers[unlabelled]
+
+        def best(block: slice) -> np.ndarray:
+            scores = model.readout.scores(self.pool.stimuli[rows[block]])
+            return model.trust.probabilities(scores).argmax(axis=1)
+
+        if len(rows):
+            blocks = run_blocks(best, len(rows), model.readout.width, SCORING_VALUES)
+            codes[unlabelled] = np.concatenate(blocks)
+        return codes
 
     def explain(self, model: Model, rows: Sequence[int] | np.ndarray) -> list[Reason]:
         """The reasons of one of this learner's models for some of its rows."""

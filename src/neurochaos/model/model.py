@@ -9,6 +9,7 @@ import numpy as np
 from neurochaos._utils.blocks import run_blocks
 from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Dataset
+from neurochaos.data.labels import UNLABELLED
 from neurochaos.data.options import Options
 from neurochaos.data.schema import Schema
 from neurochaos.encoders.encoding import Encoding
@@ -79,9 +80,13 @@ class Model:
         """The rows in the space where the model compares them with its examples."""
         return np.concatenate(self.ask(rows, lambda inputs: self.readout.points(np.tanh(inputs))))
 
-    def best_codes(self, rows: Dataset) -> np.ndarray:
-        """For rows with the model's classes: the given class, or else the most probable."""
-        codes, unlabelled = rows.labels.codes.copy(), ~rows.labels.given
+    def best_codes(self, rows: Dataset, known: np.ndarray | None = None) -> np.ndarray:
+        """For rows with the model's classes: the given class, or else the most probable.
+
+        `known` has the codes that were found already, and `UNLABELLED` for the other rows.
+        """
+        codes = (rows.labels.codes if known is None else known).copy()
+        unlabelled = codes == UNLABELLED
         if unlabelled.any():
             codes[unlabelled] = self.probabilities(rows.select(unlabelled)).argmax(axis=1)
         return codes

@@ -26,7 +26,7 @@ _SPREAD = 0.55
 # Shares also err as a whole, more often by looking too even. That error grows with their
 # unevenness, up to about this much.
 _STRETCH, _STRETCH_SKEW = 0.9, 0.5
-_LEAST_SPREAD = 0.2  # audited rows are scored by the folds' models, which differ from the last
+_LEAST_SPREAD = 0.3  # audited rows are scored by the folds' models, which differ from the last
 _SOFTENING = 0.8
 _EM_STEPS, _NEWTON_STEPS, _DRAWS = 30, 8, 400
 
