@@ -88,9 +88,9 @@ class ChaosFeatures(TransformerMixin, LayerEstimator):
         features = np.empty((len(X), len(self.layer_.features), X.shape[1]))
 
         def fill(rows: slice) -> None:
-            features[rows] = self._respond(X[rows])
+            self.layer_.fill(self.range_.stimuli(X[rows]), features[rows])
 
-        run_blocks(fill, *X.shape)
+        run_blocks(fill, len(X), X.shape[1], self.layer_.block_values)
         return features.reshape(len(X), -1)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
