@@ -23,7 +23,10 @@ def run(args: Namespace) -> None:
             workspace.take_corrections()
         n_unlabelled = int((~workspace.examples.labels.given).sum())
         if not n_unlabelled:
-            raise ValueError(f"Every {source.noun} has a label, so there is none to suggest.")
+            raise ValueError(
+                f"Every {source.noun} has a label in {workspace.reading.label!r}, so there is none "
+                "to suggest: for labels of another sort, name a new column with --label."
+            )
         picks = workspace.suggest(min(args.n, n_unlabelled))
         problems = workspace.export_picks(target, picks)
     places = listing(map(workspace.place, sorted(picks)), 30)

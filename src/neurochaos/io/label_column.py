@@ -21,8 +21,8 @@ def guess_label_column(
 ) -> int | None:
     """The column that is plainly the labels.
 
-    With `may_be_new` the rows need have no labels yet: a column that is full is then no
-    candidate, an empty one is, and None says that there is no label column.
+    With `may_be_new` the rows need have no labels yet: a column that is full is then a
+    candidate only by its name, an empty one is too, and None says that there is none.
     """
     for label, kind in map(parse_name, reversed(table.names)):
         if kind in ("predicted", SUGGESTED) and label in table.names:
@@ -49,7 +49,8 @@ def guess_label_column(
         unfinished = [i for i in candidates if not has_label(sample.columns[i]).all()]
         # Instruments leave columns empty, so only a lone one at the end is meant for labels.
         last = [len(table.names) - 1]
-        plain = named(unfinished + empty) or sparse or (empty if empty == last else [])
+        plain = named(unfinished + empty) or sparse or named(candidates)
+        plain = plain or (empty if empty == last else [])
         if not plain:
             return None
     else:
