@@ -13,7 +13,7 @@ import pandas as pd
 
 from neurochaos._utils import limits
 from neurochaos._utils.wording import counted, listing
-from neurochaos.data.cells import as_text
+from neurochaos.data.cells import as_text, distinct
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import class_names
 from neurochaos.data.options import Options
@@ -144,13 +144,22 @@ class Workspace:
 
     def place(self, row: int, block: Block | None = None) -> str:
         """Where the user finds an example, or a row of `block`, with its id if it has one."""
-        reading, block = self.reading, block or self.reading.block
+        block, name = block or self.reading.block, self._id_column
         place = self.source.place(block, row)
-        for name in (name for name, why in reading.left_out.items() if why.startswith(IDS)):
-            cell = block.columns[self.source.table.column(name)][row : row + 1]
-            if text := tidy(as_text(cell)[0]):
-                return f"{place} ({name} {text[:40]})"
-        return place
+        if name is None:
+            return place
+        text = tidy(as_text(block.columns[self.source.table.column(name)][row : row + 1])[0])
+        return f"{place} ({name} {text[:40]})" if text else place
+
+    @cached_property
+    def _id_column(self) -> str | None:
+        """Of the columns of ids, the one that tells most rows apart."""
+        reading, table = self.reading, self.source.table
+        names = [name for name, why in reading.left_out.items() if why.startswith(IDS)]
+        counts = {
+            name: len(distinct(reading.block.columns[table.column(name)])[1]) for name in names
+        }
+        return max(names, key=counts.__getitem__, default=None)
 
     def set_labels(self, labels: Mapping[int, str]) -> None:
         """Give these rows these labels, or none for ""."""

@@ -83,6 +83,13 @@ def test_the_most_doubtful_rows_are_those_of_the_whole_file(odd_file, monkeypatc
     )
 
 
+def test_a_row_is_named_by_the_id_that_tells_most_rows_apart(odd_file):
+    frame = pd.read_csv(odd_file)
+    frame.insert(0, "plate_id", [f"P{row // 2}" for row in range(150)])
+    frame.to_csv("plates.csv", index=False)
+    assert ids_in(section(report("plates.csv"), "suspects"))[0] == 3
+
+
 def test_every_one_of_many_classes_is_listed_with_its_own_mark(flowers):
     names = [f"class {number}" for number in range(50)]
     pd.read_csv("flowers.csv").assign(label=names + [""] * 100).to_csv("many.csv", index=False)
