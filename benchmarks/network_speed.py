@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from importlib.util import find_spec
 from pathlib import Path
 from unittest import mock
 
@@ -22,6 +21,7 @@ from neurochaos.networks.photos import SIDE, embed_photos
 from neurochaos.networks.texts import embed_texts
 
 REPEATS = 3
+USUAL_SIDE = 224  # at which DINOv2 is usually run
 
 # What a careful user would write. Texts go in order of length, so that batches need little padding.
 TORCH_TEXTS = f"""
@@ -100,10 +100,11 @@ def fit_time(table):
     return cold_time(lambda: NeurochaosClassifier().fit(table[["text"]], y).transduction_)
 
 
+def read_photos(paths, side):
+    return [np.asarray(Image.open(path).convert("RGB").resize((side, side))) for path in paths]
+
+
 def speed():
-    if not (find_spec("torch") and find_spec("transformers")):
-        print("Skipped: torch and transformers are not installed.\n")
-        return
     tables = {
         path.name.split(".")[0]: pd.read_csv(path, keep_default_na=False)
         for path in sorted(data_folder().glob("text/*.csv.gz"))
@@ -111,11 +112,16 @@ def speed():
     english = [table for name, table in tables.items() if name != "nusax_indonesian"]
     texts = [text for table in english for text in table["text"][:60]]
     paths = sorted(data_folder().glob("photos/flowers/*/*"))[:16]
-    photos = [np.asarray(Image.open(path).convert("RGB").resize((SIDE, SIDE))) for path in paths]
+    ours, usual = read_photos(paths, SIDE), read_photos(paths, USUAL_SIDE)
     of_texts, of_photos = torch_embedder(TORCH_TEXTS), torch_embedder(TORCH_PHOTOS)
     lines = [
         race("360 texts", lambda: embed_texts(texts, ENGLISH, None), lambda: of_texts(texts)),
-        race("16 photos", lambda: embed_photos(photos, None), lambda: of_photos(photos)),
+        race("16 photos", lambda: embed_photos(ours, None), lambda: of_photos(usual)),
+        race(
+            f"16 photos, torch also at {SIDE} pixels",
+            lambda: embed_photos(ours, None),
+            lambda: of_photos(ours),
+        ),
     ]
     with tempfile.TemporaryDirectory() as folder:
         lines.append(label_race(tables["banking77"][:200], Path(folder)))

@@ -1,18 +1,22 @@
 """Accuracy, trust and speed on texts, photos and tables that mix text with other columns.
 
-Usage: python benchmarks/text_and_photos.py [text] [mixed] [photos] [speed] [--first-seed N]
+Usage: python benchmarks/text_and_photos.py [text] [mixed] [photos] [precision] [speed]
 
-The first run embeds every set, which takes some minutes. `speed` needs torch and transformers.
+The first run embeds every set, which takes some minutes. `precision` and `speed` need torch and
+transformers. The constants were chosen with `--first-seed 100` and later seeds.
 """
 
 import argparse
 from dataclasses import replace
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
-from network_speed import speed
+from network_speed import TORCH_PHOTOS, TORCH_TEXTS, USUAL_SIDE, read_photos, speed, torch_embedder
 from protocol import SHOTS, collect, mean_and_spread, print_by_shots
 from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
 from timing import data_folder, print_table
 
 from neurochaos.data.options import Options
@@ -22,6 +26,7 @@ from neurochaos.evaluation.draws import balanced_accuracy, draw
 from neurochaos.evaluation.peers import peers
 from neurochaos.model.audit import draw_audit
 from neurochaos.model.learning import Learner, learn
+from neurochaos.networks.catalogue import ENGLISH
 
 OURS = "neurochaos"
 BALANCED = Options(class_shares="equal")
@@ -134,6 +139,30 @@ def measure_photos(name, seeds):
     yield from with_labels_only(first_rows(X, BALANCED), y, seeds)
 
 
+def precision(seeds):
+    """Logistic regression on our 8-bit embeddings, and on those of torch in 32-bit floats."""
+    of_texts, of_photos, records = torch_embedder(TORCH_TEXTS), torch_embedder(TORCH_PHOTOS), []
+
+    def compare(kind, y, ours, theirs):
+        for name, X in (("neurochaos", ours), ("torch", theirs)):
+            X = normalize(X.astype(float))
+            for record, labelled, test in draws(y, seeds):
+                predicted = LogisticRegression(C=10).fit(X[labelled], y[labelled]).predict(X[test])
+                score = balanced_accuracy(y[test], predicted)
+                records.append(record | {"model": f"{kind}, {name}", "score": score})
+
+    for name in set_names("text"):
+        X, y = load_table("text", name)
+        rows = first_rows(X, BALANCED)
+        if rows.schema.parts[0].details["network"] == ENGLISH.name:
+            compare("texts", y, rows.values[0]["embeddings"][:, 0], of_texts(X["text"].tolist()))
+    for name in set_names("photos"):
+        paths, y = load_photos(name)
+        ours = first_rows(paths, BALANCED).values[0]["embeddings"]
+        compare("photos", y, ours, of_photos(read_photos(paths, USUAL_SIDE)))
+    print_by_shots(pd.DataFrame(records))
+
+
 def report(records):
     print_by_shots(records)
     names = records["data"].unique()
@@ -160,16 +189,18 @@ def report(records):
 def main():
     measures = {"text": measure_text, "mixed": measure_mixed, "photos": measure_photos}
     parser = argparse.ArgumentParser()
-    parser.add_argument("sections", nargs="*", default=[*measures, "speed"])
+    parser.add_argument("sections", nargs="*", default=[*measures, "precision", "speed"])
     parser.add_argument("--first-seed", type=int, default=0)
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + 5)
     for section in args.sections:
         print(f"## {section}\n")
-        if section == "speed":
-            speed()
-        else:
+        if section in measures:
             report(collect(measures[section], set_names(section), seeds))
+        elif not (find_spec("torch") and find_spec("transformers")):
+            print("Skipped: torch and transformers are not installed.\n")
+        else:
+            {"precision": lambda: precision(seeds), "speed": speed}[section]()
 
 
 if __name__ == "__main__":

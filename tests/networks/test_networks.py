@@ -14,7 +14,7 @@ from neurochaos.readout.cosine import unit_rows
 REFERENCE = np.load(Path(__file__).with_name("reference.npz"))
 TEXTS = REFERENCE["texts"].tolist()
 PHOTOS = [
-    np.asarray(Image.open(Path(__file__).parents[2] / "examples/photos" / name).resize((224, 224)))
+    np.asarray(Image.open(Path(__file__).parents[2] / "examples/photos" / name).resize((210, 210)))
     for name in REFERENCE["photos"]
 ]
 

@@ -11,7 +11,7 @@ from neurochaos.networks.embedding import embed_rows
 from neurochaos.networks.files import network_file, read_weights
 from neurochaos.networks.transformer import build_dinov2
 
-SIDE = 224
+SIDE = 210  # as accurate on few labels as the usual 224, and a seventh quicker
 _PATCH = 14
 # The means and spreads of red, green and blue in the photos that the network learned from.
 _MEANS = np.float32(255) * np.array([0.485, 0.456, 0.406], np.float32)
