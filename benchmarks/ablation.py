@@ -16,14 +16,17 @@ from neurochaos.neurons.population import build_population
 from neurochaos.readout.settings import IMAGES, TABLES
 
 WHOLE = {"the whole model": {}}
-NO_NEURONS = {"estimators.classifier.default_population": lambda: None}
+NO_NEURONS = {"model.learning.default_population": lambda: None}
+# Held-out scores change no answer when classes are taken to be equal, and cost most of a fit.
+NO_FOLDS = {"model.learning.held_out_rows": lambda *_: []}
 MIXED = build_population(128, 3, 0.467354, 0.25, ["tent", "binary", "logistic"])
 
 
 def settings(**changes):
     return {
-        "estimators.learning.TABLES": replace(TABLES, **changes),
-        "estimators.learning.IMAGES": replace(IMAGES, **changes),
+        "encoders.number.TABLES": replace(TABLES, **changes),
+        "encoders.category.TABLES": replace(TABLES, **changes),
+        "encoders.image.IMAGES": replace(IMAGES, **changes),
     }
 
 
@@ -34,19 +37,21 @@ SHARED_PARTS = {
     "curved kernel": settings(sharpness=0.01),
 }
 TABLE_PARTS = SHARED_PARTS | {
-    "pulling in long tails": {"stimuli.standard._MOST_BEND": 0},
+    "pulling in long tails": {"encoders.number_scale._MOST_BEND": 0},
     "linear kernel": settings(linear=0),
-    "tent map alone, against three maps": {
-        "estimators.classifier.default_population": lambda: MIXED
-    },
+    "tent map alone, against three maps": {"model.learning.default_population": lambda: MIXED},
 }
 IMAGE_PARTS = SHARED_PARTS | {
-    "alignment": {"stimuli.retina._CLEAR_BORDER": 0},
-    "tolerance of small moves": {"stimuli.retina._TOLERANCE": 0},
+    "alignment": {"encoders.image._CLEAR_BORDER": 0},
+    "tolerance of small moves": {"encoders.image._TOLERANCE": 0},
 }
 POOL_PARTS = {
     "graph": settings(graph_weight=0),
     "self-training and smoothing": settings(revisions=0, smoothing=0),
+}
+TABLE_POOL_PARTS = POOL_PARTS | {
+    "proportions": {"encoders.number.learn_proportions": lambda _: None},
+    "mixture": settings(mixture_odds=0),
 }
 
 
@@ -55,7 +60,7 @@ def scores(variants, X, y, draws, unlabelled=False):
         asked = X.take(test, axis=0)
         for name, patches in variants.items():
             with ExitStack() as stack:
-                for target, value in patches.items():
+                for target, value in (NO_FOLDS | patches).items():
                     stack.enter_context(patch(f"neurochaos.{target}", value))
                 model = with_unlabelled(X, y, labelled, test if unlabelled else test[:0])
             score = balanced_accuracy(y[test], model.predict(asked))
@@ -81,14 +86,14 @@ def gains(records):
 
 def parts(seeds):
     columns = []
-    for measure, names, own, n in (
-        (on_table, table_names(), TABLE_PARTS, len(seeds)),
-        (on_images, image_names(), IMAGE_PARTS, 3),
+    for measure, names, own, own_pooled, n in (
+        (on_table, table_names(), TABLE_PARTS, TABLE_POOL_PARTS, len(seeds)),
+        (on_images, image_names(), IMAGE_PARTS, POOL_PARTS, 3),
     ):
         alone = gains(collect(measure, names, WHOLE | own, seeds[:n]))
-        pooled = gains(collect(measure, names, WHOLE | POOL_PARTS, seeds[:3], True))
+        pooled = gains(collect(measure, names, WHOLE | own_pooled, seeds[:3], True))
         columns.append({part: paired_interval(d) for part, d in [*alone.items(), *pooled.items()]})
-    every = TABLE_PARTS | IMAGE_PARTS | POOL_PARTS
+    every = TABLE_PARTS | IMAGE_PARTS | TABLE_POOL_PARTS
     print_table(
         ["part", "tables", "images"], ([p, *(c.get(p, "") for c in columns)] for p in every)
     )
@@ -98,7 +103,8 @@ def tuned_control(seeds):
     """Search the control's constants on the tuning draws, then compare on these."""
     grid = {
         f"softness {softness}, sharpness {sharpness}, penalty {penalty}": NO_NEURONS
-        | {"stimuli.standard._SOFTNESS": softness}
+        | {"encoders.number_scale.SOFTNESS": softness}
+        | {"encoders.category._SCALE": softness * 0.5**0.5}
         | settings(sharpness=sharpness, penalty=penalty)
         for softness, sharpness, penalty in product((1.5, 2.2, 3.0), (0.8, 1.3, 2), (0.2, 0.4))
     }

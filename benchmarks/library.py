@@ -1,8 +1,9 @@
-"""Time every public class and function: `python benchmarks/library.py [sizes] [default] [growth]`.
+"""Time every public class and function: `python benchmarks/library.py [SECTION ...]`.
 
 sizes    each call on tiny, usual and ten times larger inputs, beside its nearest peer
 default  the default model against extra trees on the tables, and against HOG on MNIST
 growth   the default model's time and peak memory as the rows grow
+refits   learning again after a new label, and answering every row, as the page does
 """
 
 import pickle
@@ -10,6 +11,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +31,7 @@ from timing import best_time, print_table
 import neurochaos as nc
 from neurochaos.evaluation.draws import draw, draw_labelled
 from neurochaos.evaluation.peers import few_shot_warnings_off, hog_features, peers
+from neurochaos.model.learning import Learner
 
 SHAPES = [(20, 4), (2000, 20), (20_000, 20), (200, 2000), (200, 20_000)]
 
@@ -192,7 +195,31 @@ def growth():
     print_table(["fit", "time", "peak of arrays"], rows)
 
 
+def refits():
+    _, _, images, digits = load_images("mnist")
+    table, classes = make_classification(10_000, 20, n_informative=10, n_classes=5, random_state=0)
+    data = {
+        "20 numbers": (table, classes),
+        "20 positive numbers": (table + 20, classes),
+        "MNIST": (images, digits),
+    }
+    lines = []
+    for (name, (X, y)), n in product(data.items(), (2000, 10_000)):
+        labelled = draw_labelled(y[:n], 5, 0)
+        model = with_unlabelled(X, y, labelled, np.delete(np.arange(n), labelled)).model_
+        learner = Learner(model.examples, model.options)
+
+        def refit(learner=learner, examples=model.examples):
+            learner.answer(learner.learn(examples))
+
+        lines.append(
+            (name, f"{n:,}", *(f"{t * 1e3:.0f} ms" for t in (timed(refit), best_time(refit, 2))))
+        )
+    print_table(["data, with 5 labels a class", "rows", "first fit", "later fits"], lines)
+
+
 if __name__ == "__main__":
     with few_shot_warnings_off():
-        for section in sys.argv[1:] or ("sizes", "default", "growth"):
-            {"sizes": sizes, "default": default, "growth": growth}[section]()
+        sections = {section.__name__: section for section in (sizes, default, growth, refits)}
+        for name in sys.argv[1:] or sections:
+            sections[name]()

@@ -34,9 +34,16 @@ def label_spreading(numbers, y, labelled, test):
     return classes[model.transduction_[len(labelled) :]]
 
 
+def our_models():
+    return {
+        "neurochaos": NeurochaosClassifier(class_shares="equal"),
+        CONTROL: NeurochaosClassifier(chaos=False, class_shares="equal"),
+    }
+
+
 def measure(name, seeds):
     X, y = load_table(name)
-    ours = {"neurochaos": NeurochaosClassifier(), CONTROL: NeurochaosClassifier(chaos=False)}
+    ours = our_models()
     entrants = {key: (model, X) for key, model in ours.items()} | peers(X)
     del entrants["random forest"]  # never ahead of extra trees, and the slowest
     numbers = one_hot(X)
@@ -65,8 +72,19 @@ def measure(name, seeds):
             yield record | {"model": key, "score": balanced_accuracy(y[test], predicted)}
 
 
+def measure_iris(name):
+    X, y = load_table(name)
+    for record, labelled, test in draws(y, range(200), shots=[2]):
+        for key, model in our_models().items():
+            for label, seen in ((key, test[:0]), (f"{key}, with unlabelled rows", test)):
+                predicted = with_unlabelled(X, y, labelled, seen, model).predict(X.take(test))
+                yield record | {"model": label, "score": balanced_accuracy(y[test], predicted)}
+
+
 def accuracy(seeds):
     print_by_shots(collect(measure, table_names(), seeds))
+    print("Iris, over 200 draws:\n")
+    print_by_shots(collect(measure_iris, ["iris"]), overall=False)
 
 
 def suggestions(seeds):

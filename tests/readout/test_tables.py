@@ -116,3 +116,9 @@ def test_many_categories_get_short_codes_that_still_tell_them_apart():
     tracemalloc.stop()
     assert sum(view.width for view in model.model_.readout.views) == 50 * 24 and peak < 100e6
     assert model.score(X[1500:], y[1500:]) > 0.9 and model.feature_importances_.argmax() == 7
+
+
+def test_columns_that_each_tell_a_little_are_not_thrown_away():
+    X = np.random.default_rng(0).normal(size=(1200, 1100))
+    (metric,) = fit(X, (X[:, :600].sum(axis=1) > 0).astype(int)).model_.readout.metrics
+    assert len(metric.inputs) == 1024

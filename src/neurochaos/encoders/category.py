@@ -20,7 +20,7 @@ from neurochaos.readout.settings import TABLES
 from neurochaos.readout.views import View
 
 _MOST_CATEGORIES = 256
-_MOST_CELLS, _LEAST_CODE_WIDTH = 40_000_000, 24
+_MOST_CELLS, _LEAST_CODE_WIDTH = 20_000_000, 24
 # Two categories then lie as far apart as two typical numbers. Standardising inflates rare ones.
 _SCALE = 0.5**0.5 * SOFTNESS
 _MISSING, _UNSEEN = -1, -2

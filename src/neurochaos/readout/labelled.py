@@ -19,7 +19,7 @@ from neurochaos.readout.views import view_columns
 _PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT = 400, 10
 # Samples that are large enough for their purpose.
 _EVIDENCE_ROWS, _HINT_ROWS, _METRIC_ROWS = 120, 300, 20_000
-_FEWEST_LANDMARKS, _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS = 600, 8, 8
+_FEWEST_LANDMARKS, _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS = 600, 4, 8
 
 
 def learn_from_labels(

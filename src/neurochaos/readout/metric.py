@@ -23,7 +23,7 @@ _STIMULUS_SHARE = 0.6
 _SHRINKAGE = 0.7
 # A spread of stimuli that spans only a few steps of the population's response.
 _STEP = 0.02
-_FEWEST_INPUTS, _MOST_INPUTS, _NEARLY_ALL = 64, 1024, 0.95
+_FEWEST_INPUTS, _MOST_INPUTS, _NEARLY_ALL = 64, 1024, 0.75
 _BLOCK_VALUES = 1_000_000
 
 
@@ -132,12 +132,13 @@ def _most_telling(stimuli: np.ndarray, targets: np.ndarray) -> np.ndarray:
     _, between, total = _centre_in_place(stimuli.copy(), targets)
     # At one row a class, the last term leaves the columns with the widest gaps.
     ratios = between / (total - between + total.mean() / n + 1e-30)
-    order = np.argsort(-ratios, kind="stable")
     if n >= stimuli.shape[1]:
-        # So many rows show what the columns tell beyond chance, and a few may tell nearly all.
-        told = np.cumsum(ratios[order] - (n_classes - 1) / n)
-        most = min(max(int(np.argmax(told >= _NEARLY_ALL * told[-1])) + 1, _FEWEST_INPUTS), most)
-    return np.sort(order[:most])
+        # So many rows show which columns tell more than chance could. A few may tell nearly all.
+        told, tries = n * ratios - (n_classes - 1), math.log(stimuli.shape[1])
+        is_sure = told > 2 * tries + 2 * math.sqrt((n_classes - 1) * tries)
+        if is_sure.any() and told[is_sure].sum() > _NEARLY_ALL * told.sum():
+            most = min(max(2 * int(is_sure.sum()), _FEWEST_INPUTS), most)
+    return np.sort(np.argsort(-ratios, kind="stable")[:most])
 
 
 def _centre_in_place(rows: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ...]:
