@@ -248,6 +248,13 @@ def test_a_cell_may_have_lines_and_rows_are_numbered_as_in_a_spreadsheet(tmp_pat
     assert block.columns[3][0] == "Smith\n1 High St, Town, County, UK"
 
 
+def test_doubled_tabs_do_not_hide_an_empty_cell_of_ours(tmp_path):
+    table = open_table(save(tmp_path, "x\ty\n1.5\t\t2.5\n2.5\t1.5\n3.5\t1\n"))
+    added = {"kind": pd.Categorical([None] * 3), "kind_suggested": np.array([1, np.nan, 2])}
+    table.write(output := tmp_path / "out.tsv", [(table.head, added)], [])
+    assert columns(output)["y"] == ["2.5", "1.5", "1"]
+
+
 def test_a_guessed_encoding_is_shown_with_a_word(tmp_path):
     text = "x,kind\n1.5,кошка\n2.5,собака\n"
     assert "'êîøêà'" in open_table(save(tmp_path, text.encode("cp1251"))).notes[0]
@@ -316,7 +323,7 @@ def test_hidden_merged_and_calculated_cells(tmp_path):
 
     table, block = read(path := save_sheet(tmp_path / "in.xlsx", SHEET, prepare))
     assert block.columns[2].tolist() == [*"111212"]
-    assert table.unused == {1: "hidden"}
+    assert table.unused == {1: "hidden", 3: "formulas with no saved result"}
     assert "no saved result" in table.notes[0]
     book = openpyxl.load_workbook(rewrite(path, answer="2"))
     assert [cell.value for cell in book.active[2]] == [0.125, 0, 1, "=A2/B2", 2]

@@ -160,7 +160,8 @@ class TextTable(GridTable):
         body, end = split_end(raw)
         fields = _raw_fields(body, self.separator)
         if self._is_aligned(row):
-            if not drop and not edits:
+            # Beside an empty cell of ours, a doubled tab could not be told from another.
+            if not drop and not edits and "" not in tail.split("\t")[1:]:
                 return body + tail + end
             fields = [field for field, cell in zip(fields, row, strict=True) if cell]
         fields = self._changed(fields, width, edits)

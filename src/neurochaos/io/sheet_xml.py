@@ -87,13 +87,12 @@ class SheetXml:
             if _attribute(tag, "hidden") in ("1", "true"):
                 yield from range(int(_attribute(tag, "min")) - 1, int(_attribute(tag, "max")))
 
-    def has_unsaved_formulas(self) -> bool:
-        """Whether a program wrote formulas and no spreadsheet has worked them out since."""
+    def unsaved_formulas(self) -> set[int]:
+        """The columns with formulas that a program wrote and no spreadsheet has worked out."""
         f, v, c = (self.prefix + name for name in "fvc")
-        unsaved = (
-            rf'<{c}\s(?![^>]*t="str")[^>]*+><{f}\b[^<]*+(</{f}>)?(<{v} ?/>|<{v}></{v}>)?</{c}>'
-        )
-        return f"<{f}" in self.xml and re.search(unsaved, self.xml) is not None
+        cell = rf'<{c} r="([A-Z]+)(?![^>]*t="str")[^>]*+>'
+        unsaved = rf"{cell}<{f}\b[^<]*+(?:</{f}>)?(?:<{v} ?/>|<{v}></{v}>)?</{c}>"
+        return set(map(_column_of, re.findall(unsaved, self.xml))) if f"<{f}" in self.xml else set()
 
     def unmerge(self, top: int, left: int) -> None:
         """Split the merged range that starts at this cell."""

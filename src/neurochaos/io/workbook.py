@@ -37,12 +37,15 @@ class WorkbookTable(GridTable):
                 f"{path} is damaged or is not an .xlsx workbook: save it again as .xlsx or CSV."
             ) from error
         self.rows = [list(map(_text, row)) for row in self.values]
-        if self.sheet.has_unsaved_formulas():
+        if unsaved := self.sheet.unsaved_formulas():
             self.notes.append(
                 f"Some formulas in {path.name} have no saved result, and were read as empty: "
                 "open and save the file in a spreadsheet to use them."
             )
         self.lay_out(self.rows, hints.header)
+        for column in unsaved:  # it only looks empty, so it must not be taken for the labels
+            if not any(row[column] for row in self.rows[self.layout.start :]):
+                self.unused[column] = "formulas with no saved result"
         hidden = (column for column in self.sheet.hidden_columns() if column < len(self.names))
         self.unused |= dict.fromkeys(hidden, "hidden")
 
