@@ -1,6 +1,7 @@
 """`X`, `y` and `groups` as programs pass them, read into a dataset."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import column_or_1d
 
+from neurochaos._utils import limits
+from neurochaos._utils.blocks import row_blocks
 from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.frames import frame_cells
@@ -32,6 +35,17 @@ def later_rows(X: Any, examples: Dataset, options: Options) -> Dataset:
     return _read(_named(frame_cells(X), examples.schema), examples.schema, options, examples)
 
 
+def later_blocks(X: Any, examples: Dataset, options: Options) -> Iterator[Dataset]:
+    """The same, a block at a time where a network's embeddings would far outgrow `X`."""
+    schema = examples.schema
+    if isinstance(X, Dataset) or not any("network" in part.details for part in schema.parts):
+        yield later_rows(X, examples, options)
+        return
+    cells = _named(frame_cells(X), schema)
+    for rows in row_blocks(len(cells), 1, limits.BLOCK_ROWS):
+        yield _read(cells.select(rows), schema, options, examples)
+
+
 def more_examples(X: Any, examples: Dataset, options: Options) -> tuple[Dataset, Dataset]:
     """The examples and these rows, under one schema: the rows may fill a column that was empty."""
     cells = _named(frame_cells(X), examples.schema)
@@ -45,7 +59,8 @@ def _read(cells: Cells, schema: Schema, options: Options, known: Dataset | None)
         name, row = cells.names[unread.position], unread.rows[0]
         example = repr(cells.columns[unread.position][row])[:200]
         if unread.vital:
-            raise ValueError(f"Row {row} of X, {example}, cannot be read: {unread.reason}.")
+            place = cells.place(row).capitalize()
+            raise ValueError(f"{place} of X, {example}, cannot be read: {unread.reason}.")
         warnings.warn(
             f"In column {name!r}, {len(unread.rows):,} cell(s) such as {example} count as missing "
             f"({unread.reason}). If its values are categories, say so in `kinds`.",

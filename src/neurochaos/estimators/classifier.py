@@ -141,12 +141,12 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     @on_snapshot
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class."""
-        return self.classes_[self.model_.probabilities(self._read(X)).argmax(axis=1)]
+        return self.classes_[self._probabilities(X).argmax(axis=1)]
 
     @on_snapshot
     def predict_proba(self, X: Any) -> np.ndarray:
         """Calibrated probabilities (n, n_classes), for classes as common as ``class_shares``."""
-        return self.model_.probabilities(self._read(X))
+        return self._probabilities(X)
 
     @on_snapshot
     def unfamiliar(self, X: Any) -> np.ndarray:
@@ -177,7 +177,7 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     @on_snapshot
     def count_ranges(self, X: Any) -> dict[Any, tuple[int, int]]:
         """For each class, a 90% range for how many of these rows truly have it."""
-        probabilities = self.model_.probabilities(self._read(X))
+        probabilities = self._probabilities(X)
         ranges = self.model_.trust.count_ranges(probabilities).tolist()
         return dict(zip(self.classes_.tolist(), map(tuple, ranges), strict=True))
 
@@ -219,6 +219,14 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         rows = arguments.first_rows(X, self._options())
         labelled = arguments.with_labels(rows, y, groups, self.unlabelled)
         return arguments.with_audited(labelled, audited)
+
+    def _probabilities(self, X: Any) -> np.ndarray:
+        found: list[np.ndarray] = []
+        for rows in arguments.later_blocks(X, self.model_.examples, self.model_.options):
+            if rows is not X and not found:
+                warn_of_mismatches(self.model_, rows)
+            found.append(self.model_.probabilities(rows))
+        return np.concatenate(found)
 
     def _read(self, X: Any) -> Dataset:
         rows = arguments.later_rows(X, self.model_.examples, self.model_.options)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 
 import numpy as np
 
@@ -53,8 +54,7 @@ class Learner:
         labels = examples.labels
         if not len(labels.classes):
             raise ValueError("No row has a label. neurochaos.suggest(X) picks some to start with.")
-        labelled, places = np.unique(self.numbers[labels.given], return_inverse=True)
-        targets = _label_shares(places, labels.codes[labels.given])
+        labelled, places, targets = self._targets(labels)
         units = independent_units(self.numbers, examples.groups - NO_GROUP)
         codes = targets.argmax(axis=1)
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
@@ -70,6 +70,18 @@ class Learner:
             unlabelled = self._unlabelled_scores(readout, labels)
             trust = learn_trust(examples, self.options, places, tested, held_out, unlabelled, shots)
         return Model(examples, self.options, self.encoding, readout, familiarity, trust)
+
+    def refit(self, model: Model, examples: Dataset) -> Model:
+        """A quick stand-in for `learn`, for a model's classes with a few labels changed.
+
+        No row is held out, which is most of the work, so it keeps the trust of `model`.
+        """
+        labels = examples.labels
+        labelled, places, targets = self._targets(labels)
+        prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
+        with self._threads():
+            readout, _ = learn_readout(self.pool, labelled, targets, [], prototypes)
+        return replace(model, examples=examples, readout=readout)
 
     def answer(self, model: Model) -> Answers:
         """The answers of one of this learner's models for its rows, with no encoding repeated."""
@@ -94,6 +106,16 @@ class Learner:
         explainer = Explainer(model, self.inputs[self.numbers[model.examples.labels.given]])
         return explainer.explain_inputs(self.inputs[self.numbers[rows]])
 
+    def _targets(self, labels: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The distinct labelled rows, each label's place among them, and their targets.
+
+        A row's target is the share of its repeats that has each label.
+        """
+        labelled, places = np.unique(self.numbers[labels.given], return_inverse=True)
+        targets = np.zeros((len(labelled), len(labels.classes)))
+        np.add.at(targets, (places, labels.codes[labels.given]), 1 / np.bincount(places)[places])
+        return labelled, places, targets
+
     def _unlabelled_scores(self, readout: Readout, labels: Labels) -> UnlabelledScores:
         """The scores of a sample of the rows with no label, in which repeats count."""
         rows, n_classes = self.numbers[~labels.given], len(labels.classes)
@@ -107,13 +129,6 @@ class Learner:
 
     def _threads(self) -> AbstractContextManager[None]:
         return one_blas_thread() if self._is_small else nullcontext()
-
-
-def _label_shares(rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """For each distinct row, the share of its repeats that has each label."""
-    shares = np.zeros((rows.max() + 1, codes.max() + 1))
-    np.add.at(shares, (rows, codes), 1 / np.bincount(rows)[rows])
-    return shares
 
 
 def learn(examples: Dataset, options: Options) -> Model:

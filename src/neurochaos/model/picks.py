@@ -16,7 +16,7 @@ MAX_PICKS = 1000
 _CANDIDATES = 2000
 _SWAP_ROUNDS = 3
 _FOCUS = 0.1  # the part of the rows, by least margin, over which a row's weight falls e-fold
-_COVER = 0.01  # the weight that every row keeps, so that a class with no label is still found
+_COVER = 0.03  # the weight that every row keeps, so that a class with no label is still found
 
 
 def pick(learner: Learner, examples: Dataset, n: int, answers: Answers | None = None) -> np.ndarray:
