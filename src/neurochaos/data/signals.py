@@ -32,8 +32,8 @@ def as_recording(columns: dict[str, np.ndarray], has_names: bool) -> np.ndarray:
         return np.concatenate(list(channels.values()))[None]
     axes = [name for name in channels if _AXIS_WORDS.intersection(words(name)[:1])]
     axes = [name for name in axes if _runs_one_way(columns[name])]
-    if not axes and _steps_evenly(times):
-        axes = [first]
+    if _steps_evenly(times):
+        axes.append(first)
     channels = {name: own for name, own in channels.items() if name not in axes} or channels
     # Some instruments write a spectrum from its far end.
     is_reversed = bool(axes) and columns[axes[0]][0] > columns[axes[0]][-1]

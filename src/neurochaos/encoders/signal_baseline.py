@@ -1,7 +1,8 @@
 """Take out of a series what an instrument adds to it: an offset, a tilt and a gain.
 
-Each can also be what tells the classes apart. So it stays in the series if it varies widely among
-the rows that the model learns from. If it is steady there, a change in it is the instrument's.
+These are a row's *traits*, and each can also be what tells the classes apart. So a trait stays in
+the series if it varies widely among the rows that the model learns from. If it is steady there,
+it is set apart, and ignored in any later row where it has drifted far.
 """
 
 from dataclasses import dataclass
@@ -9,18 +10,17 @@ from typing import Self
 
 import numpy as np
 
-# A quantity is steady if it varies by less than this share of a series' own variation.
-_STEADY = 0.15
-_LEAST_SPREAD = 0.02
-_FADE = 3.0
+# As shares of a series' own variation: the spreads of a steady trait, and of a constant one.
+_STEADY, _CONSTANT = 0.15, 0.02
+# A steady trait starts to fade this many standard deviations out, and is gone at twice as many.
+_DRIFT = 3.0
 
 
 @dataclass(frozen=True, eq=False)
 class Baseline:
-    """Each channel's usual `level` and `unit` of variation, in the data's own units.
+    """Each channel's usual `level` and `unit` of variation, and each trait's mean and spread.
 
-    The other fields have an entry for each of a row's traits: each channel's level, each
-    channel's tilt, and the logarithm of the row's size.
+    The traits are each channel's level, each channel's tilt, and the logarithm of the row's size.
     """
 
     level: np.ndarray
@@ -32,31 +32,28 @@ class Baseline:
     def learn(cls, stacks: list[np.ndarray]) -> Self:
         """Learn from stacks (rows, channels, length), in which a missing channel is NaN."""
         levels = np.vstack([stack.mean(axis=2) for stack in stacks])
-        sizes = np.vstack([stack.std(axis=2) for stack in stacks])
-        counts = np.maximum(np.isfinite(levels).sum(axis=0), 1)
-        level = np.nansum(levels, axis=0) / counts
-        within, between = (
-            np.sqrt(np.nansum(v**2, axis=0) / counts) for v in (sizes, levels - level)
-        )
+        level = _mean(levels)
+        within = np.sqrt(_mean(np.vstack([stack.var(axis=2) for stack in stacks])))
         # A flat channel is measured by how its level varies, and a constant one not at all.
-        unit = np.maximum(within, 1e-3 * between)
+        unit = np.maximum(within, 1e-3 * np.sqrt(_mean((levels - level) ** 2)))
         unit[unit <= 1e-14 * np.abs(level)] = np.inf
         traits = np.vstack([_split(_scale(stack, level, unit))[1] for stack in stacks])
         return cls(level, unit, traits.mean(axis=0), traits.std(axis=0))
 
     def split(self, stack: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The series about 0; their levels, unless steady; and how far each trait is from usual."""
+        """The series about 0; the levels that are not steady; and the traits, standardised."""
         shapes, traits = _split(_scale(stack, self.level, self.unit))
         n_channels, changes = len(self.level), traits - self.usual
         is_steady = self.spread < _STEADY
-        drift = np.where(is_steady, changes, 0).astype(np.float32)
+        drift = changes * is_steady
         shapes -= drift[:, n_channels:-1, None] * _ramp(stack.shape[2])
         shapes *= np.exp(-drift[:, -1:, None])
-        levels = (changes - drift)[:, :n_channels, None].astype(np.float32)
-        scores = changes / np.hypot(self.spread, _LEAST_SPREAD)
-        # A steady trait that is far from any seen before says nothing of the class.
-        scores *= np.where(is_steady, np.clip(2 - np.abs(scores) / _FADE, 0, 1), 1)
-        return shapes, levels, scores
+        levels = (changes - drift)[:, :n_channels, None]
+        scores = changes / np.hypot(self.spread, _CONSTANT)
+        scores *= np.where(is_steady, np.clip(2 - np.abs(scores) / _DRIFT, 0, 1), 1)
+        # The filters see a tilt or a gain that is left in the series, but never a level.
+        is_unseen = is_steady | (np.arange(len(is_steady)) < n_channels)
+        return shapes, levels, scores[:, is_unseen & (self.spread > _CONSTANT)]
 
     @property
     def level_share(self) -> float:
@@ -65,23 +62,29 @@ class Baseline:
         return float(np.mean(variances / (1 + variances)))
 
 
+def _mean(rows: np.ndarray) -> np.ndarray:
+    """The mean of the values that each column has, or 0 if it has none."""
+    return np.nansum(rows, axis=0) / np.maximum(np.isfinite(rows).sum(axis=0), 1)
+
+
 def _scale(stack: np.ndarray, level: np.ndarray, unit: np.ndarray) -> np.ndarray:
-    scaled = (stack - level[:, None]) / unit[:, None]
-    scaled[np.isnan(scaled)] = 0
-    return np.clip(scaled, -1e6, 1e6, out=scaled).astype(np.float32)
+    scaled = stack - level[:, None]
+    scaled /= unit[:, None]
+    scaled[np.isnan(scaled[:, :, 0])] = 0
+    return np.clip(scaled, -1e6, 1e6, out=scaled)
 
 
 def _split(stack: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The series less their levels, and their traits."""
+    """The series less their levels, and their traits, in float32."""
     levels, ramp = stack.mean(axis=2), _ramp(stack.shape[2])
-    shapes = stack - levels[..., None]
+    shapes = (stack - levels[..., None]).astype(np.float32)
     tilts = np.vecdot(shapes, ramp) / len(ramp)
     variances = np.vecdot(shapes, shapes) / len(ramp) - tilts**2
     sizes = np.log(np.maximum(variances.mean(axis=1), 1e-4)) / 2
-    return shapes, np.column_stack([levels, tilts, sizes])
+    return shapes, np.column_stack([levels.astype(np.float32), tilts, sizes])
 
 
 def _ramp(length: int) -> np.ndarray:
     """A straight line with mean 0 and variance 1."""
     times = np.arange(length, dtype=np.float32) - (length - 1) / 2
-    return times / max(float(times.std()), 0.5)
+    return times / max(((length**2 - 1) / 12) ** 0.5, 0.5)

@@ -73,7 +73,7 @@ class FilterBank:
         by_component = np.moveaxis(windows, 4, 2)
         timed = by_component[..., ::_TIMED].reshape(n_rows, n_scales, n_components, -1)
         peaks = np.log(np.abs(peaks) / _STEPS_PER_UNIT + _PEAK_FLOOR)
-        return [by_component.mean(axis=3), timed, peaks.reshape(n_rows, n_scales, 1, -1)]
+        return [by_component.mean(axis=3), peaks.reshape(n_rows, n_scales, 1, -1), timed]
 
     def _mean_responses(self, outputs: np.ndarray) -> np.ndarray:
         """The means (windows, rows, filters, components) of the responses to outputs in steps."""

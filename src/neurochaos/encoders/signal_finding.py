@@ -80,6 +80,7 @@ class _Run:
 
     def __init__(self, cells: Cells, positions: Sequence[int]) -> None:
         self.cells, self.positions = cells, np.array(positions)
+        self.spacing = int(np.diff(self.positions).min())  # over 1 where channels take turns
         self._rows = spaced(len(cells), _SAMPLE_ROWS)
 
     def sample(self, places: np.ndarray | slice) -> np.ndarray:
@@ -92,7 +93,7 @@ class _Run:
 
     def step(self, lag: int) -> float:
         """The step between columns this far apart in the table, where some may be left out."""
-        positions = self.positions
+        positions, lag = self.positions, lag * self.spacing
         starts = spaced(len(positions), _SAMPLE_PLACES // 4)
         ends = np.minimum(positions.searchsorted(positions[starts] + lag), len(positions) - 1)
         is_pair = positions[ends] == positions[starts] + lag
@@ -142,7 +143,7 @@ def _is_ordered(run: _Run, most_step: float) -> bool:
 
 def _is_picture(run: _Run) -> bool:
     """Whether the columns are an image's pixels, which are like those one line further on."""
-    side = (np.ptp(run.positions) + 1) ** 0.5
+    side = (np.ptp(run.positions) / run.spacing + 1) ** 0.5
     # The range of widths allows for oblong images, and for three colours.
     widths = range(max(round(0.55 * side), _THINNEST_IMAGE), round(1.8 * side) + 1)
     width = min(widths, key=run.step)

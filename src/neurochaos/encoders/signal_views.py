@@ -1,4 +1,10 @@
-"""Series as inputs: how the neurons fire and when, the filters' peaks, and the plain course."""
+"""Series as inputs, in four views.
+
+- *baseline*: the level, tilt and gain that were taken out of the series.
+- *firing*: the neurons' mean response to each filter, and the filter's peaks.
+- *timing*: the same responses early, midway and late.
+- *course*: the series itself, as a plain table would have it.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -13,22 +19,23 @@ from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import Settings
 from neurochaos.readout.views import View
 
+# What each view counts for before any evidence. Those that have the levels count for more where
+# the levels vary.
+_WEIGHTS = {"baseline": 0.15, "firing": 1.5, "timing": 0.5, "course": 0.25}
+_LEVEL_WEIGHTS = {"baseline": 0.5, "course": 1.0}
+# The baseline has so few inputs that the labelled rows can agree on them by chance.
+_LEAST_BASELINE_SPREAD = 0.45
 _SAMPLE = 100
 _COURSE_VALUES, _LEAST_COURSE_POINTS = 512, 4
 _VALUES_AT_ONCE = 2_000_000
 # Imagined rows, in which an input varies as the rest of its group do, that temper a few real ones.
-_PRIOR_ROWS = 4
-_LEAST_POOLING = 0.1
-_SOFTNESS = 2.0
-_TRAIT = 1.0
-_NAMES = ("firing", "timing", "peaks", "course")
-_SHARES = (1, 0.5, 0.5, 0.15)
-_LEVEL = 1.5
+_PRIOR_ROWS, _LEAST_POOLING = 4, 0.1
+_INPUT_SPREAD = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class SeriesScale:
-    """Turns series into four runs of inputs, whose widths are `widths`."""
+    """`n_points` is the length of the course, and `widths` has that of each view."""
 
     baseline: Baseline
     filters: FilterBank
@@ -50,21 +57,20 @@ class SeriesScale:
         filters = FilterBank.learn([baseline.split(s)[0] for s in stacks], length, population)
         n_points = min(length, max(_COURSE_VALUES // n_channels, _LEAST_COURSE_POINTS))
         scale = cls(baseline, filters, n_points, (), np.empty(0), np.empty(0))
-        described = [np.concatenate(run) for run in zip(*map(scale._describe, stacks), strict=True)]
-        centres = [run.mean(axis=0).ravel() for run in described]
-        gains = [np.full(len(centres[0]), _TRAIT / _SOFTNESS), *map(_gains, described[1:])]
-        widths = [len(centre) for centre in centres]
+        runs = [np.concatenate(run) for run in zip(*map(scale._describe, stacks), strict=True)]
+        n_traits, n_means, n_peaks, n_timed, n_course = (run[0].size for run in runs)
+        gains = [np.ones(n_traits, dtype=np.float32), *map(_standardising_gains, runs[1:])]
         return replace(
             scale,
-            widths=(widths[0] + widths[1], *widths[2:]),
-            centre=np.concatenate(centres),
-            gain=np.concatenate(gains, dtype=np.float32),
+            widths=(n_traits, n_means + n_peaks, n_timed, n_course),
+            centre=np.concatenate([run.mean(axis=0).ravel() for run in runs]),
+            gain=_INPUT_SPREAD * np.concatenate(gains),
         )
 
     def inputs(self, series: np.ndarray) -> np.ndarray:
         """The inputs (rows, width). Those of an empty series are 0."""
         inputs = np.tile(self.centre, (len(series), 1))
-        largest = max((own.size for own in series), default=1)
+        largest = max((own.size for own in series), default=0)
         for block in row_blocks(len(series), largest + len(self.centre), _VALUES_AT_ONCE):
             for rows, stack in by_length(series[block]):
                 runs = [run.reshape(len(rows), -1) for run in self._describe(stack)]
@@ -75,21 +81,24 @@ class SeriesScale:
 
     def views(self, kind: str, settings: Settings, weight: float) -> list[View]:
         """The views of the inputs, which share `weight`."""
-        shares = np.array([*_SHARES[:3], _SHARES[3] + _LEVEL * self.baseline.level_share**2])
-        return [
-            View(f"{kind} {name}", width, settings, float(weight * share / shares.sum()))
-            for name, width, share in zip(_NAMES, self.widths, shares, strict=True)
-        ]
+        views, of_levels = [], self.baseline.level_share**2
+        for (name, own), width in zip(_WEIGHTS.items(), self.widths, strict=True):
+            own += of_levels * _LEVEL_WEIGHTS.get(name, 0)
+            views.append(View(f"{kind} {name}", width, settings, own))
+        views[0] = replace(
+            views[0], settings=replace(settings, least_spread=_LEAST_BASELINE_SPREAD)
+        )
+        total = sum(view.weight for view in views)
+        return [replace(view, weight=weight * view.weight / total) for view in views]
 
     def _describe(self, stack: np.ndarray) -> list[np.ndarray]:
         shapes, levels, traits = self.baseline.split(stack)
-        course = stretch(shapes, self.n_points) + levels
-        return [traits.astype(np.float32), *self.filters.describe(shapes), course]
+        return [traits, *self.filters.describe(shapes), stretch(shapes, self.n_points) + levels]
 
 
-def _gains(described: np.ndarray) -> np.ndarray:
-    """What standardises each input. Those along the last axis are a group of like inputs."""
-    variances = described.var(axis=0)
-    pooling = max(_PRIOR_ROWS / (_PRIOR_ROWS + len(described) - 1), _LEAST_POOLING)
+def _standardising_gains(run: np.ndarray) -> np.ndarray:
+    """One over each input's spread. Those along the last axis are a group of like inputs."""
+    variances = run.var(axis=0)
+    pooling = max(_PRIOR_ROWS / (_PRIOR_ROWS + len(run) - 1), _LEAST_POOLING)
     variances += pooling * (variances.mean(axis=-1, keepdims=True) - variances)
-    return 1 / (_SOFTNESS * np.sqrt(variances.ravel() + 1e-8))
+    return 1 / np.sqrt(variances.ravel() + 1e-8)
