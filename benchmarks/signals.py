@@ -1,16 +1,18 @@
 """Signals and sounds: accuracy, what the neurons are worth, drift, speed and growth.
 
-    python benchmarks/signals.py [accuracy] [neurons] [flat] [sounds] [drift] [speed] [growth]
+    python benchmarks/signals.py [accuracy] [sounds] [drift] [speed] [growth]
 
 With no section named, all of them run. The speed section needs aeon.
 """
 
 import importlib.util
+import os
 import subprocess
 import sys
 import tempfile
 import tracemalloc
 from contextlib import nullcontext
+from itertools import product
 from pathlib import Path
 from unittest import mock
 
@@ -22,8 +24,11 @@ from scipy.stats import t as student
 from timing import best_time, best_times, data_folder, print_table
 
 from neurochaos import NeurochaosClassifier
+from neurochaos.data.options import Options
 from neurochaos.encoders import signal_filters
+from neurochaos.estimators.arguments import first_rows, with_labels
 from neurochaos.evaluation.draws import balanced_accuracy, draw
+from neurochaos.model.learning import Learner
 
 SEEDS = range(5)
 USES = ("labels only", "with unlabelled rows")
@@ -59,27 +64,25 @@ def plain_thresholds():
 def measure(name, models):
     X, y = load(name)
     for model in models:
-        classifier = NeurochaosClassifier(chaos=model != "chaos=False", class_shares="equal")
-        rows = X
+        choices = {"chaos": model != "chaos=False", "class_shares": "equal"}
         if model == "flat table":
-            rows, _ = X.reshape(len(X), -1), classifier.set_params(kinds="number")
+            choices["kinds"] = "number"
+        rows = X.reshape(len(X), -1) if model == "flat table" else X
         with plain_thresholds() if model == "thresholds" else nullcontext():
-            for shots in SHOTS:
-                for seed in SEEDS:
-                    labelled, test = draw(y, shots, seed)
-                    given = np.full(len(y), None)
-                    given[labelled] = y[labelled]
-                    alone = classifier.fit(rows[labelled], y[labelled]).predict(rows[test])
-                    pooled = classifier.fit(rows, given).transduction_[test]
-                    for use, answers in zip(USES, (alone, pooled), strict=True):
-                        score = balanced_accuracy(y[test], answers)
-                        yield {
-                            "model": model,
-                            "use": use,
-                            "shots": shots,
-                            "seed": seed,
-                            "score": score,
-                        }
+            # With unlabelled rows, every draw has the same rows, so they are encoded once.
+            whole = first_rows(rows, Options(**choices))
+            learner = Learner(whole, Options(**choices))
+            for shots, seed in product(SHOTS, SEEDS):
+                labelled, test = draw(y, shots, seed)
+                alone = NeurochaosClassifier(**choices).fit(rows[labelled], y[labelled])
+                given = np.full(len(y), None)
+                given[labelled] = y[labelled]
+                pooled = learner.learn(with_labels(whole, given, None, None))
+                codes = learner.answer(pooled).probabilities[test].argmax(axis=1)
+                answers = alone.predict(rows[test]), pooled.classes[codes]
+                for use, own in zip(USES, answers, strict=True):
+                    score = balanced_accuracy(y[test], own)
+                    yield {"model": model, "use": use, "shots": shots, "seed": seed, "score": score}
 
 
 def compare(names, rivals):
@@ -90,27 +93,19 @@ def compare(names, rivals):
 
 
 def accuracy():
-    by_set = compare(signal_names(), [])["default"].unstack(0)
+    rivals = ["chaos=False", "thresholds", "flat table"]
+    scores, lines = compare(signal_names(), rivals), []
+    for use, rival in product(USES, rivals):
+        gains = scores.loc[use, "default"] - scores.loc[use, rival]
+        low, high = student.interval(0.95, len(gains) - 1, gains.mean(), gains.sem())
+        lines.append([use, rival, f"{gains.mean():+.2f} ({low:+.2f} to {high:+.2f})"])
+    print_table(["use", "rival", "gain over it, with a 95% interval over sets"], lines)
+
     peers = pd.read_csv(data_folder().parent / "reference" / "peers_on_media.csv")
+    by_set = scores[["default", "flat table"]].unstack(0)
+    by_set.columns = [", ".join(column) for column in by_set.columns]
     by_set["MiniRocket"] = 100 * peers.groupby("set").balanced_accuracy.mean()
     print_table(["set", *by_set], by_set.round(1).itertuples())
-
-
-def neurons():
-    rivals = ["chaos=False", "thresholds"]
-    by_set, lines = compare(signal_names(), rivals), []
-    for use in USES:
-        for rival in rivals:
-            gains = by_set.loc[use, "default"] - by_set.loc[use, rival]
-            low, high = student.interval(0.95, len(gains) - 1, gains.mean(), gains.sem())
-            lines.append([use, rival, f"{gains.mean():+.2f} ({low:+.2f} to {high:+.2f})"])
-    print_table(["use", "the neurons against", "gain, with its 95% interval over sets"], lines)
-
-
-def flat():
-    by_set = compare(signal_names(), ["flat table"])
-    gains = (by_set["default"] - by_set["flat table"]).unstack(0)
-    print_table(["gain over the flat table", *gains], gains.round(1).itertuples())
 
 
 def sounds():
@@ -158,22 +153,26 @@ def speed():
         ours, *theirs = best_times(calls, repeats=3)
         times[name] = ours, min(theirs)
     times["all 20"] = tuple(np.sum(list(times.values()), axis=0))
-    times[f"{name}, from a cold process"] = cold_times(data)
+    times |= {f"{name}, in {when}": pair for when, pair in cold_times(data).items()}
     lines = [[name, f"{a:.3f}", f"{b:.3f}", f"{b / a:.1f}x"] for name, (a, b) in times.items()]
     print_table(["seconds to fit and predict", "neurochaos", "MiniRocket", "ratio"], lines)
 
 
 def cold_times(data):
-    """Numba's cache on disk is warm by now, which favours MiniRocket."""
+    """New processes: with Numba's cache on disk, and without it, as after installing aeon."""
     rocket = "aeon.classification.convolution_based"
-    programs = [
-        COLD_START.format(module="neurochaos", name="NeurochaosClassifier", arguments=""),
-        COLD_START.format(module=rocket, name="MiniRocketClassifier", arguments="n_jobs=-1"),
-    ]
+    ours = COLD_START.format(module="neurochaos", name="NeurochaosClassifier", arguments="")
+    theirs = COLD_START.format(module=rocket, name="MiniRocketClassifier", arguments="n_jobs=-1")
     with tempfile.TemporaryDirectory() as folder:
         np.savez(path := Path(folder) / "data.npz", **data)
-        commands = [[sys.executable, "-c", program, path] for program in programs]
-        return best_times([lambda c=c: subprocess.run(c, check=True) for c in commands], repeats=2)
+
+        def run(program, **variables):
+            command = [sys.executable, "-c", program, path]
+            return lambda: subprocess.run(command, check=True, env=os.environ | variables)
+
+        own, cached = best_times([run(ours), run(theirs)], repeats=2)
+        [uncached] = best_times([run(theirs, NUMBA_CACHE_DIR=folder)], repeats=1)
+    return {"a new process": (own, cached), "the first process ever": (own, uncached)}
 
 
 def growth():
@@ -191,7 +190,7 @@ def growth():
 
 
 if __name__ == "__main__":
-    sections = {f.__name__: f for f in (accuracy, neurons, flat, sounds, drift, speed, growth)}
+    sections = {f.__name__: f for f in (accuracy, sounds, drift, speed, growth)}
     for section in sys.argv[1:] or sections:
         print(f"## {section}\n")
         sections[section]()

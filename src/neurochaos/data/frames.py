@@ -22,6 +22,8 @@ def frame_cells(X: Any) -> Cells:
         raise TypeError("Sparse data is not supported: pass X.toarray().")
     if hasattr(X, "to_delayed"):
         X = X.compute()
+    if _holds_records(X):
+        X = pd.DataFrame(X)
     if hasattr(X, "columns") and hasattr(X, "dtypes"):
         _check_shape(X.shape)
         return _from_frame(X)
@@ -37,6 +39,13 @@ def frame_cells(X: Any) -> Cells:
         )
     _check_shape((len(column), 1))
     return _cells(None, [column], len(column))
+
+
+def _holds_records(X: Any) -> bool:
+    """Whether it is a structured array or a list of dicts, whose fields are columns."""
+    if isinstance(X, np.ndarray):
+        return X.ndim == 1 and X.dtype.names is not None
+    return isinstance(X, list | tuple) and bool(X) and all(isinstance(row, dict) for row in X)
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:

@@ -20,7 +20,8 @@ from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import EMBEDDINGS
 from neurochaos.readout.views import View
 
-SIGNALS = replace(EMBEDDINGS, neurons=False)
+# Most inputs are responses already. Faults are often rare, so classes are not taken to be even.
+SIGNALS = replace(EMBEDDINGS, neurons=False, pool_sharpness=0.3, pool_linear=1.0, balance=0.5)
 _SAMPLE = 32
 _MOST_WEIGHT = 10.0
 

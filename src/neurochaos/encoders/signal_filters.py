@@ -83,7 +83,8 @@ class FilterBank:
         # The responses of a short stretch are summed while they are still in the cache.
         for times in row_blocks(*flat.shape, _LOOKUPS_AT_ONCE):
             responses = self.responses.take(flat[times].astype(np.intp), axis=0, mode="clip")
-            sums += windows[:, times] @ responses.reshape(len(responses), -1)
+            # A vector for each window is twice as quick as one product with so thin a matrix.
+            sums += (windows[:, None, times] @ responses.reshape(len(responses), -1))[:, 0]
         return sums.reshape(N_WINDOWS, *outputs.shape[1:], -1)
 
 

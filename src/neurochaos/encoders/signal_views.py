@@ -85,9 +85,8 @@ class SeriesScale:
         for (name, own), width in zip(_WEIGHTS.items(), self.widths, strict=True):
             own += of_levels * _LEVEL_WEIGHTS.get(name, 0)
             views.append(View(f"{kind} {name}", width, settings, own))
-        views[0] = replace(
-            views[0], settings=replace(settings, least_spread=_LEAST_BASELINE_SPREAD)
-        )
+        narrow = replace(settings, neurons=True, least_spread=_LEAST_BASELINE_SPREAD)
+        views[0] = replace(views[0], settings=narrow)
         total = sum(view.weight for view in views)
         return [replace(view, weight=weight * view.weight / total) for view in views]
 
