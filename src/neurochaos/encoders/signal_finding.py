@@ -15,6 +15,8 @@ from neurochaos.data.cells import Cells
 from neurochaos.data.number_columns import as_numbers
 
 LEAST_COLUMNS = 20
+# Of the number columns. Smooth runs in a larger table are mostly families of derived features.
+_LEAST_SHARE = 0.55
 _SAMPLE_ROWS, _SAMPLE_PLACES = 48, 512
 # These names make an axis whatever the values are: a vibration can look like pure noise.
 _AXIS_NAME = re.compile(r"(?i)(t|time)[ _=]?[-\d.,]+|[-\d.,]+[ _]?(s|ms|hz|nm|cm-1|ppm)")
@@ -72,7 +74,8 @@ def find_axes(cells: Cells, free: list[int]) -> list[list[int]]:
     by_length: dict[int, list[int]] = defaultdict(list)
     for run in runs:
         by_length[len(run)] += run
-    return [run for run in (*by_length.values(), _axis(cells, named, _NAMED_STEP)) if run]
+    axes = [run for run in (*by_length.values(), _axis(cells, named, _NAMED_STEP)) if run]
+    return axes if sum(map(len, axes)) >= _LEAST_SHARE * len(numbers) else []
 
 
 class _Run:
