@@ -21,7 +21,15 @@ from neurochaos.readout.settings import EMBEDDINGS
 from neurochaos.readout.views import View
 
 # Most inputs are responses already. Faults are often rare, so classes are not taken to be even.
-SIGNALS = replace(EMBEDDINGS, neurons=False, pool_sharpness=0.3, pool_linear=1.0, balance=0.5)
+SIGNALS = replace(
+    EMBEDDINGS,
+    neurons=False,
+    pool_sharpness=0.3,
+    pool_linear=1.0,
+    balance=0.5,
+    temperature=4.2,
+    pool_discount=0.6,
+)
 _SAMPLE = 32
 _MOST_WEIGHT = 10.0
 

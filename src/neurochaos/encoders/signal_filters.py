@@ -15,22 +15,25 @@ from neurochaos._utils.blocks import row_blocks, run_blocks
 from neurochaos.neurons.neuron import PAPER_B
 from neurochaos.neurons.population import EPSILON, N_NEURONS, Population, shared_population
 
-N_FILTERS, N_TAPS, N_WINDOWS = 24, 7, 3
+_N_FILTERS, _N_TAPS, _N_WINDOWS = 24, 7, 3
 _N_COMPONENTS = 4
 _MOST_CHANNELS_IN_A_FILTER = 3
+# One filter in this many also reports each window of time. More add nothing.
 _TIMED = 3
-_GAIN = 0.7
+# The mean sizes of the filters' outputs. The neurons resolve the bulk of a large output, and the
+# rare peaks of a small one.
+_SIZES = np.array([0.35, 0.5, 0.7, 1.0, 1.4], dtype=np.float32)
 # Responses are tabulated at this many outputs, out to where the squash is flat.
 _N_STEPS, _REACH = 1024, 4.0
 _STEPS_PER_UNIT = _N_STEPS / (2 * _REACH)
 _VALUES_AT_ONCE, _LOOKUPS_AT_ONCE = 500_000, 30_000
-_SEED = 0
+# Peaks are compared on a logarithmic scale, except those well under this size.
 _PEAK_FLOOR = 0.3
 
 
 @dataclass(frozen=True, eq=False)
 class FilterBank:
-    """`weights` (scales, taps * channels, filters) give outputs whose mean size is about 1.
+    """`weights` (scales, taps * channels, filters) give outputs of the mean sizes in `_SIZES`.
 
     `responses` (steps, components) has the population's response to each step of an output.
     """
@@ -41,26 +44,25 @@ class FilterBank:
     @classmethod
     def learn(cls, stacks: list[np.ndarray], length: int, population: Population | None) -> Self:
         """Filters for series of about `length` samples, sized on these stacks of them."""
-        n_scales = max(1, (length // (N_TAPS - 1)).bit_length())
+        n_scales = max(1, (length // (_N_TAPS - 1)).bit_length())
         weights = _random_weights(n_scales, stacks[0].shape[1])
-        sizes = np.zeros((n_scales, N_FILTERS), dtype=np.float32)
+        sizes = np.zeros((n_scales, _N_FILTERS), dtype=np.float32)
         for stack in stacks:
             for scale, outputs in enumerate(_outputs(stack, weights)):
                 sizes[scale] += np.abs(outputs).mean(axis=0).sum(axis=0)
         sizes /= sum(map(len, stacks))
         # A filter that is silent on these series must not magnify the rounding in later ones.
-        gains = _GAIN * 2 ** np.resize(np.linspace(-1, 1, 5, dtype=np.float32), N_FILTERS)
-        weights *= (gains / np.maximum(sizes, 1e-4))[:, None]
+        weights *= (np.resize(_SIZES, _N_FILTERS) / np.maximum(sizes, 1e-4))[:, None]
         return cls(weights, response_table(population))
 
     def describe(self, stack: np.ndarray) -> list[np.ndarray]:
         """Three descriptions (rows, scales, groups, filters) of a stack (rows, channels, length).
 
-        They are the mean responses, the same in each window of time, and the outputs' extremes.
+        They are the mean responses, the outputs' peaks, and the responses in each window of time.
         """
         n_rows, n_scales, n_components = len(stack), len(self.weights), self.responses.shape[1]
-        windows = np.empty((n_rows, n_scales, N_WINDOWS, N_FILTERS, n_components), np.float32)
-        peaks = np.empty((n_rows, n_scales, 2, N_FILTERS), np.float32)
+        windows = np.empty((n_rows, n_scales, _N_WINDOWS, _N_FILTERS, n_components), np.float32)
+        peaks = np.empty((n_rows, n_scales, 2, _N_FILTERS), np.float32)
         weights = self.weights * np.float32(_STEPS_PER_UNIT)
 
         def fill(rows: slice) -> None:
@@ -79,13 +81,13 @@ class FilterBank:
         """The means (windows, rows, filters, components) of the responses to outputs in steps."""
         windows, flat = _windows(len(outputs)), outputs.reshape(len(outputs), -1)
         flat += _N_STEPS / 2
-        sums = np.zeros((N_WINDOWS, flat.shape[1] * self.responses.shape[1]), dtype=np.float32)
+        sums = np.zeros((_N_WINDOWS, flat.shape[1] * self.responses.shape[1]), dtype=np.float32)
         # The responses of a short stretch are summed while they are still in the cache.
         for times in row_blocks(*flat.shape, _LOOKUPS_AT_ONCE):
             responses = self.responses.take(flat[times].astype(np.intp), axis=0, mode="clip")
             # A vector for each window is twice as quick as one product with so thin a matrix.
             sums += (windows[:, None, times] @ responses.reshape(len(responses), -1))[:, 0]
-        return sums.reshape(N_WINDOWS, *outputs.shape[1:], -1)
+        return sums.reshape(_N_WINDOWS, *outputs.shape[1:], -1)
 
 
 def response_table(population: Population | None) -> np.ndarray:
@@ -100,17 +102,17 @@ def response_table(population: Population | None) -> np.ndarray:
 
 def _random_weights(n_scales: int, n_channels: int) -> np.ndarray:
     """Filters that sum to 0, and so ignore a series' level."""
-    rng = np.random.default_rng(_SEED)
-    weights = rng.standard_normal((n_scales, N_TAPS, n_channels, N_FILTERS), dtype=np.float32)
+    rng = np.random.default_rng(0)
+    weights = rng.standard_normal((n_scales, _N_TAPS, n_channels, _N_FILTERS), dtype=np.float32)
     # Half of the filters see the series' slope, and so ignore its trend too.
-    slopes = weights[:, 1:, :, : N_FILTERS // 2]
+    slopes = weights[:, 1:, :, : _N_FILTERS // 2]
     slopes = np.diff(slopes - slopes.mean(axis=1, keepdims=True), axis=1, prepend=0, append=0)
-    weights[..., : N_FILTERS // 2] = slopes
+    weights[..., : _N_FILTERS // 2] = slopes
     weights -= weights.mean(axis=1, keepdims=True)
-    ranks = rng.random((n_scales, 1, n_channels, N_FILTERS)).argsort(axis=2)
-    counts = rng.integers(1, _MOST_CHANNELS_IN_A_FILTER + 1, (n_scales, 1, 1, N_FILTERS))
+    ranks = rng.random((n_scales, 1, n_channels, _N_FILTERS)).argsort(axis=2)
+    counts = rng.integers(1, _MOST_CHANNELS_IN_A_FILTER + 1, (n_scales, 1, 1, _N_FILTERS))
     weights *= ranks < counts
-    return weights.reshape(n_scales, -1, N_FILTERS)
+    return weights.reshape(n_scales, -1, _N_FILTERS)
 
 
 def _outputs(stack: np.ndarray, weights: np.ndarray) -> Iterator[np.ndarray]:
@@ -124,12 +126,12 @@ def _outputs(stack: np.ndarray, weights: np.ndarray) -> Iterator[np.ndarray]:
         if scale > 1:
             series = series[:, ::2]
         length, spacing = series.shape[1], 2 if scale else 1
-        padded = series.take(_mirrored(length, N_TAPS // 2 * spacing + 1), axis=1)
+        padded = series.take(_mirrored(length, _N_TAPS // 2 * spacing + 1), axis=1)
         if scale:  # averaging neighbours keeps what is faster than this scale out of it
             padded = (padded[:, :-1] + padded[:, 1:]) / 2
-            series = padded[:, N_TAPS:][:, :length]
-        taps = np.stack([padded[:, 1 + tap * spacing :][:, :length] for tap in range(N_TAPS)])
-        yield (taps.reshape(len(own), -1).T @ own).reshape(length, n_rows, N_FILTERS)
+            series = padded[:, _N_TAPS:][:, :length]
+        taps = np.stack([padded[:, 1 + tap * spacing :][:, :length] for tap in range(_N_TAPS)])
+        yield (taps.reshape(len(own), -1).T @ own).reshape(length, n_rows, _N_FILTERS)
 
 
 @lru_cache(maxsize=64)
@@ -142,7 +144,7 @@ def _mirrored(length: int, margin: int) -> np.ndarray:
 @lru_cache(maxsize=64)
 def _windows(length: int) -> np.ndarray:
     """Weights (windows, length) that average over overlapping stretches of time."""
-    centres = np.arange(N_WINDOWS)[:, None] + 0.5
-    times = np.clip((np.arange(length) + 0.5) * N_WINDOWS / length, 0.5, N_WINDOWS - 0.5)
+    centres = np.arange(_N_WINDOWS)[:, None] + 0.5
+    times = np.clip((np.arange(length) + 0.5) * _N_WINDOWS / length, 0.5, _N_WINDOWS - 0.5)
     weights = np.maximum(1 - np.abs(times - centres), 1e-6)
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

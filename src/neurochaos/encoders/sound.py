@@ -1,6 +1,6 @@
 """Sounds, seen twice: as a picture, which suits words, and as a signal, which suits noises."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,7 +20,6 @@ from neurochaos.encoders.signal_views import SeriesScale
 from neurochaos.neurons.population import Population
 from neurochaos.readout.views import View
 
-SOUNDS = replace(SIGNALS)
 # In decibels under a clip's peak: what is too faint to count, and the silence cut from its ends.
 _RANGE, _TRIM = 40, 20
 _PICTURE_FRAMES, _N_CEPSTRA = 32, 10
@@ -84,7 +83,7 @@ class SoundEncoder(Encoder):
 
     @property
     def views(self) -> list[View]:
-        return [View("sound picture", N_FIELDS, SOUNDS), *self.scale.views("sound", SOUNDS, 1.0)]
+        return [View("sound picture", N_FIELDS, SIGNALS), *self.scale.views("sound", SIGNALS, 1.0)]
 
 
 def _read_one(item: Any) -> np.ndarray:
