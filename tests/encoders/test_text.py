@@ -83,6 +83,17 @@ def test_words_alone_need_no_connection_and_write_nothing(monkeypatch, tmp_path)
     assert not list(tmp_path.iterdir())
 
 
+def test_a_text_with_hardly_a_known_word_gets_no_confident_answer():
+    model = NeurochaosClassifier(pretrained=False).fit(MESSAGES[:10], TICKETS["topic"][:10])
+    assert model.predict_proba(["Ich habe mein Passwort vergessen", "asdf qwer"]).max() < 0.7
+
+
+def test_a_list_of_single_words_is_text(needs):
+    needs(ENGLISH)
+    model = NeurochaosClassifier().fit(["apple", "truck"], [1, 2])
+    assert model.predict(["banana", "car"]).tolist() == [1, 2]
+
+
 def test_words_alone_read_scripts_without_spaces():
     texts = ["我的包裹还没有到", "我忘记了登录密码"]
     model = NeurochaosClassifier(pretrained=False).fit(texts, ["delivery", "login"])
@@ -101,13 +112,14 @@ def test_a_place_among_words_is_finite_and_the_texts_own(texts, other):
     [
         (MESSAGES, True),
         ([f"第{n}个包裹到现在还没有送到家里" for n in range(80)], True),
+        ([f"{message} Sent from example.com" for message in MESSAGES], True),
         ([f"T-{n:04}" for n in range(80)], False),
         ([f"{a}nna {b}erg" for a in "ABCDEFGH" for b in "KLMNOPQRST"], False),
         (["Agree to some extent with it", "Do not agree with it at all"] * 40, False),
         (MESSAGES[:25] + [""] * 55, False),
         ([f"my summer holiday/on the beach {n}.jpg" for n in range(80)], False),
     ],
-    ids=["messages", "Chinese", "ids", "names", "categories", "sparse notes", "files"],
+    ids=["messages", "Chinese", "footers", "ids", "names", "categories", "sparse notes", "files"],
 )
 def test_only_free_text_is_found_in_a_table(column, is_text):
     cells = frame_cells(pd.DataFrame({"size": range(80), "other": column}))
@@ -142,11 +154,17 @@ def test_every_command_works_on_texts(needs, tmp_path, capsys):
     said = capsys.readouterr().out
     assert "TF-IDF + logistic" in said
     assert "whole texts" in said
+    assert ENGLISH.name in said
 
 
-def test_a_parquet_data_set_of_texts_runs_on_dask(model, cluster, tmp_path):
+def test_a_parquet_data_set_of_texts_runs_on_dask(model, cluster, tmp_path, monkeypatch):
     frames = pytest.importorskip("dask.dataframe")
+    monkeypatch.chdir(tmp_path)
+    Path("set").mkdir()
     for part in range(2):
-        pd.DataFrame({"message": list(NEW)}).to_parquet(tmp_path / f"{part}.parquet")
-    answers = model.predict(frames.read_parquet(tmp_path))
+        pd.DataFrame({"message": list(NEW)}).to_parquet(f"set/{part}.parquet")
+    answers = model.predict(frames.read_parquet(tmp_path / "set"))
     assert list(answers.compute(scheduler=cluster)) == 2 * list(NEW.values())
+    assert main(["label", str(PATH), "-o", "all.csv", "--save", "m"]) == 0
+    assert main(["predict", "m", "set", "-o", "out", "--scheduler", cluster.scheduler.address]) == 0
+    assert pd.read_parquet("out")["topic_predicted"].tolist() == 2 * list(NEW.values())

@@ -85,8 +85,8 @@ def test_a_cache_that_cannot_be_made_costs_only_time(tmp_path):
 
 
 def test_a_failed_download_names_the_way_to_work_offline(monkeypatch):
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", mock.Mock(side_effect=OSError))
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", mock.Mock(return_value=None))
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", mock.Mock(side_effect=OSError))
     with pytest.raises(ValueError, match=r"88 MB.*--no-pretrained \(pretrained=False\)"):
         network_file.__wrapped__(VISION, WEIGHTS, None)
 

@@ -15,8 +15,8 @@ from neurochaos.data.options import Options
 from neurochaos.encoders.base import Details, Encoder
 from neurochaos.encoders.embedding_space import EmbeddingSpace
 from neurochaos.encoders.text_detection import count_words, is_free_text
-from neurochaos.encoders.text_words import WordSpace
-from neurochaos.networks.catalogue import network_named
+from neurochaos.encoders.text_words import MOST_AXES, WordSpace
+from neurochaos.networks.catalogue import WIDTH, network_named
 from neurochaos.networks.files import networks_folder
 from neurochaos.networks.texts import choose_network, embed_texts
 from neurochaos.neurons.population import Population
@@ -30,9 +30,14 @@ _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 300, 1000
 _SETTINGS = replace(EMBEDDINGS, temperature=3.6, pool_discount=0.25)
 # Texts of one class share few words, so their labels need more axes and more steps to spread.
 _WORD_SETTINGS = replace(_SETTINGS, dimensions=80, smoothing=4, revisions=4)
-# Each view's weight before any evidence. The network's embeddings come in this order.
-_WEIGHTS = {"words": 0.5, "meaning": 1.0, "style": 0.5, "opening": 0.05}
-_MOST_AXES = {"style": 64, "opening": 32}  # the lesser views lose nothing by being narrow
+# The words, then the network's embeddings in their order, each at its greatest width. The last two
+# lose nothing by being narrow.
+_VIEWS = (
+    View("words", MOST_AXES, _WORD_SETTINGS, weight=0.5),
+    View("meaning", WIDTH, _SETTINGS, weight=1.0),
+    View("style", 64, _SETTINGS, weight=0.5),
+    View("opening", 32, _SETTINGS, weight=0.05),
+)
 # Beside other columns, a few words may be only a name, while sentences are usually what counts.
 _NAME_WORDS, _SENTENCE_WORDS = 2, 8
 
@@ -89,8 +94,8 @@ class TextEncoder(Encoder):
     @classmethod
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
         words, places = WordSpace.learn(values["texts"].tolist())
-        described = zip(_WEIGHTS, [places, *_embeddings(values)], strict=False)
-        spaces = tuple(EmbeddingSpace.learn(own, _MOST_AXES.get(name)) for name, own in described)
+        described = zip(_VIEWS, [places, *_embeddings(values)], strict=False)
+        spaces = tuple(EmbeddingSpace.learn(own, view.width) for view, own in described)
         n_words = np.mean([count_words(text) for text in _openings(values["texts"])])
         weight = math.sqrt(np.clip(n_words, _NAME_WORDS, _SENTENCE_WORDS) / _NAME_WORDS)
         network = (details["network"], details["revision"]) if details else ()
@@ -103,13 +108,8 @@ class TextEncoder(Encoder):
     @property
     def views(self) -> list[View]:
         return [
-            View(
-                name,
-                space.width,
-                _WORD_SETTINGS if name == "words" else _SETTINGS,
-                self.weight * _WEIGHTS[name],
-            )
-            for name, space in zip(_WEIGHTS, self.spaces, strict=False)
+            replace(view, width=space.width, weight=self.weight * view.weight)
+            for view, space in zip(_VIEWS, self.spaces, strict=False)
         ]
 
     def prototypes(self, class_names: list[str], options: Options) -> np.ndarray | None:
@@ -142,9 +142,8 @@ def _read_texts(cells: Cells, positions: list[int]) -> np.ndarray:
                 "not text: give the texts themselves."
             )
     texts = np.empty(len(cells), dtype=object)
-    for row, parts in enumerate(
-        zip(*(as_text(cells.columns[at]) for at in positions), strict=True)
-    ):
+    columns = [as_text(cells.columns[position]) for position in positions]
+    for row, parts in enumerate(zip(*columns, strict=True)):
         text = "\n".join(filter(None, map(str.strip, parts)))
         if len(text) > MOST_CHARACTERS:
             raise ValueError(

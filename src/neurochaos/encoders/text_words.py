@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # SciPy is slow to import, and tables do without it
     from scipy.sparse import csr_array
 
 _MOST_TERMS = 12_000  # of each sort
-_MOST_AXES = 128
+MOST_AXES = 128
 _LEARNING_CHARACTERS, _BLOCK_CHARACTERS = 3_000_000, 500_000  # which bound time and memory
 _SPARE_AXES, _REFINEMENTS = 16, 3
 _LEAST_NAME_SHARE = 0.3  # of the texts in a class of mean size, that use a word of its name
@@ -74,7 +74,7 @@ class WordSpace:
     @classmethod
     def learn(cls, texts: Sequence[str]) -> tuple[Self, np.ndarray]:
         """The space of these texts, and the places of those that it was learned from."""
-        sample = spaced(len(texts), max(_LEARNING_CHARACTERS // _mean_length(texts), _MOST_AXES))
+        sample = spaced(len(texts), max(_LEARNING_CHARACTERS // _mean_length(texts), MOST_AXES))
         of_words, of_pieces = _count_terms([texts[row] for row in sample])
         words, pieces = Vocabulary.learn(*of_words), Vocabulary.learn(*of_pieces)
         weights = _beside(words.weigh(*of_words), pieces.weigh(*of_pieces))
@@ -175,10 +175,10 @@ def _pieces(word: str) -> list[str]:
 
 def _main_axes(weights: csr_array) -> np.ndarray:
     """The leading right singular vectors (terms, axes), by repeated products with a random few."""
-    n_axes = min(_MOST_AXES + _SPARE_AXES, *weights.shape)
+    n_axes = min(MOST_AXES + _SPARE_AXES, *weights.shape)
     axes = np.random.default_rng(0).standard_normal((weights.shape[1], n_axes), np.float32)
     for _ in range(_REFINEMENTS):
         axes = weights.T @ np.linalg.qr(weights @ axes).Q
     squares, turn = np.linalg.eigh((axes.T @ axes).astype(np.float64))
-    real = np.flatnonzero(squares > 1e-5 * squares.max(initial=0))[::-1][:_MOST_AXES]
+    real = np.flatnonzero(squares > 1e-5 * squares.max(initial=0))[::-1][:MOST_AXES]
     return axes @ (turn[:, real] / np.sqrt(squares[real])).astype(np.float32)

@@ -66,14 +66,17 @@ def _look_in(folder: Path, network: Network, name: str) -> Path:
 
 
 def _download(network: Network, name: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
 
-    if isinstance(path := try_to_load_from_cache(network.name, name, None, network.revision), str):
+    repository, revision = network.name, network.revision
+    if isinstance(path := hub.try_to_load_from_cache(repository, name, revision=revision), str):
         return Path(path)
-    if name == WEIGHTS:
-        print(f"Downloading {network.name} ({network.megabytes} MB), once.", file=sys.stderr)
     try:
-        return Path(hf_hub_download(network.name, name, revision=network.revision, token=False))
+        # Without a connection this fails at once, where a download would retry for half a minute.
+        hub.get_hf_file_metadata(hub.hf_hub_url(repository, name, revision=revision), token=False)
+        if name == WEIGHTS:
+            print(f"Downloading {repository} ({network.megabytes} MB), once.", file=sys.stderr)
+        return Path(hub.hf_hub_download(repository, name, revision=revision, token=False))
     except Exception as error:  # the client has many errors, with no common base
         raise DownloadError(
             f"The network {network.name} ({network.megabytes} MB) could not be downloaded from "
