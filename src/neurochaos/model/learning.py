@@ -77,7 +77,7 @@ class Learner:
         No row is held out, which is most of the work, so it keeps the trust of `model`.
         """
         labels = examples.labels
-        labelled, places, targets = self._targets(labels)
+        labelled, _, targets = self._targets(labels)
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
             readout, _ = learn_readout(self.pool, labelled, targets, [], prototypes)
