@@ -116,10 +116,21 @@ def test_a_place_among_words_is_finite_and_the_texts_own(texts, other):
         ([f"T-{n:04}" for n in range(80)], False),
         ([f"{a}nna {b}erg" for a in "ABCDEFGH" for b in "KLMNOPQRST"], False),
         (["Agree to some extent with it", "Do not agree with it at all"] * 40, False),
+        (["India"] * 39 + [f"Chad, Peru, {chr(0x100 + n)}ba" for n in range(41)], False),
         (MESSAGES[:25] + [""] * 55, False),
         ([f"my summer holiday/on the beach {n}.jpg" for n in range(80)], False),
     ],
-    ids=["messages", "Chinese", "footers", "ids", "names", "categories", "sparse notes", "files"],
+    ids=[
+        "messages",
+        "Chinese",
+        "footers",
+        "ids",
+        "names",
+        "categories",
+        "lists",
+        "sparse notes",
+        "files",
+    ],
 )
 def test_only_free_text_is_found_in_a_table(column, is_text):
     cells = frame_cells(pd.DataFrame({"size": range(80), "other": column}))

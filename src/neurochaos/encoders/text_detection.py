@@ -26,7 +26,7 @@ def is_free_text(column: np.ndarray, is_alone: bool) -> bool:
     texts = set(filled)
     if not texts:
         return False
-    n_words = np.mean([count_words(text[:1000]) for text in texts])
+    n_words = np.mean([count_words(text[:1000]) for text in filled])
     if n_words < _MOST_PATH_WORDS and np.mean([bool(_FILE_ENDING.search(t)) for t in texts]) > 0.5:
         return False
     is_varied = len(texts) > min(len(filled) / 2, _MOST_CATEGORIES)
