@@ -81,7 +81,8 @@ def opened(browser, frame):
 def press_keys(page, truth, pause_ms=None):
     """Label rows rightly: at this pace, or else each a moment after the last one's answers."""
     keys = page.eval_on_selector_all(
-        "#buttons [data-key]", "all => Object.fromEntries(all.map(b => [b.dataset.class, b.dataset.key]))"
+        "#buttons [data-key]",
+        "all => Object.fromEntries(all.map(b => [b.dataset.class, b.dataset.key]))",
     )
     for _ in range(KEYS):
         page.wait_for_selector("#card .item")
@@ -117,7 +118,15 @@ def main():
         "10 classes, 20 columns": lambda: blobs(10_000),
         "the same, sampled": lambda: blobs(1_000_000),
     }
-    header = ["data", "rows", "opens, s", "next item", "at 5 keys a second", "saved", "fresh answers"]
+    header = [
+        "data",
+        "rows",
+        "opens, s",
+        "next item",
+        "at 5 keys a second",
+        "saved",
+        "fresh answers",
+    ]
     print(f"Milliseconds after a key: the median of {KEYS} keys, and the slowest.\n")
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))

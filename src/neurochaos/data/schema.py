@@ -35,6 +35,8 @@ class Schema:
 
     def locate(self, cells: Cells) -> list[list[int]]:
         """For each part, where its columns stand among these cells."""
+        if len(self.parts) == 1 and self.inputs == cells.names and len(cells.names) in self.widths:
+            return [list(range(len(cells.names)))]  # the usual case, and quick for wide arrays
         found = [list(map(cells.find, part.columns)) for part in self.parts]
         every: list[Any] = [position for positions in found for position in positions]
         if None in every and self.width and "0" in self.columns:

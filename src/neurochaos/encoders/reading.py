@@ -42,24 +42,23 @@ def find_parts(
     if options.pretrained is False:  # photos are then seen as pixels
         named = {at: "image" if kind == "photo" else kind for at, kind in named.items()}
     free = [position for position in positions if position not in named]
-    numbers = set(free if cells.are_numbers else (at for at in free if as_numbers(cells, at)))
+    others = [] if cells.are_numbers else [at for at in free if not as_numbers(cells, at)]
     parts = []
     for kind, encoder in KINDS.items():
         # A kind that reads one column alone wants no numbers, and wide tables have many.
-        barred = set() if encoder.joins_columns else numbers
+        offered = free if encoder.joins_columns else others
         if kind == "category":
-            barred = set(not_categories)
-        offered = [position for position in free if position not in barred]
+            offered = [position for position in free if position not in not_categories]
         groups = encoder.find(cells, offered, options) if offered else []
-        taken = {position for group in groups for position in group}
-        free = [position for position in free if position not in taken]
+        if taken := {position for group in groups for position in group}:
+            free, others = ([at for at in own if at not in taken] for own in (free, others))
         given = [position for position, name in named.items() if name == kind]
         if given and encoder.joins_columns:
             groups = [sorted([*given, *groups[0]]), *groups[1:]] if groups else [given]
         else:
             groups += [[position] for position in given]
         for group in filter(None, groups):
-            names = tuple(cells.names[position] for position in group)
+            names = tuple([cells.names[position] for position in group])
             parts.append(Part(kind, names, encoder.plan(cells, group, options)))
     return tuple(parts)
 
@@ -69,7 +68,9 @@ def frame_schema(cells: Cells, options: Options) -> Schema:
     every = range(len(cells.names))
     named = named_kinds(cells, every, options)
     empty = [position for position in _empty_columns(cells) if position not in named]
-    parts = _frame_parts(cells, sorted(set(every) - set(empty)), named, options)
+    parts = _frame_parts(
+        cells, sorted(set(every) - set(empty)) if empty else list(every), named, options
+    )
     width = None if cells.has_header else len(every)
     names = tuple(cells.names[position] for position in empty)
     return Schema(parts, tuple(cells.names), width=width, empty=names)
