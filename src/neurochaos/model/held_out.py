@@ -46,7 +46,7 @@ class HeldOut:
         return float(self.prior * np.exp(softmax(_LOG_PRIOR + n * fits) @ _CANDIDATES))
 
     def accuracy_interval(
-        self, shots: float, confidence: float, offsets: np.ndarray
+        self, shots: float, pool_share: float, confidence: float, offsets: np.ndarray
     ) -> tuple[float, float]:
         """A 90% interval for balanced accuracy. It needs two classes, and a held-out row.
 
@@ -57,8 +57,10 @@ class HeldOut:
         (balanced, n), n_classes = self._balanced(), self.targets.shape[1]
         chance, scores = 1 / n_classes, self.scores + offsets
         seen = np.vdot(balanced, self._votes(scores, n))
-        # The final model has more rows to learn from than a fold's.
-        seen += _LEARNING_GAIN / np.clip(shots, 2, MOST_FOLDS) * seen * (1 - seen)
+        # The final model has more rows to learn from than a fold's, which matters less the more
+        # it leans on the unlabelled rows.
+        gain = _LEARNING_GAIN * (1 - pool_share) / np.clip(shots, 2, MOST_FOLDS)
+        seen += gain * seen * (1 - seen)
         usual = chance + (1 - chance) * _PRIOR_SKILL
         mean = (n * seen + _PRIOR_ROWS * usual) / (n + _PRIOR_ROWS)
         variance = max(mean * (1 - mean), 0) * _VARIANCE / (n + 1.5) ** _VARIANCE_POWER

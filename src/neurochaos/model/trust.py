@@ -108,7 +108,8 @@ def learn_trust(
     if tested.any() and n_classes > 1:
         tops = softmax(temperature * unlabelled.scores).max(axis=1)
         confidence = tops.mean() if len(tops) else 0.0
-        interval = held_out.accuracy_interval(shots, confidence, shares.logs / temperature)
+        offsets = shares.logs / temperature
+        interval = held_out.accuracy_interval(shots, unlabelled.pool_share, confidence, offsets)
         doubt[rows[was_tested]] = held_out.label_doubt(held_out_places, codes[was_tested])
         answers[rows[was_tested]] = logits[was_tested].argmax(axis=1)
     suspects = np.flatnonzero((doubt > _SUSPECT) & (answers != labels.codes))
