@@ -212,3 +212,10 @@ def test_refusals():
         learn(["a", "b"], 2, kinds="signal")
     with pytest.raises(ValueError, match="No signal has a sample"):
         learn(np.full((2, 1, 50), np.nan), 2)
+
+
+@pytest.mark.parametrize("glitch", [np.s_[0, 0, 5], np.s_[0]])
+def test_one_wild_row_does_not_set_the_scale(glitch):
+    X = waves()
+    X[glitch] = 1e6 * X[glitch] - 99999
+    assert learn(X, 6).score(X[6:], Y[6:]) > 0.95

@@ -20,13 +20,13 @@ from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import EMBEDDINGS
 from neurochaos.readout.views import View
 
-# Most inputs are responses already. Faults are often rare, so classes are not taken to be even.
+# Most inputs are responses already. Faults are often rare, so the classes are not balanced.
 SIGNALS = replace(
     EMBEDDINGS,
     neurons=False,
     pool_sharpness=0.3,
     pool_linear=1.0,
-    balance=0.5,
+    balance=0.0,
     temperature=4.2,
     pool_discount=0.6,
 )

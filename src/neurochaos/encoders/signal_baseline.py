@@ -14,6 +14,8 @@ import numpy as np
 _STEADY, _CONSTANT = 0.15, 0.02
 # A steady trait starts to fade this many standard deviations out, and is gone at twice as many.
 _DRIFT = 3.0
+# A value is wild this many times further from the median than three quarters of the values are.
+_WILD = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +33,13 @@ class Baseline:
     @classmethod
     def learn(cls, stacks: list[np.ndarray]) -> Self:
         """Learn from stacks (rows, channels, length), in which a missing channel is NaN."""
-        levels = np.vstack([stack.mean(axis=2) for stack in stacks])
-        level = _mean(levels)
-        within = np.sqrt(_mean(np.vstack([stack.var(axis=2) for stack in stacks])))
+        levels = tame(_fill(np.vstack([stack.mean(axis=2) for stack in stacks])))
+        sizes = tame(_fill(np.vstack([stack.std(axis=2) for stack in stacks])))
         # A flat channel is measured by how its level varies, and a constant one not at all.
-        unit = np.maximum(within, 1e-3 * np.sqrt(_mean((levels - level) ** 2)))
+        level = levels.mean(axis=0)
+        unit = np.maximum(np.sqrt(np.mean(sizes**2, axis=0)), 1e-3 * levels.std(axis=0))
         unit[unit <= 1e-14 * np.abs(level)] = np.inf
-        traits = np.vstack([_split(_scale(stack, level, unit))[1] for stack in stacks])
+        traits = tame(np.vstack([_split(_scale(stack, level, unit))[1] for stack in stacks]))
         return cls(level, unit, traits.mean(axis=0), traits.std(axis=0))
 
     def split(self, stack: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -62,9 +64,18 @@ class Baseline:
         return float(np.mean(variances / (1 + variances)))
 
 
-def _mean(rows: np.ndarray) -> np.ndarray:
-    """The mean of the values that each column has, or 0 if it has none."""
-    return np.nansum(rows, axis=0) / np.maximum(np.isfinite(rows).sum(axis=0), 1)
+def tame(rows: np.ndarray) -> np.ndarray:
+    """The rows with wild values pulled in, so that one glitch cannot set the scale of all."""
+    middle = np.sort(rows, axis=0)[len(rows) // 2]
+    usual = np.sort(np.abs(rows - middle), axis=0)[3 * len(rows) // 4]
+    reach = np.where(usual > 0, _WILD * usual, np.inf)
+    return np.clip(rows, middle - reach, middle + reach)
+
+
+def _fill(rows: np.ndarray) -> np.ndarray:
+    """The rows with each NaN as the mean of its column, or as 0 if that has no value."""
+    is_known = np.isfinite(rows)
+    return np.where(is_known, rows, np.nansum(rows, axis=0) / np.maximum(is_known.sum(axis=0), 1))
 
 
 def _scale(stack: np.ndarray, level: np.ndarray, unit: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 
 from neurochaos._utils.blocks import row_blocks, run_blocks
+from neurochaos.encoders.signal_baseline import tame
 from neurochaos.neurons.neuron import PAPER_B
 from neurochaos.neurons.population import EPSILON, N_NEURONS, Population, shared_population
 
@@ -46,11 +47,11 @@ class FilterBank:
         """Filters for series of about `length` samples, sized on these stacks of them."""
         n_scales = max(1, (length // (_N_TAPS - 1)).bit_length())
         weights = _random_weights(n_scales, stacks[0].shape[1])
-        sizes = np.zeros((n_scales, _N_FILTERS), dtype=np.float32)
-        for stack in stacks:
-            for scale, outputs in enumerate(_outputs(stack, weights)):
-                sizes[scale] += np.abs(outputs).mean(axis=0).sum(axis=0)
-        sizes /= sum(map(len, stacks))
+        by_row = [
+            np.stack([np.abs(outputs).mean(axis=0) for outputs in _outputs(stack, weights)], axis=1)
+            for stack in stacks
+        ]
+        sizes = tame(np.concatenate(by_row)).mean(axis=0)
         # A filter that is silent on these series must not magnify the rounding in later ones.
         weights *= (np.resize(_SIZES, _N_FILTERS) / np.maximum(sizes, 1e-4))[:, None]
         return cls(weights, response_table(population))

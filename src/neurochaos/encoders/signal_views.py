@@ -13,7 +13,7 @@ import numpy as np
 
 from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos.data.signals import by_length, stretch
-from neurochaos.encoders.signal_baseline import Baseline
+from neurochaos.encoders.signal_baseline import Baseline, tame
 from neurochaos.encoders.signal_filters import FilterBank
 from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import Settings
@@ -57,7 +57,8 @@ class SeriesScale:
         filters = FilterBank.learn([baseline.split(s)[0] for s in stacks], length, population)
         n_points = min(length, max(_COURSE_VALUES // n_channels, _LEAST_COURSE_POINTS))
         scale = cls(baseline, filters, n_points, (), np.empty(0), np.empty(0))
-        runs = [np.concatenate(run) for run in zip(*map(scale._describe, stacks), strict=True)]
+        described = zip(*map(scale._describe, stacks), strict=True)
+        runs = [tame(np.concatenate(run)) for run in described]
         n_traits, n_means, n_peaks, n_timed, n_course = (run[0].size for run in runs)
         gains = [np.ones(n_traits, dtype=np.float32), *map(_standardising_gains, runs[1:])]
         return replace(
