@@ -7,6 +7,7 @@ the reported ones, for trying changes without tuning to these.
 import argparse
 import time
 import timeit
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from pools import KINDS, LabelledPool, load_set, set_names
 from protocol import collect, mean_and_spread
 from timing import data_folder, print_table
 
-from neurochaos import NeurochaosClassifier
+from neurochaos import MismatchWarning, NeurochaosClassifier
 from neurochaos.evaluation.draws import balanced_accuracy, draw
 from neurochaos.model.audit import draw_audit
 from neurochaos.model.picks import pick
@@ -216,6 +217,7 @@ def slips(seeds):
 
 
 def measure_reasons(name, seeds):
+    warnings.simplefilter("ignore", MismatchWarning)  # the columns are blanked on purpose
     X, y = load_table(name)
     for seed in seeds if 6 <= X.shape[1] <= 300 else ():
         rng, (labelled, test) = np.random.default_rng(seed), draw(y, 5, seed)
