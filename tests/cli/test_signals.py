@@ -63,6 +63,7 @@ def test_recordings_that_do_not_fit_are_named_and_the_rest_labelled(run, recordi
     [
         "5\n7\n6\n9\n",
         "x0,x1,x2,x3\n5,7,6,9\n",
+        "Raman shift,userAcceleration\n1,5\n2,7\n9,6\n30,9\n",
         "0.1,5\n0.2,7\n0.3,6\n0.4,9\n",
         "Wavenumber;Absorbance\n900;9\n850;6\n700;7\n400;5\n",
         ",Time (s),volts,label,subject_id\n0,0.0,5,1,8\n1,0.1,7,1,8\n2,0.3,6,1,8\n3,0.4,9,1,8\n",
@@ -72,3 +73,15 @@ def test_recordings_that_do_not_fit_are_named_and_the_rest_labelled(run, recordi
 def test_only_measurements_are_channels(tmp_path, text):
     (tmp_path / "one.csv").write_text(text)
     assert np.ravel(read_recording(tmp_path / "one.csv").tolist()).tolist() == [5, 7, 6, 9]
+
+
+def test_a_long_recording_is_read_whole_and_odd_ones_are_refused(tmp_path):
+    path = tmp_path / "one.csv"
+    path.write_text("volts\n" + "1.5\n-2\n" * 30_000)
+    assert read_recording(path)["volts"].sum() == -15_000
+    path.write_text("volts\n" + "1.5\n-2\n" * 100_001)
+    with pytest.raises(ValueError, match="more than 200,000 lines"):
+        read_recording(path)
+    path.write_text("t,volts\n" + "".join(f"{t},{t % 7 or 'OVER'}\n" for t in range(1, 50)))
+    with pytest.raises(ValueError, match="'volts' has many cells that are not numbers"):
+        read_recording(path)

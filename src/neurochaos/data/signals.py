@@ -24,15 +24,15 @@ def as_recording(columns: dict[str, np.ndarray], has_names: bool) -> np.ndarray:
     The result has a field for each channel if they have names, and is (channels, length) if not.
     """
     columns = {name: own for name, own in columns.items() if not np.isnan(own).all()}
-    channels = {name: own for name, own in columns.items() if not _is_bookkeeping(name)}
+    channels = {name: own for name, own in columns.items() if not _is_bookkeeping(name, own)}
     if not channels:
         raise ValueError("it has no column of measurements")
     first, times = next(iter(columns.items()))
     if len(times) == 1:  # the samples stand side by side
         return np.concatenate(list(channels.values()))[None]
     axes = [name for name in channels if _AXIS_WORDS.intersection(words(name)[:1])]
-    axes = [name for name in axes if _runs_one_way(columns[name])]
-    if _steps_evenly(times):
+    axes = [name for name in axes if _runs_one_way(columns[name], may_pause=True)]
+    if _runs_one_way(times, may_pause=False):
         axes.append(first)
     channels = {name: own for name, own in channels.items() if name not in axes} or channels
     # Some instruments write a spectrum from its far end.
@@ -43,34 +43,39 @@ def as_recording(columns: dict[str, np.ndarray], has_names: bool) -> np.ndarray:
     return samples.T.copy().view([(name, float) for name in channels])[:, 0]
 
 
-def _is_bookkeeping(name: str) -> bool:
-    return not _BOOKKEEPING_WORDS.isdisjoint(words(name))
+def _is_bookkeeping(name: str, values: np.ndarray) -> bool:
+    """Whether it is a column such as `subject_id`, and not one such as `user_acceleration`."""
+    return not _BOOKKEEPING_WORDS.isdisjoint(words(name)[-1:]) and not np.any(
+        np.modf(values)[0] > 0
+    )
 
 
-def _runs_one_way(values: np.ndarray) -> bool:
+def _runs_one_way(values: np.ndarray, may_pause: bool) -> bool:
+    """Whether the values rise or fall throughout. A coarse clock pauses between its ticks."""
     steps = np.diff(values[~np.isnan(values)])
-    return bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.95) if len(steps) else False
-
-
-def _steps_evenly(values: np.ndarray) -> bool:
-    """Whether the values rise or fall as a clock or a scale of wavelengths does."""
-    steps = np.diff(values)
-    usual = np.median(steps)
-    return bool(np.mean(np.abs(steps - usual) < 0.5 * abs(usual)) > 0.9)
+    n_pauses = np.sum(steps == 0) if may_pause else 0
+    return bool(max(np.sum(steps > 0), np.sum(steps < 0)) + n_pauses > 0.95 * len(steps))
 
 
 def as_series(array: np.ndarray, names: Sequence[str] = ()) -> np.ndarray:
     """An array (length,) or (channels, length), or a recording with these channels, as a series."""
     if fields := array.dtype.names:
-        found = list(map(NameIndex(fields).find, names)) if len(fields) * len(names) > 1 else []
-        if None in found:
-            raise ValueError(f"its columns are {listing(fields)}, and not {listing(names)}")
-        array = np.array([array[fields[at or 0]] for at in found or range(len(fields))])
+        array = np.array([array[field] for field in _match_channels(fields, names)])
     if array.ndim > 2:
         raise ValueError(
             f"A signal must have shape (length,) or (channels, length); got {array.shape}."
         )
     return split_stack(np.atleast_2d(array)[None])[0]
+
+
+def _match_channels(fields: Sequence[str], names: Sequence[str]) -> Sequence[str]:
+    """The fields that hold the named channels. A lone channel may have any name."""
+    if not names or len(fields) == len(names) == 1:
+        return fields
+    found = [fields[at] for at in map(NameIndex(fields).find, names) if at is not None]
+    if len(found) < len(names):
+        raise ValueError(f"its columns are {listing(fields)}, and not {listing(names)}")
+    return found
 
 
 def split_stack(stack: np.ndarray) -> np.ndarray:
