@@ -21,7 +21,7 @@ SHOTS, KEYS = 3, 15
 BURST_PAUSE_MS = 200
 
 # For each key: the milliseconds until the next item is painted, until the label is shown as
-# saved, and until the side panel shows a model that has learned from it.
+# saved, until the side panel has the answers of a model that knows it, and until their accuracy.
 WATCH = """() => {
   window.times = [];
   const card = document.querySelector("#card"), saved = document.querySelector("#saved");
@@ -31,7 +31,8 @@ WATCH = """() => {
     const tests = {
       next: () => card.dataset.row && card.dataset.row !== row,
       saved: () => saved.textContent.startsWith("✓"),
-      fresh: () => Number(document.body.dataset.labels) >= wanted,
+      fresh: () => Number(document.body.dataset.learned) >= wanted,
+      accuracy: () => Number(document.body.dataset.labels) >= wanted,
     };
     times.push(own);
     requestAnimationFrame(function look() {
@@ -88,9 +89,9 @@ def press_keys(page, truth, pause_ms=None):
         page.wait_for_selector("#card .item")
         page.keyboard.press(keys[truth()])
         if pause_ms is None:
-            page.wait_for_function("() => 'fresh' in times.at(-1)", polling=100)
+            page.wait_for_function("() => 'accuracy' in times.at(-1)", polling=100)
         page.wait_for_timeout(pause_ms or 400)
-    page.wait_for_function("() => times.every(own => Object.keys(own).length === 3)", polling=100)
+    page.wait_for_function("() => times.every(own => Object.keys(own).length === 4)", polling=100)
     return pd.DataFrame(page.evaluate("times.splice(0)"))
 
 
@@ -107,7 +108,7 @@ def measure(browser, name, frame):
 
         page.evaluate(WATCH)
         calm, burst = press_keys(page, truth), press_keys(page, truth, BURST_PAUSE_MS)
-    times = [calm["next"], burst["next"], calm["saved"], calm["fresh"]]
+    times = [calm["next"], burst["next"], calm["saved"], calm["fresh"], calm["accuracy"]]
     return [name, f"{len(frame):,}", f"{seconds:.1f}", *map(spread, times)]
 
 
@@ -126,6 +127,7 @@ def main():
         "at 5 keys a second",
         "saved",
         "fresh answers",
+        "fresh accuracy",
     ]
     print(f"Milliseconds after a key: the median of {KEYS} keys, and the slowest.\n")
     with sync_playwright() as driver:

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -63,7 +64,7 @@ def test_from_no_labels_to_an_audit_by_the_keyboard_alone(flowers, serve, tab):
     page.keyboard.press("Enter")
     for _ in range(20):
         name = flowers[current_row(page)]
-        assert not any(own in page.inner_text("#card") for own in flowers)
+        assert not re.search("setosa|versicolor|virginica", page.inner_text("#card"))
         type_label(page, name)
     page.wait_for_selector("#audit-state h2:has-text('You can')")
     for _ in range(4):
@@ -85,8 +86,9 @@ def test_many_classes_many_rows_and_hostile_text(flowers, serve, tab):
     wait_for_labels(page, 52)
     assert HOSTILE in page.inner_text("#card") and HOSTILE in page.inner_text("#side")
 
-    page.keyboard.press("=")
-    page.locator("#class-list input").nth(1).fill("cat")
+    page.keyboard.type("=fish")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.type("cat")
     page.keyboard.press("Enter")
     page.wait_for_selector("#buttons [data-class=catfish]", state="detached")
     page.keyboard.press("Escape")

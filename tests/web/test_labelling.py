@@ -32,6 +32,7 @@ def card_rows(visitor, **query):
 def test_looking_at_a_file_leaves_nothing_beside_it(flowers, visit):
     visitor = visit("flowers.csv")
     assert visitor.state()["classes"] == [] and len(card_rows(visitor)) == 4
+    visitor.send("skip", row=3)
     assert "two classes" in visitor.send("write", 400, report=False, model=False)
     assert not visitor.session.needs_writing
     assert [path.name for path in Path().iterdir()] == ["flowers.csv"]

@@ -98,24 +98,27 @@ class Journal:
             for e in entries
         ]
         pairs = [(name, json.dumps(value)) for name, value in settings.items()]
-        with self._connect("written") as database:
+        with self._connect(
+            "written", "make room on that disk, or check that you may write"
+        ) as database:
             database.executemany("replace into labels values (?, ?, ?, ?, ?, ?, ?)", rows)
             database.executemany("replace into settings values (?, ?)", pairs)
 
     def _select(self, query: str, value: str) -> list[Any]:
         if not self.path.exists() or not self.path.stat().st_size:
             return []
-        with self._connect("read") as database:
+        with self._connect("read", "move that file away to go on without it") as database:
             return database.execute(query, [value]).fetchall()
 
     @contextmanager
-    def _connect(self, verb: str) -> Iterator[sqlite3.Connection]:
+    def _connect(self, verb: str, cure: str) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self.path)) as database, database:
                 database.executescript(f"pragma synchronous = extra; {_TABLES}")
                 yield database
         except sqlite3.Error as error:
-            raise OSError(f"The labels in {self.path} cannot be {verb}: {error}.") from error
+            sentence = f"The labels in {self.path} cannot be {verb} ({error}): {cure}."
+            raise OSError(sentence) from error
 
 
 class PageLabels:

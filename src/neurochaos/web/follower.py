@@ -1,17 +1,21 @@
 """Learn on a thread of its own after every label, so that no key waits for the model."""
 
 import threading
+import time
 import traceback
 from collections.abc import Callable
 
 import numpy as np
 
+from neurochaos.data.dataset import Dataset
+from neurochaos.data.labels import class_names
 from neurochaos.web.items import Items
 from neurochaos.web.learned import Learned
 from neurochaos.web.map import Map
 from neurochaos.workspace import Workspace
 
 _PICKS, _MOST_PICKS = 8, 60
+_SLOW_SECONDS = 0.15
 
 
 class Follower:
@@ -29,7 +33,8 @@ class Follower:
         self.skipped: list[int] = []
         self.failure = ""
         self.updates = 0
-        self._followed = workspace.examples
+        self._followed: Dataset | None = None
+        self._is_slow = False
         self._wake, self._is_stopped = threading.Event(), False
         self._update()
         self._thread = threading.Thread(target=self._follow, daemon=True)
@@ -37,7 +42,7 @@ class Follower:
 
     @property
     def is_behind(self) -> bool:
-        """Whether there are labels that the model has not seen."""
+        """Whether there are labels that the model and its accuracy do not yet allow for."""
         return self._followed is not self.workspace.examples
 
     def wake(self) -> None:
@@ -75,18 +80,33 @@ class Follower:
                 self._publish()
 
     def _update(self) -> None:
-        workspace = self.workspace
-        examples, learned = workspace.examples, None
+        if self.is_behind:
+            self._draft()
+            self._learn()
+        # Newer labels come first, unless the picks are running out.
+        given = self.workspace.examples.labels.given
+        n_left = sum(not given[row] and row not in self.skipped for row in self.picks)
+        if not self._wake.is_set() or n_left < _PICKS / 2:
+            n_picks = min(_PICKS + len(self.skipped), _MOST_PICKS)
+            self.picks = self.workspace.suggest(n_picks).tolist()
+            self._publish()
+
+    def _draft(self) -> None:
+        """Where learning is slow, first give new answers without estimating their accuracy."""
+        examples, learner, before = self.workspace.examples, self.workspace.learner, self.learned
+        if self._is_slow and before and before.names == class_names(examples.labels.classes):
+            model = learner.refit(before.model, examples)
+            self.learned = Learned.answering(model, learner.answer(model))
+            self._publish()
+
+    def _learn(self) -> None:
+        examples, learned, start = self.workspace.examples, None, time.perf_counter()
         if len(examples.labels.classes) > 1:
-            result = workspace.learn()
+            result = self.workspace.learn()
             examples, learned = result.examples, Learned.of(result)
+        self._is_slow = time.perf_counter() - start > _SLOW_SECONDS
         self.learned, self._followed, self.failure = learned, examples, ""
         self._publish()
-        # Newer labels come first, unless the picks are running out.
-        n_left = sum(not examples.labels.given[r] and r not in self.skipped for r in self.picks)
-        if not self._wake.is_set() or n_left < _PICKS / 2:
-            self.picks = workspace.suggest(min(_PICKS + len(self.skipped), _MOST_PICKS)).tolist()
-            self._publish()
 
     def _publish(self) -> None:
         self.updates += 1

@@ -55,6 +55,7 @@ class Items:
     def __init__(self, workspace: Workspace, block: Block, dataset: Dataset) -> None:
         self._workspace, self._source = workspace, workspace.source
         self._block, self._dataset = block, dataset
+        self._sorted: dict[str, np.ndarray] = {}  # the columns of numbers that have been shown
         parts = dataset.schema.parts
         self.pieces = [
             Piece(_FORMS[part.kind], number, _name_of(part))
@@ -97,9 +98,14 @@ class Items:
     def in_file_order(self, names: Sequence[str]) -> list[str]:
         return sorted(names, key=self._source.table.column)
 
+    def other_names(self, row: int, most: int) -> list[str]:
+        """Columns that are no inputs, but may help a person, and that the row's place lacks."""
+        place = self.place(row)
+        return [n for n in self._unused[:most] if f"({n} {self.cell(row, n)})" not in place]
+
     @cached_property
-    def other_names(self) -> list[str]:
-        """The columns that may help a person, though they are no inputs. None holds an answer."""
+    def _unused(self) -> list[str]:
+        """An earlier run's columns are left out, as they would give a guess away in an audit."""
         schema = self._dataset.schema
         hidden = {*schema.inputs, schema.label}
         return [n for n in self._source.table.names if n not in hidden and not parse_name(n)[1]]
@@ -117,9 +123,16 @@ class Items:
                 continue
             if _LONG_DECIMAL.fullmatch(text):
                 text = plain_number(column[row], _DIGITS)
-            below, above = np.sum(column < column[row]), np.sum(column > column[row])
-            fields.append(Field(name, text, 0.5 + (below - above) / np.sum(~np.isnan(column)) / 2))
+            fields.append(Field(name, text, self._rank(name, column[row])))
         return fields
+
+    def _rank(self, name: str, value: float) -> float:
+        if name not in self._sorted:
+            self._sorted[name] = np.sort(self._numbers[name][~np.isnan(self._numbers[name])])
+        ordered = self._sorted[name]
+        return (
+            (ordered.searchsorted(value) + ordered.searchsorted(value, "right")) / len(ordered) / 2
+        )
 
     @cached_property
     def _numbers(self) -> dict[str, np.ndarray]:

@@ -118,7 +118,9 @@ class Labelling:
         workspace, positions = self.workspace, self._positions
         old = workspace.examples.labels.by_row()
         undoing = replace(self._now(), labels={row: old[row] or "" for row in change.labels})
-        settings: dict[str, object] = {f"classes of {self.kept.label}": change.classes}
+        settings: dict[str, object] = {}
+        if change.labels or change.classes != self.classes:
+            settings[f"classes of {self.kept.label}"] = change.classes
         if change.labels or change.audit is not self.audit:
             settings["is_exported"] = False
         if change.audit is not self.audit:
@@ -126,12 +128,12 @@ class Labelling:
             settings[f"audit of {self.kept.label}"] = audit
         drawn = np.intersect1d(self.audit.rows if self.audit else [], list(change.labels))
         audited = workspace.audited | set(positions[drawn.astype(int)].tolist())
-        self.kept.record(
-            {int(positions[row]): label for row, label in change.labels.items()},
-            {int(positions[row]): label for row, label in undoing.labels.items()},
-            audited,
-            settings,
-        )
+        if settings:  # a skip alone is not kept
+            new, before = (
+                {int(positions[row]): label for row, label in own.labels.items()}
+                for own in (change, undoing)
+            )
+            self.kept.record(new, before, audited, settings)
         workspace.audited = audited
         if change.labels:
             workspace.set_labels(change.labels)

@@ -5,6 +5,7 @@ Files are decoded and encoded afresh, so nothing but pixels and samples ever rea
 
 import io
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,11 @@ class Trace:
 
 def picture(path: Path, side: int) -> bytes:
     """An image file as a WebP of at most this side."""
+    return _picture(path, side, path.stat().st_mtime_ns if path.exists() else None)
+
+
+@lru_cache(maxsize=256)
+def _picture(path: Path, side: int, time_saved: int | None) -> bytes:
     pixels = open_image(path, side // 2)
     if pixels.dtype != np.uint8:  # deep images are often dark throughout
         pixels = ((pixels - pixels.min()) * 255 / (np.ptp(pixels) or 1)).astype(np.uint8)

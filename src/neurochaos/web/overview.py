@@ -6,9 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neurochaos._utils.blocks import spaced
 from neurochaos.data.labels import UNLABELLED, Labels, class_names
 from neurochaos.web.learned import Learned
 from neurochaos.web.map import Drawing, Map
+
+_RANGE_ROWS = 2000  # more would cost time, and hardly move the ranges
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,8 @@ def overview(
         names, trust = learned.names, learned.model.trust
         codes[open_rows] = _positions(classes, names)[learned.codes[open_rows]]
         n_open = n_rows - sum(given.values())
-        ranges = trust.count_ranges(learned.probabilities[open_rows], n_open)
+        sample = np.flatnonzero(open_rows)[spaced(int(open_rows.sum()), _RANGE_ROWS)]
+        ranges = trust.count_ranges(learned.probabilities[sample], n_open)
         likely = dict(zip(names, map(tuple, ranges.tolist()), strict=True))
         if not answered and open_rows.any():
             counts = np.bincount(learned.codes[open_rows], minlength=len(names))

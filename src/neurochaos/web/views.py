@@ -78,6 +78,9 @@ class Views:
             "version": self._version,
             "updates": self._updates,
             "isLearning": self._is_behind,
+            "nLearned": int(self._learned.model.examples.labels.given.sum())
+            if self._learned
+            else 0,
             "isAuditing": bool(shared["waiting"]),
             "canUndo": labelling.can_undo,
             "classes": self._classes,

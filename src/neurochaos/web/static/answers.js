@@ -2,7 +2,7 @@
 // from under the cursor when the model learns.
 
 import { get, send } from "./api.js";
-import { $, $$, counted, fill, replay } from "./dom.js";
+import { $, $$, counted, parsed, replay } from "./dom.js";
 
 const PAGE = 48;
 
@@ -11,6 +11,7 @@ export class Answers {
   #cursor = 0;
   #selected = new Set();
   #willReturn = false; // after a look at one row, the list is as it was left
+  #isSearching = false; // a key must then not label the rows of the last search
   #searches = 0;
   #refreshes = 0;
 
@@ -107,8 +108,8 @@ export class Answers {
   async refresh(shouldScroll = false) {
     const turn = ++this.#refreshes;
     const html = await get("rows", { rows: this.#rows.slice(this.#start, this.#start + PAGE) });
-    if (turn !== this.#refreshes) return;
-    fill($("#list"), html);
+    if (turn !== this.#refreshes || this.#isSearching) return;
+    this.#draw(parsed(html));
     this.#mark(shouldScroll);
   }
 
@@ -116,11 +117,23 @@ export class Answers {
     return this.#cursor - (this.#cursor % PAGE);
   }
 
+  // Of rows that are there already, only the verdicts change, so that no picture flickers.
+  #draw(fresh) {
+    const [before, after] = [$("#list"), fresh].map((list) => $$("[data-row]", list));
+    const rowsOf = (lines) => lines.map((line) => line.dataset.row).join();
+    if (!after.length || rowsOf(before) !== rowsOf(after)) return $("#list").replaceChildren(...fresh.children);
+    before.forEach((line, position) => {
+      line.dataset.guess = after[position].dataset.guess;
+      $(".verdict", line).replaceWith($(".verdict", after[position]));
+    });
+  }
+
   async #search() {
     const turn = ++this.#searches;
+    this.#isSearching = true;
     const rows = await get("matches", new FormData($("#query")));
     if (turn !== this.#searches) return;
-    [this.#rows, this.#cursor] = [rows, 0];
+    [this.#rows, this.#cursor, this.#isSearching] = [rows, 0, false];
     this.#selected.clear();
     await this.refresh(true);
   }
@@ -142,7 +155,7 @@ export class Answers {
   }
 
   #send(labels, how) {
-    if (!labels.length) return;
+    if (!labels.length || this.#isSearching) return;
     const done = send("label", { labels }, `${counted(labels.length)} ${how}`);
     if (this.#selected.size) this.select("none");
     else this.move(1);

@@ -1,7 +1,7 @@
 // The item to label. The next few are fetched ahead, so that a key never waits for the server.
 
 import { get, isSettled, send } from "./api.js";
-import { $, $$, replay } from "./dom.js";
+import { $, $$, parsed, replay } from "./dom.js";
 
 const AHEAD = 3;
 const READING_MS = 400; // Enter does not agree with a guess that has only just changed
@@ -86,7 +86,7 @@ export class Cards {
       const turn = this.#turn;
       const current = this.#wanted ?? this.#current?.row ?? "";
       const html = await get("cards", { mode: this.mode, current, handled: [...this.#handled] });
-      if (turn === this.#turn && this.isActive) this.#receive(parse(html));
+      if (turn === this.#turn && this.isActive) this.#receive(readCards(html));
     }
     this.#isFetching = false;
   }
@@ -142,9 +142,8 @@ export class Cards {
 }
 
 // The elements are made in this document, so that their pictures and sounds start to load.
-function parse(html) {
-  const holder = Object.assign(document.createElement("div"), { innerHTML: html });
-  return $$("article", holder).map((article) => ({
+function readCards(html) {
+  return $$("article", parsed(html)).map((article) => ({
     ...article.dataset,
     row: Number(article.dataset.row),
     item: $(".item", article),

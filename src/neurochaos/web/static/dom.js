@@ -6,6 +6,8 @@ export function counted(count, noun = document.body.dataset.noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export const parsed = (html) => Object.assign(document.createElement("div"), { innerHTML: html });
+
 export function replay(audio) {
   if (!audio) return;
   audio.currentTime = 0;

@@ -18,6 +18,7 @@ const jobs = {
   async "add-class"({ name }) {
     const text = name.value;
     name.value = "";
+    filterClasses();
     await send("add-class", { name: text }, `added ${text}`);
   },
 
@@ -50,13 +51,37 @@ $("#write-dialog").addEventListener("close", () => {
 });
 $("#columns").elements.label.addEventListener("change", (event) => ($("#new-label").hidden = event.target.value !== ""));
 
+$("#add-class").addEventListener("input", filterClasses);
+$("#classes-dialog").addEventListener("close", () => {
+  $("#add-class").reset();
+  filterClasses();
+});
+$("#classes-dialog").addEventListener("keydown", (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const boxes = $$("#classes-dialog form:not([hidden]) input");
+  const next = step && boxes[boxes.indexOf(event.target) + step];
+  if (!next) return;
+  event.preventDefault();
+  next.focus();
+  next.select();
+});
+
+function filterClasses() {
+  const wanted = $("#add-class input").value.trim().toLowerCase();
+  for (const form of $$("#class-list form")) form.hidden = !$("input", form).defaultValue.toLowerCase().includes(wanted);
+}
+
 export function listClasses({ classes, counts }) {
   const list = $("#class-list");
-  const focused = [...list.children].indexOf(document.activeElement.closest("form"));
+  const wasFocused = list.contains(document.activeElement);
   if (JSON.stringify(classes) !== list.dataset.classes) {
     list.dataset.classes = JSON.stringify(classes);
     list.replaceChildren(...classes.map(classLine));
-    if (focused >= 0) $("input", list.children[focused] ?? $("#add-class")).focus();
+    if (wasFocused) {
+      $("#add-class").reset();
+      $("#add-class input").focus();
+    }
+    filterClasses();
   }
   $$("small", list).forEach((small, position) => (small.textContent = counted(counts[position], "label")));
 }
@@ -64,7 +89,7 @@ export function listClasses({ classes, counts }) {
 function classLine(old) {
   const form = $("#class-line").content.firstElementChild.cloneNode(true);
   const rename = (name, description) => attempt(form, () => send("rename-class", { old, new: name }, description));
-  form.elements.name.value = old;
+  form.elements.name.defaultValue = old;
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     rename(form.elements.name.value, `${old} is now ${form.elements.name.value}`);

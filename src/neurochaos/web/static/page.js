@@ -154,9 +154,12 @@ for (let before = null; ; state = await get("state", { version: state.version })
   fill($("#audit-state"), state.audit);
   listClasses(state);
   document.body.classList.toggle("learning", state.isLearning);
+  document.body.dataset.learned = state.nLearned;
   document.body.dataset.labels = state.isLearning ? "" : state.counts.reduce((a, b) => a + b, 0);
   $("[data-do=undo]").disabled = !state.canUndo;
   showTab();
   if (before && (view === answers ? state.version !== before.version : state.updates !== before.updates)) view?.refresh();
   before = state;
+  // A browser has six connections for all its tabs, so a hidden one gives its own up.
+  while (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
 }
