@@ -2,7 +2,7 @@
 
     python benchmarks/commands.py [start] [sizes] [stream] [--repeats N] [--cpu]
 
-start   `label` on the example, beside importing scikit-learn and pandas
+start   `label` on the example, beside a script that labels it with extra trees
 sizes   each command on tiny, usual and ten times larger files, tall and wide, beside a script
         that labels the same file with extra trees
 stream  `predict` on 1 and 10 million rows, beside reading and writing them and nothing else
@@ -138,37 +138,40 @@ def show(*cells, header=False):
 
 
 def start(repeats):
-    Path("iris.csv").write_bytes(EXAMPLE.read_bytes())
+    Path("iris.csv").write_text(EXAMPLE.read_text().replace("species", "label"))
     rounds = [
         (
-            measure(1, "-c", "import sklearn.svm, pandas")[0],
+            measure(1, "-c", TABLE_PEER, "iris.csv", "peer.csv")[0],
             ours(1, "label iris.csv -o out.csv --force")[0],
             ours(1, "--help")[0],
         )
         for _ in range(2 * repeats + 1)
     ]
-    imports, label, help_ = map(min, zip(*rounds, strict=True))
-    show("`import sklearn.svm, pandas`", "`label` on the example", "ratio", "`--help`", header=True)
-    show(f"{imports:.2f} s", f"{label:.2f} s", f"{label / imports:.2f}", f"{help_:.2f} s")
+    script, label, help_ = map(min, zip(*rounds, strict=True))
+    show("extra-trees script", "`label` on the example", "faster by", "`--help`", header=True)
+    show(f"{script:.2f} s", f"{label:.2f} s", f"{script / label:.1f}x", f"{help_:.2f} s")
 
 
 def sizes(repeats):
-    names = ["label", "label --report", "suggest", "predict", "teach", "info", "evaluate"]
+    names = ["label", "label --report", "suggest", "audit", "predict", "teach", "info", "evaluate"]
     show("seconds", "extra-trees script", *(f"`{name}`" for name in names), header=True)
     for number, (ending, rows, size) in enumerate(SIZES):
         data = make(f"few{number}{ending}", rows, size, 15)
         full = make(f"full{number}{ending}", rows, size, rows)
         out = f"out{ending or '.csv'}"
+        # The script reads pixels. `network_speed.py` times pictures that go through a network.
         commands = [
-            f"label {data} -o {out} --save model --force",
-            f"label {data} -o {out} --report page.html --force",
-            f"suggest {data} -o {out} --force",
+            f"label {data} -o {out} --save model --force --no-pretrained",
+            f"label {data} -o {out} --report page.html --force --no-pretrained",
+            f"suggest {data} -o picks-{out} --force --no-pretrained",
+            f"audit {out} -o audit-{out} --force",
             f"predict model {data} -o {out} --force",
             f"teach model {data} -o taught --force",
             "info model",
-            f"evaluate {full} --draws 2 --plot curves.png --force",
+            f"evaluate {full} --draws 2 --plot curves.png --force --no-pretrained",
         ]
-        times = [measure(repeats, "-c", TABLE_PEER if ending else IMAGE_PEER, data, out)[0]]
+        peer = TABLE_PEER if ending else IMAGE_PEER
+        times = [measure(repeats, "-c", peer, data, f"peer-{out}")[0]]
         times += [ours(repeats, command)[0] for command in commands]
         shape = f"{rows:,} by {size:,}, {ending}" if ending else f"{rows:,} JPEGs, {size} pixels"
         show(shape, *(f"{seconds:.1f}" for seconds in times))
@@ -182,7 +185,8 @@ def stream(repeats):
             data, out = make(f"large{ending}", rows, 8, 0), f"out{ending}"
             seconds, memory = ours(repeats, f"predict model {data} -o {out} --force")
             floors = {
-                name: measure(repeats, "-c", COPIES[name], data, out)[0] for name in libraries
+                name: measure(repeats, "-c", COPIES[name], data, f"copy-{out}")[0]
+                for name in libraries
             }
             alone = "; ".join(
                 f"{name} {t:.1f} s ({seconds / t:.1f}x)" for name, t in floors.items()
