@@ -115,12 +115,12 @@ class Workspace:
         if table.find(label) is not None or label.isdecimal():
             label = table.names[table.column(label)]
         kept = PageLabels(journal, self.source, label)
-        labels = kept.labels(self.given)
+        labels = kept.labels(self.given, self._earlier.path if self._earlier else None)
         self.given, self.audited = self.given | labels, kept.audited
         if labels:
             self.choices = replace(self.choices, label=label, may_be_new=True)
         if self._earlier and journal.wrote(self._earlier.path):
-            self._earlier = None  # nobody has typed over its answers
+            self._earlier, self.notes = None, []  # nobody has typed in it
         self.notes += kept.notes(labels)
         return kept
 

@@ -94,6 +94,15 @@ def test_a_change_in_the_page_beats_the_output_that_it_wrote_before(flowers, vis
     assert labels_by_id("out.csv")["S2"] == "versicolor"
 
 
+def test_an_older_output_does_not_take_back_a_correction(flowers, visit):
+    for labels in (LABELS, {1: "virginica"}):
+        visitor = visit("flowers.csv")
+        visitor.label(labels)
+        visitor.send("write", report=False, model=False)
+    Path("flowers.labelled.2.csv").rename("sent.csv")
+    assert visit("flowers.csv").labels == LABELS | {1: "virginica"}
+
+
 @pytest.mark.parametrize("name", ["data.csv", "data.xlsx"])
 def test_an_input_that_changes_while_the_page_is_open_is_read_again(flowers, visit, name):
     def save(frame):

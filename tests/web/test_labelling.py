@@ -1,6 +1,7 @@
 import re
 import shlex
 import shutil
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 from neurochaos._utils import limits
 from neurochaos.cli import main
+from neurochaos.web import follower
 from neurochaos.web.commands import label_command
 from neurochaos.web.views import class_keys
 
@@ -186,6 +188,22 @@ def test_a_large_file_is_sampled_and_answered_in_full(flowers, visit, monkeypatc
     output = pd.read_csv("flowers.labelled.csv")
     assert output["label"].dropna().to_dict() == {at: flowers[at] for at in positions[[0, 20, 39]]}
     assert output["label_predicted"].notna().sum() == 150
+
+
+def test_a_slow_model_gives_fresh_answers_before_their_accuracy(flowers, visit, monkeypatch):
+    monkeypatch.setattr(follower, "_SLOW_SECONDS", 0)
+    visitor, may_finish = visit("flowers.csv"), threading.Event()
+    visitor.label({row: flowers[row] for row in FEW})
+    state, labelling = visitor.state(), visitor.session.labelling
+    learn = labelling.workspace.learn
+    monkeypatch.setattr(labelling.workspace, "learn", lambda: may_finish.wait(20) and learn())
+    visitor.label(dict.fromkeys(range(20, 50), "virginica"))
+    while state["nLearned"] == len(FEW):
+        state = visitor.get("state", version=state["version"]).json
+    assert state["isLearning"] and len(card_rows(visitor)) == 4
+    assert np.mean(labelling.follower.learned.answers[20:50] == "virginica") > 0.5
+    may_finish.set()
+    assert visitor.state()["nLearned"] == 36
 
 
 def test_a_model_that_fails_does_not_stop_the_labelling(started, monkeypatch):

@@ -8,9 +8,10 @@ import hashlib
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ _TABLES = """
 create table if not exists settings (name text primary key, value text);
 create table if not exists labels (
     label_column text, key_columns text, key text, content text, label text, audited integer,
-    replaced text, unique (label_column, key_columns, key)
+    time_ns integer, replaced text, unique (label_column, key_columns, key)
 );
 """
 
@@ -45,6 +46,7 @@ class JournalEntry:
     content: str
     label: str
     audited: bool
+    time_ns: int
     replaced: tuple[str, ...]
 
 
@@ -72,36 +74,23 @@ class Journal:
     def entries(self, label_column: str) -> list[JournalEntry]:
         """The entries of a label column, the oldest first."""
         found = self._select(
-            "select key_columns, key, content, label, audited, replaced from labels "
+            "select key_columns, key, content, label, audited, time_ns, replaced from labels "
             "where label_column = ? order by rowid",
             label_column,
         )
         return [
-            JournalEntry(columns, key, content, label, bool(audited), tuple(json.loads(replaced)))
-            for columns, key, content, label, audited, replaced in found
+            JournalEntry(columns, key, content, label, bool(audited), ns, tuple(json.loads(old)))
+            for columns, key, content, label, audited, ns, old in found
         ]
 
     def write(
         self, label_column: str, entries: Collection[JournalEntry], settings: Mapping[str, Any]
     ) -> None:
         """Write all of these, or none."""
-        rows = [
-            (
-                label_column,
-                e.key_columns,
-                e.key,
-                e.content,
-                e.label,
-                e.audited,
-                json.dumps(e.replaced),
-            )
-            for e in entries
-        ]
+        rows = [(label_column, *astuple(e)[:-1], json.dumps(e.replaced)) for e in entries]
         pairs = [(name, json.dumps(value)) for name, value in settings.items()]
-        with self._connect(
-            "written", "make room on that disk, or check that you may write"
-        ) as database:
-            database.executemany("replace into labels values (?, ?, ?, ?, ?, ?, ?)", rows)
+        with self._connect("written", "make room, or check that you may write there") as database:
+            database.executemany("replace into labels values (?, ?, ?, ?, ?, ?, ?, ?)", rows)
             database.executemany("replace into settings values (?, ?)", pairs)
 
     def _select(self, query: str, value: str) -> list[Any]:
@@ -164,14 +153,15 @@ class PageLabels:
             return ""
         return _digest((self._source.table.path / self._paths[0][row]).read_bytes())
 
-    def labels(self, typed: Mapping[int, str]) -> dict[int, str]:
+    def labels(self, typed: Mapping[int, str], output: Path | None = None) -> dict[int, str]:
         """The page's labels, but for rows that have been given another in a file since.
 
-        `typed` are the labels that an earlier output adds to the source's.
+        `typed` are the labels that an earlier `output` adds to the source's.
         """
-        labels = {}
+        labels, time_saved = {}, output.stat().st_mtime_ns if output else time.time_ns()
         for row, entry in self._found.items():
-            in_files = meaning_key(typed.get(row, self._in_source[row]))
+            is_typed_since = row in typed and time_saved > entry.time_ns
+            in_files = meaning_key(typed[row] if is_typed_since else self._in_source[row])
             if in_files in map(meaning_key, ("", entry.label, *entry.replaced)):
                 labels[row] = entry.label
         return labels
@@ -214,6 +204,7 @@ class PageLabels:
                 self._content(row),
                 label,
                 row in audited,
+                time.time_ns(),
                 tuple(dict.fromkeys([self._in_source[row], *replaced, before.get(row, "")])),
             )
         settings = {**settings, "label": self.label}

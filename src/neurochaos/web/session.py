@@ -99,16 +99,7 @@ class Session:
             written = ["The files had changed, so they were read again.", *workspace.notes]
         if len(workspace.examples.labels.classes) < 2:
             raise ValueError("There are no answers to write until two classes have a label each.")
-        outputs, data, targets = workspace.outputs, workspace.source.table.path, self.targets
-        if report and not targets.report:
-            targets = replace(
-                targets, report=outputs.claim_new(names_beside(data, "report", ".html"))
-            )
-        if model and not targets.model:
-            names = names_beside(data, "labelled", ".model")
-            targets = replace(targets, model=outputs.claim_new(names))
-        self.targets = targets
-
+        targets = self._claim(report, model)
         export = workspace.export(self.output, targets.probabilities, self._audit_columns())
         self._output_seen = file_states([self.output])
         self.labelling.kept.record_output(self.output)
@@ -121,7 +112,7 @@ class Session:
             write_report(targets.report, workspace, export.tally, notes, self.output)
             written.append(f"Wrote {targets.report}.")
         self.announce()
-        copies, outputs.notes = outputs.notes, []
+        copies, workspace.outputs.notes = workspace.outputs.notes, []
         return [*written, *copies, *export.notes]
 
     def notes(self) -> list[str]:
@@ -161,6 +152,18 @@ class Session:
         self.reading += 1
         old.follower.stop()
         self.announce()
+
+    def _claim(self, report: bool, model: bool) -> Targets:
+        """Find names for these files, if they have none. Every later export writes them too."""
+        workspace = self.labelling.workspace
+        claim, data = workspace.outputs.claim_new, workspace.source.table.path
+        if report and not self.targets.report:
+            path = claim(names_beside(data, "report", ".html"))
+            self.targets = replace(self.targets, report=path)
+        if model and not self.targets.model:
+            path = claim(names_beside(data, "labelled", ".model"))
+            self.targets = replace(self.targets, model=path)
+        return self.targets
 
     def _audit_columns(self) -> dict[str, pd.Series]:
         """The columns that `neurochaos audit` would have added, by position in the file."""

@@ -35,6 +35,7 @@ const jobs = {
     $("#written").replaceChildren();
     const notes = await sendRereading("write", { report: report.checked, model: model.checked });
     $("#written").replaceChildren(...notes.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
+    for (const box of [report, model]) box.disabled = box.checked; // these now stay up to date
     $("#write [value=close]").focus();
   },
 };

@@ -154,6 +154,7 @@ for (let before = null; ; state = await get("state", { version: state.version })
   fill($("#audit-state"), state.audit);
   listClasses(state);
   document.body.classList.toggle("learning", state.isLearning);
+  // For tests and benchmarks: how many labels the answers allow for, and the accuracy too.
   document.body.dataset.learned = state.nLearned;
   document.body.dataset.labels = state.isLearning ? "" : state.counts.reduce((a, b) => a + b, 0);
   $("[data-do=undo]").disabled = !state.canUndo;
