@@ -3,6 +3,7 @@
 
 import { get, send } from "./api.js";
 import { $, $$, counted, parsed, replay } from "./dom.js";
+import { hasNewGuess, noteNewGuess } from "./guesses.js";
 
 const PAGE = 48;
 
@@ -22,6 +23,7 @@ export class Answers {
       event.preventDefault();
       document.activeElement.blur();
     });
+    $("#list").addEventListener("mousedown", (event) => event.shiftKey && event.preventDefault());
     $("#list").addEventListener("click", (event) => {
       const line = event.target.closest("[data-row]");
       if (!line) return;
@@ -65,6 +67,7 @@ export class Answers {
   confirm() {
     const targets = new Set(this.#targets());
     const lines = $$("#list [data-row]").filter((line) => line.dataset.guess && targets.has(Number(line.dataset.row)));
+    if (lines.some(hasNewGuess)) return;
     return this.#send(lines.map((line) => [Number(line.dataset.row), line.dataset.guess]), "confirmed");
   }
 
@@ -123,6 +126,7 @@ export class Answers {
     const rowsOf = (lines) => lines.map((line) => line.dataset.row).join();
     if (!after.length || rowsOf(before) !== rowsOf(after)) return $("#list").replaceChildren(...fresh.children);
     before.forEach((line, position) => {
+      if (line.dataset.guess !== after[position].dataset.guess) noteNewGuess(line);
       line.dataset.guess = after[position].dataset.guess;
       $(".verdict", line).replaceWith($(".verdict", after[position]));
     });

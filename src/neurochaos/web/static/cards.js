@@ -2,16 +2,15 @@
 
 import { get, isSettled, send } from "./api.js";
 import { $, $$, parsed, replay } from "./dom.js";
+import { hasNewGuess, noteNewGuess } from "./guesses.js";
 
 const AHEAD = 3;
-const READING_MS = 400; // Enter does not agree with a guess that has only just changed
 
 export class Cards {
   #current = null;
   #upcoming = [];
   #handled = new Set(); // rows that this tab is done with, though the server may not know yet
   #wanted = null; // a row to show instead of the next
-  #guessChanged = -Infinity;
   #isFetching = false;
   #isStale = false;
   #turn = 0;
@@ -54,8 +53,7 @@ export class Cards {
   }
 
   confirm() {
-    const isNew = performance.now() - this.#guessChanged < READING_MS;
-    if (this.#current?.guess && !isNew) return this.label(this.#current.guess);
+    if (this.#current?.guess && !hasNewGuess(this.#current)) return this.label(this.#current.guess);
   }
 
   skip() {
@@ -108,7 +106,7 @@ export class Cards {
     const again = fresh.find((card) => card.row === shown?.row);
     if (again) {
       // The item itself stays, so that a sound plays on and a text stays scrolled.
-      if (again.guess !== shown.guess) this.#guessChanged = performance.now();
+      if (again.guess !== shown.guess) noteNewGuess(shown);
       if (!again.guessBar.isEqualNode(shown.guessBar)) {
         shown.guessBar.replaceWith(again.guessBar);
         shown.guessBar = again.guessBar;
@@ -125,7 +123,6 @@ export class Cards {
   #advance() {
     this.#handled.add(this.#current.row);
     this.#current = this.#upcoming.shift() ?? null;
-    this.#guessChanged = -Infinity;
     this.#draw();
     if (this.#upcoming.length < AHEAD) this.refresh();
   }
