@@ -75,6 +75,8 @@ def measure_shares(name, seeds):
 def shares(seeds):
     records = collect(measure_shares, table_names(), seeds).sort_values("tables", kind="stable")
     print_means(records, ["tables", "shares"], ["accuracy", "confidence"], ["log loss"])
+    means = records[records["tables"] == "other"].groupby("shares")["accuracy"].mean()
+    print(f"The other tables lose {100 * (means['equal'] - means['auto']):.2f} points.\n")
     ranges = ["range holds", "of a rare class", "range width", "interval holds", "interval width"]
     print_means(records, ["shares"], ranges)
     print_means(records[records["shares"] != "equal"], ["tables", "shares"], ranges)

@@ -4,13 +4,14 @@ A handful of held-out rows says little, so each estimate starts from what real f
 are like. docs/trust.md says how the constants were fitted.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from neurochaos._utils.blocks import row_blocks
 from neurochaos.readout.folds import MOST_FOLDS
-from neurochaos.readout.softmax import log_softmax, softmax
+from neurochaos.readout.softmax import softmax
 
 _TEMPERATURE_SPREAD = 0.45  # of its logarithm
 _CANDIDATES = np.linspace(-3, 3, 31)
@@ -24,6 +25,7 @@ _Z90 = 1.645
 _Z_BEATS_A_GUESS = 2.4
 _LUCK = 0.1  # how far below chance a guess may score, as a part of chance
 _SLIPS = 0.05
+_NEGLIGIBLE = -60  # the exponential of much less is a denormal number, which is slow
 _PLAINLY_NEARER = 0.1
 
 
@@ -42,7 +44,8 @@ class HeldOut:
     def temperature(self) -> float:
         """The factor on the scores that makes their softmax a probability, for equal classes."""
         balanced, n = self._balanced()
-        fits = np.array([np.vdot(balanced, logs) for logs in self._log_probabilities()])
+        log_sums = self._by_temperature[0]
+        fits = self._factors * np.vdot(balanced, self.scores) - log_sums @ balanced.sum(axis=1)
         return float(self.prior * np.exp(softmax(_LOG_PRIOR + n * fits) @ _CANDIDATES))
 
     def accuracy_interval(
@@ -101,14 +104,11 @@ class HeldOut:
         A slip falls on a class as often as that class is given, so a label that most rows have
         is seldom one.
         """
-        counts = self.targets.sum(axis=0) + 1
-        common = counts / counts.sum()
-        own, others = [], []
-        for probabilities in map(np.exp, self._log_probabilities()):
-            own.append(probabilities[rows, codes])
-            others.append((probabilities @ common)[rows] - common[codes] * own[-1])
-        slip = _SLIPS * np.maximum(others, 1e-30) / (1 - common @ common)
-        either = slip + (1 - _SLIPS) * np.array(own)
+        log_sums, mean_common = (array[:, rows] for array in self._by_temperature)
+        own = np.exp(self._factors[:, None] * self.scores[rows, codes] - log_sums)
+        others = np.maximum(mean_common - self._common[codes] * own, 1e-30)
+        slip = _SLIPS * others / (1 - self._common @ self._common)
+        either = slip + (1 - _SLIPS) * own
         # The temperature is judged with slips allowed for, or one slip would cool it and hide.
         balanced, n = self._balanced()
         weights = n * balanced[rows, codes] / np.bincount(rows)[rows]
@@ -128,9 +128,32 @@ class HeldOut:
         """Answers in which near misses and narrow wins count in part, to steady a small sample."""
         return softmax(2 * self.prior * max(1, n / 20) ** 0.5 * scores)
 
-    def _log_probabilities(self) -> Iterator[np.ndarray]:
-        """The rows' log probabilities at each candidate temperature."""
-        return (log_softmax(factor * self.scores) for factor in self.prior * np.exp(_CANDIDATES))
+    @cached_property
+    def _by_temperature(self) -> tuple[np.ndarray, np.ndarray]:
+        """Two arrays (candidate temperatures, rows) that spare a softmax for each class.
+
+        They are the logarithm of the softmax's denominator, and the mean of `_common` over the
+        classes, weighted by their probabilities.
+        """
+        factors, tops = self._factors[:, None], self.scores.max(axis=1)
+        # With the rows last, NumPy's inner loops are long even for two classes.
+        below = (self.scores.T - tops).astype(np.float32)
+        weights = np.array([np.ones_like(self._common), self._common], dtype=np.float32)
+        sums = np.empty((len(factors), 2, len(tops)))
+        for block in row_blocks(len(factors), below.size):
+            exponents = factors[block, None].astype(np.float32) * below
+            sums[block] = weights @ np.exp(np.maximum(exponents, _NEGLIGIBLE))
+        return np.log(sums[:, 0]) + factors * tops, sums[:, 1] / sums[:, 0]
+
+    @cached_property
+    def _factors(self) -> np.ndarray:
+        return self.prior * np.exp(_CANDIDATES)
+
+    @cached_property
+    def _common(self) -> np.ndarray:
+        """Each class's share of the labels."""
+        counts = self.targets.sum(axis=0) + 1
+        return counts / counts.sum()
 
     def _balanced(self) -> tuple[np.ndarray, float]:
         """The targets with every tested class equal and a sum of 1, and the rows they are worth."""

@@ -30,21 +30,25 @@ def link_near_copies(
 def _near_copies(stimuli: np.ndarray, labelled: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Pairs (pairs, 2) of positions among the labelled rows, each within one class."""
     members = [np.flatnonzero(codes == code) for code in np.flatnonzero(np.bincount(codes) > 1)]
-    pairs, distances = [np.empty((0, 2), dtype=np.intp)], [np.empty(0)]
+    matrices, total = [], 0.0
     for rows in members:
-        points, (some, others) = stimuli[labelled[rows]], np.triu_indices(len(rows), 1)
-        pairs.append(np.column_stack([rows[some], rows[others]]))
-        distances.append(squared_distances(points, points)[some, others])
-    pair_rows, pair_distances = np.vstack(pairs), np.concatenate(distances)
-    if not len(pair_rows):
-        return pair_rows
-    usual = pair_distances.mean()
-    if pair_distances.min() >= _NEAR**2 * usual:
-        return pair_rows[:0]
+        points = stimuli[labelled[rows]]
+        distances = points @ points.T
+        squares = distances.diagonal().copy()
+        distances *= -2
+        distances += squares + squares[:, None]
+        total += distances.sum()
+        np.fill_diagonal(distances, np.inf)
+        matrices.append(distances)
+    n_pairs = sum(len(rows) * (len(rows) - 1) for rows in members)  # in both orders
+    usual = total / max(n_pairs, 1)
+    if all(distances.min() >= _NEAR**2 * usual for distances in matrices):
+        return np.empty((0, 2), dtype=np.intp)
 
-    by_chance = (_BY_CHANCE * len(labelled) / (2 * len(pair_rows))) ** (1 / _dimensions(stimuli))
+    by_chance = (_BY_CHANCE * len(labelled) / n_pairs) ** (1 / _dimensions(stimuli))
     limit = min(_NEAR, by_chance) ** 2 * usual
-    near = pair_rows[pair_distances < limit]
+    found = (np.argwhere(np.triu(distances < limit)) for distances in matrices)
+    near = np.vstack([rows[pairs] for rows, pairs in zip(members, found, strict=True)])
     rows, places = np.unique(near[:, 0], return_inverse=True)
     sample = stimuli[spaced(len(stimuli), _MOST_OTHERS)]
     crowds = (squared_distances(stimuli[labelled[rows]], sample) < limit).mean(axis=1)

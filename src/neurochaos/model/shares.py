@@ -20,7 +20,7 @@ _TEMPERING = 0.3
 # The estimate starts from equal classes, worth this part of the rows plus a row a class.
 _PRIOR_PART = 0.05
 # Shares whose logarithms differ by about this much look so by chance, and are halved.
-_CHANCE_UNEVENNESS = 0.25
+_CHANCE_UNEVENNESS = 0.35
 # How far off the logarithm of a share usually is.
 _SPREAD = 0.55
 # Shares also err as a whole, more often by looking too even. That error grows with their
@@ -119,7 +119,7 @@ def estimate_shares(
 
 def _stretches(logs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Errors (draws, classes) that make these shares more uneven, or less."""
-    direction = logs / np.sqrt(np.mean(logs**2) + 2 * _CHANCE_UNEVENNESS**2)
+    direction = logs / np.sqrt(np.mean(logs**2) + _CHANCE_UNEVENNESS**2)
     sizes = np.expm1(rng.normal(0, _STRETCH_SKEW, (_DRAWS, 1))) / _STRETCH_SKEW
     return _STRETCH * sizes * direction
 
