@@ -23,7 +23,7 @@ from neurochaos.data.options import Options
 from neurochaos.estimators.arguments import first_rows, with_labels
 from neurochaos.evaluation.curves import CONTROL
 from neurochaos.evaluation.draws import balanced_accuracy, draw
-from neurochaos.evaluation.peers import peers
+from neurochaos.evaluation.peers import few_shot_warnings_off, peers
 from neurochaos.model.audit import draw_audit
 from neurochaos.model.learning import Learner, learn
 from neurochaos.networks.catalogue import ENGLISH
@@ -139,6 +139,7 @@ def measure_photos(name, seeds):
     yield from with_labels_only(first_rows(X, BALANCED), y, seeds)
 
 
+@few_shot_warnings_off()
 def precision(seeds):
     """Logistic regression on our 8-bit embeddings, and on those of torch in 32-bit floats."""
     of_texts, of_photos, records = torch_embedder(TORCH_TEXTS), torch_embedder(TORCH_PHOTOS), []
