@@ -61,7 +61,7 @@ def _tokenizer(network: Network, folder: Path | None) -> Any:
     """The network's tokenizer, set neither to pad a text nor to cut it."""
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(network_file(network, TOKENIZER, folder)))
+    tokenizer: Any = Tokenizer.from_file(str(network_file(network, TOKENIZER, folder)))
     if hasattr(tokenizer, "compile"):
         tokenizer.padding = tokenizer.truncation = None
         return tokenizer.compile()
