@@ -106,11 +106,14 @@ def iris():
 
 def test_a_class_that_the_model_lacks_is_counted(iris):
     model, X, names = iris
-    audit = neurochaos.audit(model, X, n=60)
-    result = audit.result(names[audit.rows].str.title())
-    assert result.accepted is None and sum(result.shares.values()) == pytest.approx(1)
-    assert result.accuracy_interval[0] < 2 / 3 < result.accuracy_interval[1]
-    assert result.share_intervals["Virginica"][0] < 1 / 3 < result.share_intervals["Virginica"][1]
+    held = []
+    for seed in range(100):
+        audit = neurochaos.audit(model, X, n=60, random_state=seed)
+        result = audit.result(names[audit.rows].str.title())
+        assert result.accepted is None and sum(result.shares.values()) == pytest.approx(1)
+        (low, high), (least, most) = result.accuracy_interval, result.share_intervals["Virginica"]
+        held.append([low < 2 / 3 < high, least < 1 / 3 < most])
+    assert np.mean(held, axis=0).min() >= 0.9
 
 
 @pytest.mark.parametrize(
