@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from neurochaos._utils.threads import one_blas_thread
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import class_names
 from neurochaos.web.items import Items
@@ -72,7 +73,8 @@ class Follower:
         while self._wake.wait() and not self._is_stopped:
             self._wake.clear()
             try:
-                self._update()
+                with one_blas_thread():  # the browser needs a core too
+                    self._update()
             except Exception as error:  # labelling must go on, and the page shows what happened
                 traceback.print_exc()
                 self.learned, self.failure = None, str(error) or type(error).__name__
