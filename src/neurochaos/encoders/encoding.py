@@ -13,6 +13,8 @@ from neurochaos.encoders.kinds import encoder_of
 from neurochaos.neurons.population import Population
 from neurochaos.readout.views import View, view_columns
 
+_USUAL_COLUMNS = 5  # beside another kind, this many columns have their views' stated weight
+
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
@@ -35,6 +37,13 @@ class Encoding:
         for view in (view for encoder in self.encoders for view in encoder.views if view.width):
             first = views.get(view.name)
             views[view.name] = replace(first, width=first.width + view.width) if first else view
+        by_column = [encoder for encoder in self.encoders if encoder.sources is not None]
+        if 0 < len(by_column) < len(self.encoders):
+            # Any column may be the one that matters, so many of them outweigh a text or a picture.
+            n_columns = sum(len(np.unique(encoder.sources)) for encoder in by_column)
+            factor = max(1.0, n_columns / _USUAL_COLUMNS)
+            for name in {view.name for encoder in by_column for view in encoder.views} & set(views):
+                views[name] = replace(views[name], weight=factor * views[name].weight)
         return list(views.values())
 
     def prototypes(self, class_names: list[str], options: Options) -> np.ndarray | None:
