@@ -17,7 +17,7 @@ LEVELS = [
     ["model"],
     ["io"],
     ["workspace"],
-    ["estimators"],
+    ["predicting", "estimators"],
     ["paper"],
     ["saving", "evaluation"],
     ["plots"],

@@ -9,7 +9,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_breast_cancer, load_iris
 
 import neurochaos as nc
 from neurochaos.cli import main
@@ -136,3 +136,12 @@ def test_unlabelled_rows_have_no_class_and_no_say_in_a_score():
     model = nc.NeurochaosClassifier().fit(X, y)
     assert model.classes_.tolist() == ["a", "b", "c"]
     assert model.score(X, y) == model.score(X[::10], y[::10]) > 0.9
+
+
+def test_an_irrelevant_text_does_not_outweigh_many_columns_at_one_label_a_class():
+    rows, truth = load_breast_cancer(return_X_y=True, as_frame=True)
+    tickets = pd.read_csv(IRIS.with_name("tickets.csv")).iloc[:, 1]
+    noisy = rows.assign(remark=tickets.sample(len(rows), replace=True, random_state=0).to_numpy())
+    y = truth.where(truth.index.isin([0, 20]))
+    model = nc.NeurochaosClassifier(pretrained=False, kinds={"remark": "text"}).fit(noisy, y)
+    assert model.score(noisy, truth) > 0.85

@@ -33,7 +33,6 @@ from neurochaos.io.table import Added, Block
 from neurochaos.model.answers import Answers
 from neurochaos.model.corrections import find_corrections, wrote
 from neurochaos.model.learning import Learner
-from neurochaos.model.mismatch import SpotCheck
 from neurochaos.model.model import Model
 from neurochaos.model.picks import pick
 from neurochaos.model.published import PublishedModel
@@ -79,7 +78,7 @@ class Workspace:
         self.given: dict[int, str] = {}
         self.audited: set[int] = set()  # those of them that an audit drew at random
         self.notes: list[str] = []  # on labels that were found outside the label column
-        self._earlier: Earlier | None = None
+        self.earlier: Earlier | None = None  # what the last output held
         self._wanted: list[int] = []  # more rows of the file that must be among the examples
         self._examples: Dataset | None = None
         self._result: Result | None = None
@@ -101,7 +100,7 @@ class Workspace:
         self._take_over(earlier, self.choices.label)
 
     def _take_over(self, earlier: Earlier | None, label: str | None) -> None:
-        self._earlier = earlier
+        self.earlier = earlier
         if earlier and earlier.labels:
             self.given = earlier.labels | self.given
             self.choices = replace(self.choices, label=label or earlier.label, may_be_new=True)
@@ -115,12 +114,12 @@ class Workspace:
         if table.find(label) is not None or label.isdecimal():
             label = table.names[table.column(label)]
         kept = PageLabels(journal, self.source, label)
-        labels = kept.labels(self.given, self._earlier.path if self._earlier else None)
+        labels = kept.labels(self.given, self.earlier.path if self.earlier else None)
         self.given, self.audited = self.given | labels, kept.audited
         if labels:
             self.choices = replace(self.choices, label=label, may_be_new=True)
-        if self._earlier and journal.wrote(self._earlier.path):
-            self._earlier, self.notes = None, []  # nobody has typed in it
+        if self.earlier and journal.wrote(self.earlier.path):
+            self.earlier, self.notes = None, []  # nobody has typed in it
         self.notes += kept.notes(labels)
         return kept
 
@@ -207,7 +206,7 @@ class Workspace:
     def take_corrections(self) -> None:
         """Take as labels the answers of an earlier run that a person has typed over."""
         label = self.model.schema.label if self.model else self.reading.label
-        old = self._earlier.answers if self._earlier else None
+        old = self.earlier.answers if self.earlier else None
         old = old or own_answers(self.source.table, self.source.label or label)
         if old is None:
             return
@@ -220,10 +219,10 @@ class Workspace:
         if result is None or not wrote(result.answers, confidence):
             result = self.learn()
         found = find_corrections(predicted, confidence, result.model, own, result.answers)
-        if self._earlier and not wrote(result.answers, confidence):
+        if self.earlier and not wrote(result.answers, confidence):
             names = np.array(class_names(result.model.classes), dtype=object)
             if np.any((names[result.answers.codes] != predicted) & ~self.examples.labels.given):
-                self.outputs.keep_a_copy(self._earlier.path)  # it may have slighter corrections
+                self.outputs.keep_a_copy(self.earlier.path)  # it may have slighter corrections
         if len(found):
             self.set_labels({row: tidy(predicted[row]) for row in found})
             places = listing(f"{self.place(row)} ({predicted[row]})" for row in found)
@@ -299,61 +298,6 @@ class Workspace:
         saved.save(target)
         self.outputs.after_writing(target, can_be_remade=True)
         return saved
-
-    def predict(
-        self,
-        target: Path | None,
-        anyway: bool = False,
-        scheduler: str | None = None,
-        probabilities: bool = False,
-    ) -> Export:
-        """Write the source with the saved model's answers, a block at a time.
-
-        Rows that the model would misread are refused, unless `anyway` is set. `scheduler` is the
-        address of a Dask cluster to do the work.
-        """
-        source, model = self.source, self.model
-        assert model is not None
-        if self._earlier and self._earlier.answers:
-            self.take_corrections()
-        answering = Answering(source, model, probabilities=probabilities)
-        spot_check = SpotCheck(model, source.description)
-
-        def answer(block: Block, rows: np.ndarray) -> Added:
-            dataset, readable = source.read(block, model.schema, model.read, answering.problems)
-            if not anyway:
-                spot_check.add(dataset, readable)
-                # Standard output cannot be taken back, so there the first rows must decide.
-                if target is None and not answering.tally.classes:
-                    spot_check.run()
-            return answering.columns(model.answer(dataset), rows, readable)
-
-        if scheduler:
-            answer(source.table.head, np.arange(len(source.table.head)))
-            spot_check.run()
-            return self._predict_on_cluster(model, target, scheduler, probabilities)
-        notes = self.write(target, answer, ANSWERS, class_names(model.classes), spot_check.run)
-        return Export(answering.tally, answering.problems.notes(source) + notes)
-
-    def _predict_on_cluster(
-        self,
-        model: Model | PublishedModel,
-        target: Path | None,
-        scheduler: str,
-        probabilities: bool,
-    ) -> Export:
-        if self.source.table.kind != "parquet" or target is None:
-            raise ValueError("--scheduler reads Parquet, and writes to a file or a folder.")
-        try:
-            from neurochaos.io.cluster import answer_on_cluster
-        except ImportError as error:
-            raise ValueError("--scheduler needs Dask: install neurochaos[dask].") from error
-        if self.given:  # the workers write no labels
-            self.outputs.keep_a_copy(target)
-        self.outputs.before_replacing(target)
-        export = Export(*answer_on_cluster(scheduler, self.source, target, model, probabilities))
-        self.outputs.after_writing(target, can_be_remade=True)
-        return export
 
     def write(
         self,

@@ -19,11 +19,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps, summary
+    from neurochaos.predicting import predict
 
     saved = steps.saved_model(args)
     with steps.workspace(args, saved.model, may_be_new=True) as workspace:
         target = steps.claim_output(args, workspace)
-        export = workspace.predict(target, args.anyway, args.scheduler, args.probabilities)
+        export = predict(workspace, target, args.anyway, args.scheduler, args.probabilities)
     source = workspace.source
     read = [f"Read {source.description}.", *source.table.notes, *workspace.notes, *export.notes]
     written = [*workspace.outputs.notes, f"Wrote {target}."] if target else []

@@ -40,7 +40,8 @@ class Encoding:
         by_column = [encoder for encoder in self.encoders if encoder.sources is not None]
         if 0 < len(by_column) < len(self.encoders):
             # Any column may be the one that matters, so many of them outweigh a text or a picture.
-            n_columns = sum(len(np.unique(encoder.sources)) for encoder in by_column)
+            sources = (encoder.sources for encoder in by_column)
+            n_columns = sum(len(set(own.tolist())) for own in sources if own is not None)
             factor = max(1.0, n_columns / _USUAL_COLUMNS)
             for name in {view.name for encoder in by_column for view in encoder.views} & set(views):
                 views[name] = replace(views[name], weight=factor * views[name].weight)

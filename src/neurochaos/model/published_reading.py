@@ -54,4 +54,4 @@ def _pixels(path: Path, shape: tuple[int, ...]) -> np.ndarray:
     image = Image.fromarray(pixels if is_colour else pixels.mean(axis=2).astype(pixels.dtype))
     small = image.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2)
     grey_or_colour = small.convert("L") if is_colour and channels == 1 else small
-    return np.broadcast_to(np.atleast_3d(grey_or_colour), shape)
+    return np.broadcast_to(np.atleast_3d(np.asarray(grey_or_colour)), shape)
