@@ -1,6 +1,7 @@
 """`neurochaos audit`, `--shares`, `--probabilities`, and what the summary says of trust."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from neurochaos.io.table import Block, Hints
 
 FORMATS = {
     "csv": (pd.read_csv, pd.DataFrame.to_csv),
-    "xlsx": (pd.read_excel, pd.DataFrame.to_excel),
+    "xlsx": (partial(pd.read_excel, engine="openpyxl"), pd.DataFrame.to_excel),
     "parquet": (pd.read_parquet, pd.DataFrame.to_parquet),
 }
 

@@ -23,7 +23,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(run, iris, cluster
 
     monkeypatch.setattr("neurochaos.cli.steps.progress", kill_after_the_first)
     remote = run(f"predict m set -o remote --scheduler {cluster.scheduler.address}")
-    assert remote.err.endswith(local.err.replace("local", "remote"))
+    # The ranges of the counts, which come next, are estimated from another sample of the rows.
+    assert "\n".join(local.err.splitlines()[:3]) in remote.err
     assert {f.name for f in Path("remote").iterdir()} == {f.name for f in Path("set").iterdir()}
     pd.testing.assert_frame_equal(pd.read_parquet("remote"), pd.read_parquet("local"))
 

@@ -157,6 +157,7 @@ def test_unlabelled_rows_help_on_rows_that_fit_never_saw():
     assert fit(rows[:600], partly).score(rows[600:], labels[600:]) > alone + 0.05
 
 
+@pytest.mark.filterwarnings("ignore::neurochaos.MismatchWarning")
 def test_far_rows_are_unfamiliar_and_ordinary_ones_are_not():
     model = fit(X[::3], y[::3])
     far = np.vstack([X[:3] * 1000, np.full((1, 13), -1e308)])

@@ -25,7 +25,7 @@ NAMES = np.array(["setosa", "versicolor", "virginica"], dtype=object)[CODES]
 FRAME = pd.DataFrame(IRIS, columns=list("abcd")).assign(size=np.where(IRIS[:, 0] > 6, "big", None))
 FEW = np.where(np.arange(150) % 50 < 3, NAMES, None)
 DIGITS = load_digits().images[:12]
-# The files in version_1/ were saved from these, and must open in every later release.
+# The files in version_1/ and version_2/ were saved from these, and must always open.
 CASES = {
     "features": (nc.ChaosFeatures(q=[0.1, 0.2, 0.3, 0.4], features=("rate", "time")), IRIS, None),
     "population": (nc.ChaosPopulation(), IRIS, None),
@@ -68,9 +68,10 @@ def test_answers_are_identical_after_loading(name, tmp_path):
     assert (tmp_path / "second").read_bytes() == (tmp_path / "first").read_bytes()
 
 
+@pytest.mark.parametrize("version", ["version_1", "version_2"])
 @pytest.mark.parametrize("name", [name for name in CASES if name not in ("table", "images")])
-def test_version_1_files_of_the_published_methods_give_their_answers(name):
-    folder = Path(__file__).with_name("version_1")
+def test_old_files_of_the_published_methods_give_their_answers(name, version):
+    folder = Path(__file__).with_name(version)
     expected = json.loads((folder / "answers.json").read_text())[name]
     found = answers(nc.load(folder / f"{name}.model"), CASES[name][1][::10])
     np.testing.assert_allclose(found, expected, atol=1e-4)

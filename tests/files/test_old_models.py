@@ -11,6 +11,8 @@ import pytest
 
 import neurochaos as nc
 from neurochaos.cli import main
+from neurochaos.io import model_file
+from neurochaos.networks.catalogue import ENGLISH, VISION
 
 FOLDER = Path(__file__).with_name("version_1")
 INPUTS = FOLDER / "inputs"
@@ -70,4 +72,31 @@ def test_version_1_models_still_answer_files(name, data, tmp_path, monkeypatch, 
     assert ("learned again" in said) == (name != "paper") and "Could not read" not in said
     found = pd.read_csv("out.csv").filter(like="_predicted").iloc[:, 0]
     agreement = np.mean(found == json.loads((FOLDER / "classes.json").read_text())[name])
+    assert agreement >= (1 if name == "paper" else 0.85)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "networks"),
+    [
+        ("patients", INPUTS / "patients.csv", []),
+        ("paper", IRIS, []),
+        ("colour", INPUTS / "colour", []),
+        ("tickets", IRIS.with_name("tickets.csv"), [ENGLISH]),
+        ("photos", IRIS.with_name("photos"), [VISION]),
+        ("spectra", IRIS.with_name("spectra.csv"), []),
+        ("sounds", IRIS.with_name("sounds"), []),
+    ],
+)
+def test_version_2_models_of_every_kind_learn_again_and_answer(
+    name, data, networks, needs, tmp_path, monkeypatch, capsys
+):
+    needs(*networks)
+    monkeypatch.setattr(model_file, "revision", lambda: "a later one")
+    folder, output = FOLDER.with_name("version_2"), tmp_path / "out.csv"
+    assert (
+        main(["predict", str(folder / f"command_{name}.model"), str(data), "-o", str(output)]) == 0
+    )
+    assert ("learned again" in capsys.readouterr().err) == (name != "paper")
+    found = pd.read_csv(output).filter(like="_predicted").iloc[:, 0]
+    agreement = np.mean(found == json.loads((folder / "classes.json").read_text())[name])
     assert agreement >= (1 if name == "paper" else 0.85)

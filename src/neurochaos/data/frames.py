@@ -1,5 +1,6 @@
 """Arrays, lists and data frames as cells."""
 
+import math
 import os
 from decimal import Decimal
 from numbers import Real
@@ -38,6 +39,10 @@ def frame_cells(X: Any) -> Cells:
             "data with X.reshape(-1, 1) for one column, or X.reshape(1, -1) for one row."
         )
     _check_shape((len(column), 1))
+    if (n_pixels := math.prod(column.shape[1:3])) > limits.IMAGE_PIXELS:
+        raise ValueError(
+            f"A row of X has {n_pixels:,} samples or pixels; the limit is {limits.IMAGE_PIXELS:,}."
+        )
     return _cells(None, [column], len(column))
 
 

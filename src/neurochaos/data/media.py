@@ -2,8 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -52,6 +53,25 @@ def holds_files(cells: Cells, position: int, endings: Collection[str]) -> bool:
     return 2 * sum(map(os.path.lexists, files)) > len(items)
 
 
+def read_sample(
+    cells: Cells, position: int, most: int, read: Callable[[Any], Result]
+) -> list[Result]:
+    """What `read` makes of a few cells. One that fails is left out, and named when all are read."""
+    results = []
+    for item in media_items(cells, position, most):
+        with suppress(ValueError), _quiet_decoders():
+            results.append(read(item))
+    return results
+
+
+@contextmanager
+def _quiet_decoders() -> Iterator[None]:
+    """Silence Pillow's warnings about odd tags, and about sizes that our own limit judges."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="PIL")
+        yield
+
+
 def read_each(cells: Cells, position: int, read: Callable[[Any], Result]) -> list[Result | None]:
     """What `read` makes of each cell. It is None for an empty cell, and where `read` fails.
 
@@ -70,7 +90,7 @@ def read_each(cells: Cells, position: int, read: Callable[[Any], Result]) -> lis
     pool = ThreadPoolExecutor(min(thread_limit(), 8)) if is_heavy else None
     results: list[Any] = []
     try:
-        with warnings.catch_warnings(action="ignore"):  # about odd tags in the files
+        with _quiet_decoders():
             outcomes = pool.map(attempt, items) if pool else map(attempt, items)
             for row in cells.progress(range(len(items)), "Reading"):
                 results.append(next(outcomes))

@@ -1,7 +1,5 @@
 """Images of any size and type as small stacks of pixels."""
 
-import warnings
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +9,7 @@ from neurochaos._utils import limits
 from neurochaos._utils.blocks import run_blocks
 from neurochaos.data.cells import Cells
 from neurochaos.data.images import IMAGE_ENDINGS, open_image
-from neurochaos.data.media import holds_files, media_items, read_each
+from neurochaos.data.media import holds_files, read_each, read_sample
 
 MAX_SIDE = 32
 _SIZE_SAMPLE = 20
@@ -32,11 +30,9 @@ def usual_size(cells: Cells, position: int) -> list[int]:
     column = cells.columns[position]
     if column.ndim > 1:
         return [min(side, MAX_SIDE) for side in _checked(column[:1]).shape[1:3]]
-    sizes = []
-    for item in media_items(cells, position, _SIZE_SAMPLE):
-        # One that fails is named when it is read.
-        with suppress(ValueError), warnings.catch_warnings(action="ignore"):
-            sizes.append(image_pixels(item, MAX_SIDE).shape[:2])
+    sizes = read_sample(
+        cells, position, _SIZE_SAMPLE, lambda c: image_pixels(c, MAX_SIDE).shape[:2]
+    )
     return [min(int(side), MAX_SIDE) for side in np.median(sizes or [(MAX_SIDE, MAX_SIDE)], axis=0)]
 
 

@@ -1,6 +1,5 @@
 """Photographs, as a pretrained network's embeddings and as their colours."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -9,7 +8,7 @@ from PIL import Image
 
 from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Values
-from neurochaos.data.media import media_items, read_each
+from neurochaos.data.media import read_each, read_sample
 from neurochaos.data.options import Options
 from neurochaos.encoders.base import Details, Encoder
 from neurochaos.encoders.embedding_space import EmbeddingSpace
@@ -111,10 +110,7 @@ class PhotoEncoder(Encoder):
 
 
 def _holds_photos(cells: Cells, position: int) -> bool:
-    pictures = []
-    for item in media_items(cells, position, _SAMPLE):
-        with suppress(ValueError):  # one that fails is named when it is read
-            pictures.append(_picture(item))
+    pictures = read_sample(cells, position, _SAMPLE, _picture)
     return bool(pictures) and are_photos(pictures)
 
 

@@ -16,7 +16,7 @@ from neurochaos.readout.geometry import squared_distances
 _ROUNDING = 0.0015  # files keep three decimals of a confidence
 _FEWEST_ROWS, _LANDMARKS, _PENALTY = 20, 300, 0.01
 # A typed answer has a confidence that is this much too high, and this many times the usual error.
-_LEAST_SURPRISE, _SPREADS = 0.2, 4
+_LEAST_SURPRISE, _SPREADS = 0.2, 5
 
 
 def wrote(answers: Answers, confidence: np.ndarray) -> bool:

@@ -3,8 +3,6 @@
 A single grey level can change a firing time, so its images do not follow the default model's.
 """
 
-import warnings
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +12,7 @@ from PIL import Image
 from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.images import open_image
-from neurochaos.data.media import media_items, read_each
+from neurochaos.data.media import read_each, read_sample
 from neurochaos.data.options import Options
 from neurochaos.data.schema import Part, Schema
 from neurochaos.encoders.reading import read_dataset
@@ -24,11 +22,7 @@ _MAX_SIDE, _SAMPLE = 64, 100
 
 def image_part(cells: Cells) -> Part:
     """The first column's files at their median size, in colour if any has it."""
-    shapes = []
-    for path in media_items(cells, 0, _SAMPLE):
-        # One that fails is named when it is read.
-        with suppress(ValueError), warnings.catch_warnings(action="ignore"):
-            shapes.append(open_image(path, _MAX_SIDE).shape)
+    shapes = read_sample(cells, 0, _SAMPLE, lambda path: open_image(path, _MAX_SIDE).shape)
     size = np.median([shape[:2] for shape in shapes] or [(1, 1)], axis=0)
     shrunk = [max(round(side * min(1, _MAX_SIDE / size.max())), 1) for side in size]
     colour = any(shape[2] == 3 for shape in shapes)

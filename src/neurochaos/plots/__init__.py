@@ -1,4 +1,4 @@
-"""Plots for notebooks: those of the report, of the paper and of tuning."""
+"""Plots for notebooks: of a fitted model, of the paper and of tuning."""
 
 from neurochaos.plots.paper import architecture, neuron_map, paper_curves, trace
 from neurochaos.plots.results import class_counts, class_map, importances, learning_curves
