@@ -37,7 +37,8 @@ def embed_rows(
         embeddings[first_row.pop(key)] = np.frombuffer(value, "<f2")
     if missing := list(first_row.values()):
         embed = load()
-        with one_blas_thread(), ThreadPoolExecutor(thread_limit()) as pool:
+        # The pool comes first, because the limit on BLAS would lower `thread_limit` to 1.
+        with ThreadPoolExecutor(thread_limit()) as pool, one_blas_thread():
             for start in progress(range(0, len(missing), _ROWS_AT_ONCE), "Embedding"):
                 batch = missing[start : start + _ROWS_AT_ONCE]
                 embeddings[batch] = list(pool.map(embed, [rows[row] for row in batch]))
