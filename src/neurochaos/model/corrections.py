@@ -15,8 +15,10 @@ from neurochaos.readout.geometry import squared_distances
 
 _ROUNDING = 0.0015  # files keep three decimals of a confidence
 _FEWEST_ROWS, _LANDMARKS, _PENALTY = 20, 300, 0.01
-# A typed answer has a confidence that is this much too high, and this many times the usual error.
-_LEAST_SURPRISE, _SPREADS = 0.2, 5
+_LEAST_SURPRISE = 0.2  # a typed answer's confidence is this much above the new model's
+# The answers around it also miss it by this much, plus this many times their usual error. An error
+# is seldom over 1, so a larger factor would hide even a plain correction in a noisy file.
+_LEAST_ERROR, _SPREADS = 0.4, 2
 
 
 def wrote(answers: Answers, confidence: np.ndarray) -> bool:
@@ -89,4 +91,4 @@ def _stands_out(
     errors /= 1 - np.vecdot(influence, design)[:, None]
     error = errors[rows, codes]
     is_outvoted = (probabilities - errors).argmax(axis=1) != codes
-    return is_outvoted & (error > _LEAST_SURPRISE + _SPREADS * np.quantile(np.abs(error), 0.8))
+    return is_outvoted & (error > _LEAST_ERROR + _SPREADS * np.quantile(np.abs(error), 0.8))
