@@ -107,6 +107,11 @@ class NameIndex:
         return positions
 
 
+def objects(items: Collection[Any]) -> np.ndarray:
+    """An array with one entry for each item, even if the items are arrays or tuples themselves."""
+    return np.fromiter(items, dtype=object, count=len(items))
+
+
 def as_text(column: np.ndarray) -> np.ndarray:
     """A column's cells as text, whole numbers without a decimal point."""
     if column.dtype == object:

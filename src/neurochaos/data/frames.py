@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from neurochaos._utils import limits
-from neurochaos.data.cells import Cells
+from neurochaos.data.cells import Cells, objects
 from neurochaos.data.numbers import decimal_marks
 from neurochaos.data.signals import as_recording
 
@@ -73,9 +73,9 @@ def _as_array(X: Any) -> np.ndarray:
         try:
             array = np.asarray(X)
         except ValueError:  # the items differ in size
-            return np.fromiter(X, dtype=object, count=len(X))
+            return objects(X)
         return np.array(X, dtype=object) if array.dtype.kind == "U" else array
-    return np.fromiter(X, dtype=object, count=len(X))
+    return objects(X)
 
 
 def _from_frame(frame: Any) -> Cells:
@@ -90,7 +90,7 @@ def _from_frame(frame: Any) -> Cells:
         is_number = np.array([kind.is_numeric() for kind in types])
         declared = {i for i, t in enumerate(types) if str(t).startswith(("Categorical", "Enum"))}
         numbers = frame[:, np.flatnonzero(is_number).tolist()].to_numpy().astype(float)
-        others = [_objects(frame[:, int(i)].to_list()) for i in np.flatnonzero(~is_number)]
+        others = [objects(frame[:, int(i)].to_list()) for i in np.flatnonzero(~is_number)]
     columns: Any = numbers.T
     if not is_number.all():
         typed, untyped = iter(columns), iter(others)
@@ -144,7 +144,7 @@ def _column(cells: np.ndarray, as_text: bool = False) -> np.ndarray:
         return pd.to_datetime(np.where(gaps, pd.NaT, cells), utc=True).tz_localize(None).to_numpy()
     if kind in ("timedelta", "timedelta64"):
         return pd.to_timedelta(np.where(gaps, pd.NaT, cells)).to_numpy()
-    return _objects(["" if gap else _cell(item) for item, gap in zip(items, gaps, strict=True)])
+    return objects(["" if gap else _cell(item) for item, gap in zip(items, gaps, strict=True)])
 
 
 def _cell(item: Any) -> Any:
@@ -167,10 +167,6 @@ def _cell(item: Any) -> Any:
     if isinstance(item, dict | set):
         raise TypeError(f"Each cell of the argument must be a string or a number; got {item!r}.")
     return str(item)
-
-
-def _objects(items: list[Any]) -> np.ndarray:
-    return np.fromiter(items, dtype=object, count=len(items))
 
 
 def _is_picture(item: Any) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from neurochaos._utils.wording import listing
-from neurochaos.data.cells import NameIndex
+from neurochaos.data.cells import NameIndex, objects
 from neurochaos.data.spelling import words
 
 MAX_LENGTH, MAX_CHANNELS, MAX_SAMPLES = 200_000, 512, 5_000_000
@@ -107,11 +107,6 @@ def _check_shape(n_channels: int, length: int) -> None:
             f"A signal has {n_channels:,} channels; the limit is {MAX_CHANNELS}: put time last, "
             "as in (rows, channels, length)."
         )
-
-
-def objects(arrays: Sequence[np.ndarray]) -> np.ndarray:
-    """A list of arrays as one array with an entry for each, whatever their shapes."""
-    return np.fromiter(arrays, dtype=object, count=len(arrays))
 
 
 def by_length(series: np.ndarray) -> Iterator[tuple[list[int], np.ndarray]]:

@@ -11,7 +11,7 @@ from neurochaos.data.dataset import Values
 from neurochaos.data.options import Options
 from neurochaos.encoders.base import Details, Encoder
 from neurochaos.encoders.image_alignment import align, ink, inked_border, warp
-from neurochaos.encoders.image_edges import N_FIELDS, edge_fields, pooling
+from neurochaos.encoders.image_edges import FIELD_GAIN, N_FIELDS, edge_fields, pooling
 from neurochaos.encoders.image_pixels import holds_images, read_pixels, resampler, usual_size
 from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import IMAGES
@@ -21,7 +21,6 @@ _MIN_SIDE = 28
 _COLOUR_GRID = 3
 _BRIGHTNESS_GAIN, _HUE_GAIN = 0.5, 1.5
 _USUAL_INK = 0.4
-_FIELD_GAIN = 0.3 * N_FIELDS**0.5
 # Shares of the border with ink on it: under the first there is a background, and under the second
 # the figures stand clear of the frame, so that their moments can be trusted.
 _PLAIN_BORDER, _CLEAR_BORDER = 0.3, 0.02
@@ -98,7 +97,7 @@ class ImageEncoder(Encoder):
 
         run_blocks(fill, len(pixels), _MIN_SIDE**2, values=100_000)
         fields = inputs[:, :N_FIELDS] @ self.tolerance
-        fields *= _FIELD_GAIN / np.sqrt(np.vecdot(fields, fields))[:, None]
+        fields *= FIELD_GAIN / np.sqrt(np.vecdot(fields, fields))[:, None]
         inputs[:, :N_FIELDS] = fields
         inputs -= self.centre
         return inputs

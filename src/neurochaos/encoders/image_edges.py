@@ -6,6 +6,7 @@ import numpy as np
 
 GRID, DIRECTIONS = 7, 8
 N_FIELDS = GRID * GRID * DIRECTIONS
+FIELD_GAIN = 0.3 * N_FIELDS**0.5  # gives the fields of a unit-length row a typical size of 0.3
 _EDGE_BLUR = 0.7  # pixels
 _POOL_BLUR = 0.6  # cells of the grid
 

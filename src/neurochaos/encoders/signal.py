@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 
 from neurochaos._utils.blocks import spaced
-from neurochaos.data.cells import Cells
+from neurochaos.data.cells import Cells, objects
 from neurochaos.data.dataset import Values
 from neurochaos.data.media import read_each
 from neurochaos.data.options import Options
-from neurochaos.data.signals import as_series, objects, split_stack
+from neurochaos.data.signals import as_series, split_stack
 from neurochaos.encoders.base import Details, Encoder
 from neurochaos.encoders.number import NumberEncoder
 from neurochaos.encoders.signal_finding import by_stem, find_axes, time_axis

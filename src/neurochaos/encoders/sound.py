@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 
 from neurochaos._utils.blocks import row_blocks, spaced
-from neurochaos.data.cells import Cells
+from neurochaos.data.cells import Cells, objects
 from neurochaos.data.dataset import Values
 from neurochaos.data.media import holds_files, read_each
 from neurochaos.data.options import Options
-from neurochaos.data.signals import means_between, objects
+from neurochaos.data.signals import means_between
 from neurochaos.data.sounds import N_BANDS, SILENCE, SOUND_ENDINGS, read_spectrogram
 from neurochaos.encoders.base import Details, Encoder
-from neurochaos.encoders.image_edges import N_FIELDS, edge_fields
+from neurochaos.encoders.image_edges import FIELD_GAIN, N_FIELDS, edge_fields
 from neurochaos.encoders.signal import SIGNALS
 from neurochaos.encoders.signal_views import SeriesScale
 from neurochaos.neurons.population import Population
@@ -23,7 +23,6 @@ from neurochaos.readout.views import View
 # In decibels under a clip's peak: what is too faint to count, and the silence cut from its ends.
 _RANGE, _TRIM = 40, 20
 _PICTURE_FRAMES, _N_CEPSTRA = 32, 10
-_FIELD_GAIN = 0.3 * N_FIELDS**0.5
 _SAMPLE = 100
 # The share of clips that may lack the highest band in use, because their rate is lower.
 _ODD_RATES = 0.05
@@ -77,7 +76,7 @@ class SoundEncoder(Encoder):
         inputs = np.empty((len(every), N_FIELDS + sum(self.scale.widths)), dtype=np.float32)
         for rows in row_blocks(len(every), 1, _SAMPLE):
             fields, cepstra = _describe(every[rows], self.n_bands)
-            inputs[rows, :N_FIELDS] = _FIELD_GAIN * (fields - self.centre)
+            inputs[rows, :N_FIELDS] = FIELD_GAIN * (fields - self.centre)
             inputs[rows, N_FIELDS:] = self.scale.inputs(cepstra)
         return inputs
 
