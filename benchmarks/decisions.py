@@ -4,7 +4,6 @@ Run `python benchmarks/decisions.py [SECTION ...]`. `--seeds FIRST LAST` picks o
 the reported ones, for trying changes without tuning to these.
 """
 
-import argparse
 import time
 import timeit
 import warnings
@@ -13,7 +12,7 @@ import numpy as np
 import pandas as pd
 from datasets import load_table, table_names
 from pools import KINDS, LabelledPool, load_set, set_names
-from protocol import collect, mean_and_spread
+from protocol import collect, mean_and_spread, run_sections
 from timing import data_folder, print_table
 
 from neurochaos import MismatchWarning, NeurochaosClassifier
@@ -318,10 +317,4 @@ SECTIONS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
-    parser.add_argument("--seeds", nargs=2, type=int, default=(0, 9))
-    args = parser.parse_args()
-    for name in args.sections or SECTIONS:
-        print(f"## {name}\n")
-        SECTIONS[name](range(args.seeds[0], args.seeds[1] + 1))
+    run_sections(SECTIONS, __doc__)

@@ -1,5 +1,7 @@
 """What the accuracy benchmarks share: running every data set, and averaging over draws."""
 
+import argparse
+
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
@@ -11,6 +13,17 @@ from neurochaos.evaluation.draws import balanced_accuracy
 from neurochaos.evaluation.peers import few_shot_warnings_off
 
 SHOTS = (1, 2, 5, 10)
+
+
+def run_sections(sections, description):
+    """Run the sections that the command line names, or all of them, on its seeds."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(sections))
+    parser.add_argument("--seeds", nargs=2, type=int, default=(0, 9))
+    args = parser.parse_args()
+    for name in args.sections or sections:
+        print(f"## {name}\n")
+        sections[name](range(args.seeds[0], args.seeds[1] + 1))
 
 
 def collect(measure, names, *args):
