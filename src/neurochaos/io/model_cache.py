@@ -4,21 +4,20 @@ import dataclasses
 import hashlib
 from functools import cache
 from importlib import import_module
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 # The code that decides a model's answers. A cache can name only dataclasses of these packages.
-_PACKAGES = ("neurons", "readout", "encoders", "model")
+_PACKAGES = ("neurons", "data", "networks", "readout", "encoders", "model")
 
 
 @cache
 def revision() -> str:
     """A digest of that code, so that no change to a constant or a field can go unnoticed."""
-    digest = hashlib.sha256()
+    digest, source = hashlib.sha256(), Path(__file__).parents[1]
     for package in _PACKAGES:
-        for file in sorted(files(f"neurochaos.{package}").iterdir(), key=lambda file: file.name):
-            if file.name.endswith(".py"):
-                digest.update(file.read_text("utf-8").encode())
+        for file in sorted((source / package).rglob("*.py"), key=Path.as_posix):
+            digest.update(file.read_text("utf-8").encode())
     return digest.hexdigest()[:16]
 
 
