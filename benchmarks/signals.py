@@ -25,7 +25,7 @@ from timing import best_time, best_times, data_folder, print_table
 
 from neurochaos import NeurochaosClassifier
 from neurochaos.data.options import Options
-from neurochaos.encoders import signal_filters
+from neurochaos.encoders.signal import filters as signal_filters
 from neurochaos.estimators.arguments import first_rows, with_labels
 from neurochaos.evaluation.draws import balanced_accuracy, draw
 from neurochaos.model.learning import Learner

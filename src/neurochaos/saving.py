@@ -1,4 +1,4 @@
-"""Save and load the estimators. `io/model_file.py` has the format."""
+"""Save and load the estimators. `persistence/model_file.py` has the format."""
 
 import warnings
 from dataclasses import dataclass
@@ -8,19 +8,19 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from neurochaos.encoders.number_scale import NumberScale
+from neurochaos.encoders.number.scale import NumberScale
 from neurochaos.estimators.base import snapshot
 from neurochaos.estimators.classifier import NeurochaosClassifier
 from neurochaos.estimators.population import ChaosPopulation
-from neurochaos.io import model_file
-from neurochaos.io.archive import PathLike
-from neurochaos.io.model_file import Record
 from neurochaos.neurons.coupled import Coupling
 from neurochaos.neurons.population import Population
 from neurochaos.paper.chaosnet import ChaosNetClassifier
 from neurochaos.paper.coupled import CoupledLayer
 from neurochaos.paper.features import ChaosFeatures
 from neurochaos.paper.search import ChaosNetClassifierCV
+from neurochaos.persistence import model_file
+from neurochaos.persistence.archive import PathLike
+from neurochaos.persistence.model_file import Record
 
 _ESTIMATORS = {
     kind.__name__: kind

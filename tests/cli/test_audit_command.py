@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from neurochaos.io.formats import open_table
+from neurochaos.io.formats.opening import open_table
 from neurochaos.io.table import Block, Hints
 
 FORMATS = {

@@ -34,7 +34,7 @@ def files():
 # Stops the command once it has written part of its output.
 PAUSE = """
 import signal, time
-from neurochaos.io.export import Answering
+from neurochaos.project.export import Answering
 from neurochaos._utils import limits
 signal.signal(signal.SIGINT, signal.default_int_handler)
 limits.BLOCK_ROWS = limits.UNLABELLED_ROWS = 20

@@ -10,7 +10,7 @@ from neurochaos import NeurochaosClassifier
 from neurochaos.cli import main
 from neurochaos.data.frames import frame_cells
 from neurochaos.data.options import Options
-from neurochaos.encoders.photo import PhotoEncoder
+from neurochaos.encoders.photo.encoder import PhotoEncoder
 from neurochaos.networks.catalogue import VISION
 
 FOLDER = Path(__file__).parents[2] / "examples" / "photos"

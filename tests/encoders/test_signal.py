@@ -12,7 +12,7 @@ from neurochaos.data.frames import frame_cells
 from neurochaos.data.options import Options
 from neurochaos.data.signals import MAX_LENGTH, by_length, split_stack, stretch
 from neurochaos.encoders.reading import frame_schema
-from neurochaos.encoders.signal_filters import FilterBank
+from neurochaos.encoders.signal.filters import FilterBank
 from neurochaos.neurons.population import default_population
 
 Y = np.arange(60) % 2

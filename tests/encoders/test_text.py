@@ -11,8 +11,8 @@ from neurochaos import NeurochaosClassifier
 from neurochaos.cli import main
 from neurochaos.data.frames import frame_cells
 from neurochaos.data.options import Options
-from neurochaos.encoders.text import MOST_CHARACTERS, TextEncoder
-from neurochaos.encoders.text_words import WordSpace
+from neurochaos.encoders.text.encoder import MOST_CHARACTERS, TextEncoder
+from neurochaos.encoders.text.words import WordSpace
 from neurochaos.networks.catalogue import ENGLISH, MULTILINGUAL
 
 PATH = Path(__file__).parents[2] / "examples" / "tickets.csv"

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from neurochaos import NeurochaosClassifier
-from neurochaos.encoders.number_proportions import learn_proportions
-from neurochaos.encoders.number_scale import learn_scale
+from neurochaos.encoders.number.proportions import learn_proportions
+from neurochaos.encoders.number.scale import learn_scale
 
 seeds = st.integers(0, 1000)
 

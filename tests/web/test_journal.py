@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neurochaos.cli import main
-from neurochaos.io.journal import Journal, PageLabels
-from neurochaos.io.reading import open_source
+from neurochaos.project.journal import Journal, PageLabels
+from neurochaos.project.reading import open_source
 
 LABELS = {0: "setosa", 1: "setosa", 50: "versicolor", 51: "versicolor"}
 

@@ -14,7 +14,7 @@ from hypothesis.extra.numpy import arrays
 
 from neurochaos._utils import limits
 from neurochaos.cli import main
-from neurochaos.web.layout import lay_out
+from neurochaos.web.map_layout import lay_out
 from neurochaos.web.marks import mark_of
 from neurochaos.web.media import trace
 

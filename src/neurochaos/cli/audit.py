@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from neurochaos.cli import options
 
 if TYPE_CHECKING:
-    from neurochaos.io.audit_file import AnsweredFile
+    from neurochaos.project.audit_file import AnsweredFile
 
 _PRECISION = 0.95
 
@@ -37,8 +37,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps
-    from neurochaos.io.audit_file import AnsweredFile, claim_output
     from neurochaos.io.outputs import Outputs, is_untouched
+    from neurochaos.project.audit_file import AnsweredFile, claim_output
 
     source = steps.source(args)
     if source.label:

@@ -12,9 +12,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps, summary
-    from neurochaos.io.choices import describe_parts
-    from neurochaos.io.model_file import DEFAULT, PAPER
     from neurochaos.model.model import Model
+    from neurochaos.persistence.model_file import DEFAULT, PAPER
+    from neurochaos.project.choices import describe_parts
 
     saved = steps.saved_model(args)
     model = saved.model

@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps, summary
-    from neurochaos.predicting import predict
+    from neurochaos.project.predict import predict
 
     saved = steps.saved_model(args)
     with steps.workspace(args, saved.model, may_be_new=True) as workspace:

@@ -10,16 +10,16 @@ from typing import Any
 from neurochaos.cli.progress import progress
 from neurochaos.data.options import Options
 from neurochaos.data.schema import Schema
-from neurochaos.io.choices import Choices
-from neurochaos.io.journal import Journal, journal_path
 from neurochaos.io.outputs import Outputs
-from neurochaos.io.reading import open_source
-from neurochaos.io.saved_model import SavedModel
 from neurochaos.io.source import Source
 from neurochaos.io.table import Hints
 from neurochaos.model.model import Model
 from neurochaos.model.published import PublishedModel
-from neurochaos.workspace import Workspace
+from neurochaos.persistence.saved_model import SavedModel
+from neurochaos.project.choices import Choices
+from neurochaos.project.journal import Journal, journal_path
+from neurochaos.project.reading import open_source
+from neurochaos.project.workspace import Workspace
 
 
 def source(args: Namespace, schema: Schema | None = None) -> Source:

@@ -4,12 +4,12 @@ import numpy as np
 
 from neurochaos._utils.wording import counted, listing
 from neurochaos.data.labels import UNLABELLED, class_names
-from neurochaos.io.export import Tally
 from neurochaos.model.answers import DOUBTFUL
 from neurochaos.model.audit import Audit, AuditResult, percent
 from neurochaos.model.model import Model
 from neurochaos.model.published import PublishedModel
-from neurochaos.workspace import Workspace
+from neurochaos.project.export import Tally
+from neurochaos.project.workspace import Workspace
 
 # A range is wide if it spans this share of the rows, and more rows than this.
 _WIDE_SHARE, _WIDE_ROWS = 0.1, 10

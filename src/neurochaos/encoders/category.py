@@ -14,7 +14,7 @@ from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Values
 from neurochaos.data.options import Options
 from neurochaos.encoders.base import Details, Encoder
-from neurochaos.encoders.number_scale import SOFTNESS, float_type
+from neurochaos.encoders.number.scale import SOFTNESS, float_type
 from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import TABLES
 from neurochaos.readout.views import View

@@ -2,12 +2,12 @@
 
 from neurochaos.encoders.base import Encoder
 from neurochaos.encoders.category import CategoryEncoder
-from neurochaos.encoders.image import ImageEncoder
-from neurochaos.encoders.number import NumberEncoder
-from neurochaos.encoders.photo import PhotoEncoder
-from neurochaos.encoders.signal import SignalEncoder
+from neurochaos.encoders.image.encoder import ImageEncoder
+from neurochaos.encoders.number.encoder import NumberEncoder
+from neurochaos.encoders.photo.encoder import PhotoEncoder
+from neurochaos.encoders.signal.encoder import SignalEncoder
 from neurochaos.encoders.sound import SoundEncoder
-from neurochaos.encoders.text import TextEncoder
+from neurochaos.encoders.text.encoder import TextEncoder
 
 KINDS: dict[str, type[Encoder]] = {
     "text": TextEncoder,

@@ -14,9 +14,9 @@ from neurochaos.data.options import Options
 from neurochaos.data.signals import means_between
 from neurochaos.data.sounds import N_BANDS, SILENCE, SOUND_ENDINGS, read_spectrogram
 from neurochaos.encoders.base import Details, Encoder
-from neurochaos.encoders.image_edges import FIELD_GAIN, N_FIELDS, edge_fields
-from neurochaos.encoders.signal import SIGNALS
-from neurochaos.encoders.signal_views import SeriesScale
+from neurochaos.encoders.image.edges import FIELD_GAIN, N_FIELDS, edge_fields
+from neurochaos.encoders.signal.encoder import SIGNALS
+from neurochaos.encoders.signal.views import SeriesScale
 from neurochaos.neurons.population import Population
 from neurochaos.readout.views import View
 

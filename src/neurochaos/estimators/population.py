@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_scalar
 
 from neurochaos._utils.blocks import run_blocks
-from neurochaos.encoders.number_scale import learn_scale
+from neurochaos.encoders.number.scale import learn_scale
 from neurochaos.estimators.base import all_or_nothing, input_names, numeric_rows, on_snapshot
 from neurochaos.estimators.lazy import lazy_on_dask
 from neurochaos.neurons import population

@@ -1,1 +1,1 @@
-"""Read and write tables, image folders and models."""
+"""Read tables and folders, and write them back."""

@@ -18,8 +18,8 @@ from neurochaos.data.cells import Cells, as_text
 from neurochaos.data.images import IMAGE_ENDINGS
 from neurochaos.data.schema import Schema
 from neurochaos.data.sounds import SOUND_ENDINGS
-from neurochaos.io.delimited import csv_line
-from neurochaos.io.formats import natural_order
+from neurochaos.io.formats.delimited import csv_line
+from neurochaos.io.formats.opening import natural_order
 from neurochaos.io.outputs import free_name, open_output
 from neurochaos.io.recordings import RECORDING_ENDINGS, read_recording
 from neurochaos.io.source import Source

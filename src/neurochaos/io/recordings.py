@@ -10,7 +10,7 @@ from neurochaos.data.cells import as_text
 from neurochaos.data.number_columns import as_numbers
 from neurochaos.data.signals import MAX_LENGTH, MAX_SAMPLES, as_recording
 from neurochaos.data.spelling import is_missing
-from neurochaos.io.formats import open_table
+from neurochaos.io.formats.opening import open_table
 from neurochaos.io.source import Source
 from neurochaos.io.table import Block
 

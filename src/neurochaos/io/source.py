@@ -16,7 +16,7 @@ from neurochaos.data.cells import Cells, as_text
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.schema import Schema
 from neurochaos.data.spelling import is_missing
-from neurochaos.io.formats import is_parquet_name, kind_of_name
+from neurochaos.io.formats.opening import is_parquet_name, kind_of_name
 from neurochaos.io.outputs import free_name
 from neurochaos.io.table import Block, Table
 

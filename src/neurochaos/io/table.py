@@ -15,7 +15,7 @@ from neurochaos._utils.wording import listing
 from neurochaos.data.cells import NameIndex, as_text
 from neurochaos.data.numbers import decimal_marks
 from neurochaos.data.spelling import tidy
-from neurochaos.io.plain import PlainLines
+from neurochaos.io.plain_lines import PlainLines
 
 # New columns for one block, by name: categories, floats or booleans, any of them with gaps.
 Added = dict[str, Any]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from neurochaos.data.labels import Labels
-from neurochaos.io.journal import PageLabels
 from neurochaos.model.audit import Audit, AuditResult, draw_audit
+from neurochaos.project.journal import PageLabels
 from neurochaos.web.learned import Learned
 
 

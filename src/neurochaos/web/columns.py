@@ -7,11 +7,11 @@ from typing import Any
 
 from neurochaos.data.options import Options
 from neurochaos.data.spelling import words
-from neurochaos.io.choices import Choices
-from neurochaos.io.label_column import guess_label_column
-from neurochaos.io.layout import LABEL_WORDS
+from neurochaos.io.layout.header import LABEL_WORDS
 from neurochaos.io.table import Table
-from neurochaos.workspace import Workspace
+from neurochaos.project.choices import Choices
+from neurochaos.project.label_column import guess_label_column
+from neurochaos.project.workspace import Workspace
 
 LEAVE_OUT, USE = "leave out", "use"
 

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from neurochaos.workspace import Workspace
+from neurochaos.project.workspace import Workspace
 
 
 def label_command(workspace: Workspace, output: Path | None, report: Path | None = None) -> str:

@@ -10,10 +10,10 @@ import numpy as np
 from neurochaos._utils.threads import one_blas_thread
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import class_names
+from neurochaos.project.workspace import Workspace
 from neurochaos.web.items import Items
 from neurochaos.web.learned import Learned
 from neurochaos.web.map import Map
-from neurochaos.workspace import Workspace
 
 _PICKS, _MOST_PICKS = 8, 60
 _SLOW_SECONDS = 0.15

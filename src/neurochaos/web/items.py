@@ -13,11 +13,11 @@ from neurochaos.data.cells import as_text
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.media import media_items
 from neurochaos.data.schema import Part
-from neurochaos.io.added import parse_name
 from neurochaos.io.table import Block
+from neurochaos.project.added_columns import parse_name
+from neurochaos.project.workspace import Workspace
 from neurochaos.web import media
 from neurochaos.web.rendering import plain_number
-from neurochaos.workspace import Workspace
 
 # How each kind is shown. The columns of any other kind are shown as cells.
 _FORMS = {

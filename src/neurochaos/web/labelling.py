@@ -8,11 +8,11 @@ import numpy as np
 from neurochaos._utils import limits
 from neurochaos.data.labels import class_names
 from neurochaos.data.spelling import spelling_key, tidy
-from neurochaos.io.journal import PageLabels
+from neurochaos.project.journal import PageLabels
+from neurochaos.project.workspace import Workspace
 from neurochaos.web.auditing import PageAudit, Verdict
 from neurochaos.web.follower import Follower
 from neurochaos.web.learned import Learned
-from neurochaos.workspace import Workspace
 
 _LONGEST_NAME = 200
 

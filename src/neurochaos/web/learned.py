@@ -9,7 +9,7 @@ from neurochaos.data.labels import class_names
 from neurochaos.model.answers import DOUBTFUL, Answers
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Reason
-from neurochaos.workspace import Result
+from neurochaos.project.workspace import Result
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from neurochaos._utils.blocks import spaced
 from neurochaos._utils.shortening import shortened
 from neurochaos.data.labels import UNLABELLED
-from neurochaos.web.layout import lay_out
+from neurochaos.web.map_layout import lay_out
 from neurochaos.web.marks import NO_CLASS, Mark, mark_of
 
 _SIZE, _MARGIN = np.array([600, 420]), 16

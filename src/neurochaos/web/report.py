@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from neurochaos._utils.atomic import atomic_write
-from neurochaos.io.export import Tally
 from neurochaos.io.source import Problems
 from neurochaos.io.table import Block
+from neurochaos.project.export import Tally
+from neurochaos.project.workspace import Workspace
 from neurochaos.web.commands import label_command
 from neurochaos.web.items import Items
 from neurochaos.web.learned import Entry, Learned
 from neurochaos.web.map import Map
 from neurochaos.web.overview import overview
 from neurochaos.web.rendering import render
-from neurochaos.workspace import Workspace
 
 _LISTED, _LISTED_SUSPECTS = 12, 36
 _MAIN_COLUMNS = 12

@@ -10,16 +10,16 @@ import pandas as pd
 
 from neurochaos.data.options import Options
 from neurochaos.data.spelling import tidy
-from neurochaos.io.added import ACCEPTED
-from neurochaos.io.audit_file import draw_columns
-from neurochaos.io.choices import Choices
-from neurochaos.io.journal import Journal, PageLabels, file_states, journal_path
 from neurochaos.io.outputs import BusyError, names_beside
+from neurochaos.project.added_columns import ACCEPTED
+from neurochaos.project.audit_file import draw_columns
+from neurochaos.project.choices import Choices
+from neurochaos.project.journal import Journal, PageLabels, file_states, journal_path
+from neurochaos.project.workspace import Workspace
 from neurochaos.web import columns
 from neurochaos.web.labelling import Labelling
 from neurochaos.web.learned import Learned
 from neurochaos.web.report import write_report
-from neurochaos.workspace import Workspace
 
 
 @dataclass(frozen=True)

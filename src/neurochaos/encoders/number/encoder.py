@@ -1,0 +1,112 @@
+"""Columns of numbers."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from neurochaos.data.cells import Cells
+from neurochaos.data.dataset import Values
+from neurochaos.data.number_columns import as_numbers, read_number_columns, unit_of
+from neurochaos.data.options import Options
+from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders.number.proportions import Proportions, learn_proportions
+from neurochaos.encoders.number.scale import NumberScale, float_type, learn_scale
+from neurochaos.neurons.population import Population
+from neurochaos.readout.settings import TABLES
+from neurochaos.readout.views import View
+
+# What a column's proportion counts for beside its value, before any evidence.
+_PROPORTIONS_WEIGHT = 0.35
+
+
+@dataclass(frozen=True, eq=False)
+class NumberEncoder(Encoder):
+    """One input for each column that varies, then the proportions of positive measurements.
+
+    The rows of `stand_ins` replace a cell that is under the scale, over it, and missing.
+    """
+
+    keeps = "their numbers"
+    shown_as = "numbers"
+    joins_columns = True
+
+    stand_ins: np.ndarray
+    scale: NumberScale
+    proportions: Proportions | None
+
+    @classmethod
+    def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
+        return [free if cells.are_numbers else [at for at in free if as_numbers(cells, at)]]
+
+    @classmethod
+    def plan(cls, cells: Cells, positions: list[int], options: Options) -> Details:
+        """The units go by the column's place in the part."""
+        units = [] if cells.are_numbers else [unit_of(cells, at) for at in positions]
+        return {"units": {place: unit for place, unit in enumerate(units) if unit}}
+
+    @classmethod
+    def read(
+        cls,
+        cells: Cells,
+        positions: list[int],
+        details: Details,
+        options: Options,
+        known: Values | None,
+    ) -> Values:
+        before = known["numbers"] if known else None
+        return {"numbers": read_number_columns(cells, positions, details["units"], before)}
+
+    @classmethod
+    def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
+        stand_ins = _learn_stand_ins(values["numbers"])
+        numbers = _fill(values["numbers"], stand_ins)
+        scale = learn_scale(numbers, float_type(numbers.shape[1]))
+        return cls(stand_ins, scale, learn_proportions(numbers))
+
+    def encode(self, values: Values) -> np.ndarray:
+        numbers = _fill(values["numbers"], self.stand_ins)
+        if self.proportions is None:
+            return self.scale.inputs(numbers)
+        return np.hstack([self.scale.inputs(numbers), self.proportions.inputs(numbers)])
+
+    @property
+    def views(self) -> list[View]:
+        table = View("table", len(self.scale.columns), TABLES)
+        if self.proportions is None:
+            return [table]
+        width = len(self.proportions.sources)
+        return [
+            table,
+            View("proportions", width, TABLES, _PROPORTIONS_WEIGHT * width / table.width),
+        ]
+
+    @property
+    def sources(self) -> np.ndarray:
+        if self.proportions is None:
+            return self.scale.columns
+        return np.concatenate([self.scale.columns, self.proportions.sources])
+
+
+@np.errstate(over="ignore")
+def _learn_stand_ins(numbers: np.ndarray) -> np.ndarray:
+    is_off_scale = np.isinf(numbers)
+    measured = np.where(is_off_scale, np.nan, numbers) if is_off_scale.any() else numbers
+    low, high = np.fmin.reduce(measured), np.fmax.reduce(measured)
+
+    def step_past(end: np.ndarray) -> np.ndarray:
+        # Half a detection limit is the custom, but not if it would dwarf the measured range.
+        step = np.minimum(np.abs(end) / 2, np.where(high > low, high - low, np.inf))
+        return np.where(step > 0, step, 1)
+
+    # Where every filled cell has the same mark, a blank is the other answer and not a gap.
+    is_mark = (low == high) & ((low == 1) | ((numbers == low).sum(axis=0) > 2))
+    return np.array([low - step_past(low), high + step_past(high), np.where(is_mark, 0, np.nan)])
+
+
+def _fill(numbers: np.ndarray, stand_ins: np.ndarray) -> np.ndarray:
+    if np.isfinite(numbers).all():
+        return numbers
+    return np.select(
+        [numbers == -np.inf, numbers == np.inf, np.isnan(numbers)], [*stand_ins], numbers
+    )

@@ -1,0 +1,173 @@
+"""Free text, as a pretrained network's embeddings and as the words that texts share."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from neurochaos._utils.blocks import spaced
+from neurochaos.data.cells import Cells, as_text
+from neurochaos.data.dataset import Values
+from neurochaos.data.number_columns import as_numbers
+from neurochaos.data.options import Options
+from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders.embedding_space import EmbeddingSpace
+from neurochaos.encoders.text.detection import count_words, is_free_text
+from neurochaos.encoders.text.words import MOST_AXES, WordSpace
+from neurochaos.networks.catalogue import WIDTH, network_named
+from neurochaos.networks.files import networks_folder
+from neurochaos.networks.texts import choose_network, embed_texts
+from neurochaos.neurons.population import Population
+from neurochaos.readout.cosine import unit_rows
+from neurochaos.readout.settings import EMBEDDINGS
+from neurochaos.readout.views import View
+
+MOST_CHARACTERS = 100_000
+_SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 300, 1000
+
+_SETTINGS = replace(EMBEDDINGS, temperature=3.6, pool_discount=0.25)
+# Texts of one class share few words, so their labels need more axes and more steps to spread.
+_WORD_SETTINGS = replace(_SETTINGS, dimensions=80, smoothing=4, revisions=4)
+# The words, then the network's embeddings in their order, each at its greatest width. The last two
+# lose nothing by being narrow.
+_VIEWS = (
+    View("words", MOST_AXES, _WORD_SETTINGS, weight=0.5),
+    View("meaning", WIDTH, _SETTINGS, weight=1.0),
+    View("style", 64, _SETTINGS, weight=0.5),
+    View("opening", 32, _SETTINGS, weight=0.05),
+)
+# Beside other columns, a few words may be only a name, while sentences are usually what counts.
+_NAME_WORDS, _SENTENCE_WORDS = 2, 8
+
+
+@dataclass(frozen=True, eq=False)
+class TextEncoder(Encoder):
+    """A row's text columns are read as one text. `network` is a name and a revision, or empty.
+
+    `spaces` has one for the words, and then one for each of the network's embeddings.
+    `weight` is what the text counts for beside other columns.
+    """
+
+    keeps = "their whole texts (with any embeddings)"
+    shown_as = "text"
+    joins_columns = True
+
+    network: tuple[str, ...]
+    words: WordSpace
+    spaces: tuple[EmbeddingSpace, ...]
+    weight: float
+
+    @classmethod
+    def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
+        if cells.are_numbers:
+            return []
+        return [[at for at in free if _holds_text(cells, at, is_alone=len(free) == 1)]]
+
+    @classmethod
+    def plan(cls, cells: Cells, positions: list[int], options: Options) -> Details:
+        if options.pretrained is False:
+            return {}
+        sample = _openings(_read_texts(cells, positions))
+        network = choose_network(sample, networks_folder(options.pretrained))
+        return {"network": network.name, "revision": network.revision}
+
+    @classmethod
+    def read(
+        cls,
+        cells: Cells,
+        positions: list[int],
+        details: Details,
+        options: Options,
+        known: Values | None,
+    ) -> Values:
+        texts = _read_texts(cells, positions)
+        if not details:
+            return {"texts": texts}
+        network = network_named(details["network"], details["revision"])
+        folder = networks_folder(options.pretrained)
+        embeddings = embed_texts(texts.tolist(), network, folder, cells.progress)
+        embeddings[texts == ""] = 0
+        return {"texts": texts, "embeddings": embeddings}
+
+    @classmethod
+    def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
+        words, places = WordSpace.learn(values["texts"].tolist())
+        described = zip(_VIEWS, [places, *_embeddings(values)], strict=False)
+        spaces = tuple(EmbeddingSpace.learn(own, view.width) for view, own in described)
+        n_words = np.mean([count_words(text) for text in _openings(values["texts"])])
+        weight = math.sqrt(np.clip(n_words, _NAME_WORDS, _SENTENCE_WORDS) / _NAME_WORDS)
+        network = (details["network"], details["revision"]) if details else ()
+        return cls(network, words, spaces, weight)
+
+    def encode(self, values: Values) -> np.ndarray:
+        described = [self.words.place(values["texts"].tolist()), *_embeddings(values)]
+        return np.hstack([s.inputs(own) for s, own in zip(self.spaces, described, strict=True)])
+
+    @property
+    def views(self) -> list[View]:
+        return [
+            replace(view, width=space.width, weight=self.weight * view.weight)
+            for view, space in zip(_VIEWS, self.spaces, strict=False)
+        ]
+
+    def prototypes(self, class_names: list[str], options: Options) -> np.ndarray | None:
+        phrases = [_as_phrase(name) for name in class_names]
+        if 2 * sum(map(bool, phrases)) <= len(phrases):
+            return None
+        parts = [np.zeros((len(phrases), space.width), np.float32) for space in self.spaces]
+        if self.network:
+            folder = networks_folder(options.pretrained)
+            meanings = embed_texts(phrases, network_named(*self.network), folder)[:, 0]
+            parts[1] = self.spaces[1].inputs(unit_rows(meanings.astype(np.float32)))
+        elif self.spaces[0].width:
+            parts[0] = self.words.place_names(phrases)
+        prototypes = np.hstack(parts)
+        return prototypes if prototypes.any() else None
+
+
+def _holds_text(cells: Cells, position: int, is_alone: bool) -> bool:
+    column = cells.columns[position]
+    if column.dtype != object or position in cells.declared or not cells.is_plain(position):
+        return False
+    return not as_numbers(cells, position) and is_free_text(column, is_alone)
+
+
+def _read_texts(cells: Cells, positions: list[int]) -> np.ndarray:
+    for position in positions:
+        if not cells.is_plain(position):
+            raise ValueError(
+                f"Column {cells.names[position]!r} of {cells.origin} holds files or arrays, and "
+                "not text: give the texts themselves."
+            )
+    texts = np.empty(len(cells), dtype=object)
+    columns = [as_text(cells.columns[position]) for position in positions]
+    for row, parts in enumerate(zip(*columns, strict=True)):
+        text = "\n".join(filter(None, map(str.strip, parts)))
+        if len(text) > MOST_CHARACTERS:
+            raise ValueError(
+                f"The text on {cells.place(row)} of {cells.origin} has {len(text):,} characters, "
+                f"and the limit is {MOST_CHARACTERS:,}: split it into several rows."
+            )
+        # Half of an emoji, which is left where a program cut a text short, is not valid Unicode.
+        texts[row] = text if text.isascii() else text.encode(errors="replace").decode()
+    return texts
+
+
+def _openings(texts: np.ndarray) -> list[str]:
+    """The beginnings of a sample of the texts, which are enough to tell what they are like."""
+    return [text[:_SAMPLE_CHARACTERS] for text in texts[spaced(len(texts), _SAMPLE_TEXTS)]]
+
+
+def _embeddings(values: Values) -> list[np.ndarray]:
+    """Each of the network's embeddings at length 1, since longer texts have shorter ones."""
+    if "embeddings" not in values:
+        return []
+    return list(unit_rows(values["embeddings"].astype(np.float32)).swapaxes(0, 1))
+
+
+def _as_phrase(class_name: str) -> str:
+    """`card_lost` and `CardLost` as `card lost`, and a code such as `7` or `B2` as nothing."""
+    phrase = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[_-]", " ", class_name).strip().lower()
+    return phrase if re.search(r"[^\W\d]{2}|[^\x00-\x7f]", phrase) else ""

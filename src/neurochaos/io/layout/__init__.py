@@ -1,0 +1,1 @@
+"""Find the table among whatever else people put in a file."""

@@ -1,0 +1,165 @@
+"""Model files: what they hold, under which names. docs/reference.md describes the format.
+
+The names in this module's strings are the format, so they never change. A file is read as a
+record: a dict with the estimator's name and parameters, and either examples or a state.
+"""
+
+from collections.abc import Mapping
+from dataclasses import asdict, fields, replace
+from typing import Any
+
+from neurochaos.data.dataset import Dataset
+from neurochaos.data.labels import Labels
+from neurochaos.data.options import Options
+from neurochaos.data.schema import Part, Schema
+from neurochaos.model.learning import learn
+from neurochaos.model.model import Model
+from neurochaos.model.published import ClassSums, PublishedModel
+from neurochaos.neurons.firing import Firing
+from neurochaos.neurons.layer import Layer
+from neurochaos.neurons.scaling import Range
+from neurochaos.persistence import version_1
+from neurochaos.persistence.archive import PathLike, RefusalError, open_archive, write_archive
+from neurochaos.persistence.model_cache import from_cache, revision, to_cache
+
+FORMAT, VERSION = "neurochaos model", 2
+DEFAULT, PAPER, SEARCH = "NeurochaosClassifier", "ChaosNetClassifier", "ChaosNetClassifierCV"
+RELEARNED = (
+    "{} is from another release of neurochaos, so the model has learned again from the examples "
+    "in it, and its answers may differ a little. Saving it again skips this step."
+)
+
+Record = dict[str, Any]
+
+
+def write_record(path: PathLike, record: Record) -> None:
+    write_archive(path, {"format": FORMAT, "version": VERSION, **record})
+
+
+def read_record(path: PathLike) -> Record:
+    """A file of any version as a record of today's, with examples and a usable cache built."""
+    with open_archive(path) as archive:
+        header = archive.header
+        if header.pop("format") != FORMAT:
+            raise RefusalError("is not a neurochaos model")
+        if (version := header.pop("version")) > VERSION:
+            raise RefusalError(
+                f"is from a newer neurochaos (format {version}; this release reads up to "
+                f"{VERSION}): upgrade neurochaos"
+            )
+        if header.get("revision") != revision():
+            header.pop("cache", None)
+        record = version_1.migrate(archive) if version == 1 else archive.decode(header)
+        if "schema" in record:
+            record["schema"] = _schema(record["schema"])
+        if "examples" in record:
+            record["examples"] = _examples(record["examples"], record["schema"])
+        if "cache" in record:
+            record["cache"] = from_cache(record["cache"])
+        return record
+
+
+def model_record(model: Model | PublishedModel) -> Record:
+    """What a file keeps of a model that the workspace made."""
+    if isinstance(model, PublishedModel):
+        state = layer_state(model.layer, model.span) | sums_state(model.class_sums)
+        schema, taught = _schema_state(model.schema), dict(model.taught)
+        return {"estimator": PAPER, "schema": schema, "state": state, "taught": taught}
+    examples = model.examples
+    fitted = [field.name for field in fields(model) if field.name not in ("examples", "options")]
+    return {
+        "estimator": DEFAULT,
+        "options": asdict(model.options),
+        "schema": _schema_state(model.schema),
+        "examples": {
+            "values": list(examples.values),
+            "classes": examples.labels.classes,
+            "labels": examples.labels.codes,
+            "groups": examples.groups,
+            "audited": examples.audited,
+        },
+        "revision": revision(),
+        "cache": to_cache({name: getattr(model, name) for name in fitted}),
+    }
+
+
+def default_model(record: Record, changes: Mapping[str, Any] | None = None) -> Model:
+    """The record's default model, with `changes` to its options. With no cache it learns again."""
+    options = replace(Options(**record["options"]), **changes or {})
+    if "cache" in record:
+        return Model(examples=record["examples"], options=options, **record["cache"])
+    return learn(record["examples"], options)
+
+
+def published_model(record: Record) -> PublishedModel:
+    """The paper's classifier of a record, to answer files with."""
+    state = record["state"]["best"]["state"] if record["estimator"] == SEARCH else record["state"]
+    schema = record.get("schema")
+    if schema is None and "feature_names" in state:
+        names = tuple(state["feature_names"])
+        schema = Schema((Part("number", names, {"units": {}}),), names, complete=True)
+    if schema is None:
+        raise ValueError(
+            "Files cannot be matched to this model: fit it on a data frame with named columns, "
+            "or make it with `neurochaos label --save`."
+        )
+    taught = record.get("taught", {})
+    return PublishedModel(schema, layer_of(state), range_of(state), sums_of(state), taught)
+
+
+def _schema_state(schema: Schema) -> Record:
+    return {
+        "parts": [
+            {"kind": part.kind, "columns": list(part.columns), "details": part.details}
+            for part in schema.parts
+        ],
+        "columns": list(schema.columns),
+        "label": schema.label,
+        "width": schema.width,
+        "empty": list(schema.empty),
+        "complete": schema.complete,
+    }
+
+
+def _schema(state: Record) -> Schema:
+    parts = tuple(Part(p["kind"], tuple(p["columns"]), p["details"]) for p in state["parts"])
+    columns, empty = tuple(state["columns"]), tuple(state["empty"])
+    return Schema(parts, columns, state["label"], state["width"], empty, state["complete"])
+
+
+def _examples(state: Record, schema: Schema) -> Dataset:
+    labels = Labels(state["classes"], state["labels"])
+    return Dataset(schema, tuple(state["values"]), labels, state["groups"], state["audited"])
+
+
+def firing_state(firing: Firing) -> Record:
+    return {"orbit": firing.orbit, "starts": firing.starts, "times": firing.times, "b": firing.b}
+
+
+def firing_of(state: Record) -> Firing:
+    return Firing(state["orbit"], state["starts"], state["times"], state["b"])
+
+
+def range_state(span: Range) -> Record:
+    return {"range": {"low": span.low, "high": span.high, "stated": span.stated}}
+
+
+def range_of(state: Record) -> Range:
+    return Range(state["range"]["low"], state["range"]["high"], state["range"]["stated"])
+
+
+def layer_state(layer: Layer, span: Range) -> Record:
+    neurons = list(map(firing_state, layer.neurons))
+    return {"layer": {"neurons": neurons, "features": layer.features}} | range_state(span)
+
+
+def layer_of(state: Record) -> Layer:
+    return Layer(list(map(firing_of, state["layer"]["neurons"])), state["layer"]["features"])
+
+
+def sums_state(sums: ClassSums) -> Record:
+    return {"classes": sums.classes, "class_sums": sums.sums, "class_count": sums.counts}
+
+
+def sums_of(state: Record) -> ClassSums:
+    return ClassSums(state["classes"], state["class_sums"], state["class_count"])

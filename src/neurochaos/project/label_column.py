@@ -1,0 +1,87 @@
+"""Find the column that holds the labels."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from neurochaos._utils import limits
+from neurochaos._utils.wording import listing
+from neurochaos.data.cells import distinct
+from neurochaos.data.labels import has_label
+from neurochaos.data.numbers import read_numbers
+from neurochaos.data.roles import NOTE_WORDS
+from neurochaos.data.spelling import words
+from neurochaos.io.layout.header import LABEL_WORDS
+from neurochaos.io.table import Block, Table
+from neurochaos.project.added_columns import SUGGESTED, parse_name
+
+
+def guess_label_column(
+    table: Table, sample: Block, skip: Collection[int], may_be_new: bool = False
+) -> int | None:
+    """The column that is plainly the labels.
+
+    With `may_be_new` the rows need have no labels yet: a column that is full is then a
+    candidate only by its name, an empty one is too, and None says that there is none.
+    """
+    for label, kind in map(parse_name, reversed(table.names)):
+        if kind in ("predicted", SUGGESTED) and label in table.names:
+            return table.names.index(label)
+
+    candidates, sparse, empty = [], [], []
+    for position in (i for i in range(len(table.names)) if i not in skip):
+        name = table.names[position]
+        share = _labelled_share(sample.columns[position], name)
+        if share is None or NOTE_WORDS.intersection(words(name)):
+            continue
+        if share == 0:
+            if position not in table.unnamed:
+                empty.append(position)
+        else:
+            candidates.append(position)
+            if share <= 0.5:
+                sparse.append(position)
+
+    def named(positions: list[int]) -> list[int]:
+        return [i for i in positions if LABEL_WORDS.intersection(words(table.names[i])[-1:])]
+
+    if may_be_new:
+        unfinished = [i for i in candidates if not has_label(sample.columns[i]).all()]
+        # Instruments leave columns empty, so only a lone one at the end is meant for labels.
+        last = [len(table.names) - 1]
+        plain = named(unfinished + empty) or sparse or named(candidates)
+        plain = plain or (empty if empty == last else [])
+        if not plain:
+            return None
+    else:
+        plain = named(sparse) or sorted({*sparse, *named(candidates + empty)})
+        plain = plain or sorted(candidates + empty)  # a sample may have missed every label
+    if len(plain) == 1:
+        return plain[0]
+    names = listing((table.names[i] for i in plain or range(len(table.names))), 20)
+    raise ValueError(
+        f"It is not plain which column of {table.path} holds the labels: "
+        f"name it with --label ({'candidates' if plain else 'columns'}: {names})."
+    )
+
+
+def _labelled_share(column: np.ndarray, name: str) -> float | None:
+    """The share of cells that are filled, or None for a column that cannot be classes."""
+    values = read_numbers(column[:50], ".")
+    if _has_fractions(values):  # most columns of most tables stop here
+        return None
+    codes, cells = distinct(column)
+    filled = np.array([bool(cell.strip()) for cell in cells])
+    share, kinds = float(filled[codes].mean()), int(filled.sum())
+    if kinds == 0:
+        return 0.0
+    values = read_numbers(np.array(cells, dtype=object)[filled], ".")
+    most = 20 if np.isfinite(values).mean() > 0.5 else limits.CLASSES
+    if kinds > most or _has_fractions(values):
+        return None
+    repeats = 1 < kinds <= share * len(column) / 2
+    return share if share <= 0.75 or repeats or name.casefold() in LABEL_WORDS else None
+
+
+def _has_fractions(values: np.ndarray) -> bool:
+    return bool(np.any(values[np.isfinite(values)] % 1))

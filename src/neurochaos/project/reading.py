@@ -1,0 +1,175 @@
+"""Read the rows of a file that a model learns from, with their labels and groups."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from neurochaos._utils import limits
+from neurochaos._utils.progress import Progress, quietly
+from neurochaos._utils.wording import counted
+from neurochaos.data.cells import Cells, as_text, distinct
+from neurochaos.data.dataset import Dataset
+from neurochaos.data.labels import Labels, class_names, has_label, read_labels
+from neurochaos.data.options import Options
+from neurochaos.data.spelling import is_missing
+from neurochaos.encoders.reading import read_dataset
+from neurochaos.io.folder import Folder
+from neurochaos.io.formats.opening import open_table, parquet_parts
+from neurochaos.io.sampling import Sample, take_sample
+from neurochaos.io.source import Problems, Source
+from neurochaos.io.table import Block, Hints
+from neurochaos.model.model import Model
+from neurochaos.model.published import PublishedModel
+from neurochaos.model.published_reading import read_for_the_paper
+from neurochaos.project.added_columns import audited_rows, find_added
+from neurochaos.project.choices import (
+    Choices,
+    choice_notes,
+    choose_inputs,
+    describe_kind,
+    reserved_columns,
+)
+from neurochaos.project.label_column import guess_label_column
+
+_PLACEHOLDERS = {"unknown", "unlabelled", "unlabeled", "tbd", "todo"}
+
+
+def open_source(
+    path: Path, hints: Hints | None = None, sheet: Path | None = None, progress: Progress = quietly
+) -> Source:
+    """A table, or a folder of files with perhaps a `sheet` of their labels."""
+    source: Source
+    if path.is_dir() and not parquet_parts(path):
+        source = Folder(path, open_table(sheet, hints) if sheet else None, progress)
+    elif sheet:
+        raise ValueError("--labels is for a folder of files: name a table's column with --label.")
+    else:
+        source = Source(open_table(path, hints), progress)
+    source.sheet, source.reopen = sheet, partial(open_source, path, hints, sheet, progress)
+    return source
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """The rows that were read from a file, which may hold more.
+
+    `dataset`, `block` and `rows` have the same rows: their values, their cells, and their
+    positions in the file. Rows that could not be read are not among them.
+    """
+
+    dataset: Dataset
+    block: Block
+    rows: np.ndarray
+    total: int
+    label: str  # the name of the label column, which the file need not have yet
+    left_out: dict[str, str]  # the columns that are no inputs, with the reasons
+    notes: list[str]  # what was read, in sentences
+    problems: Problems
+    whole: list[Block]  # the file's own blocks, if every row of it was taken
+
+
+def read_file(
+    source: Source,
+    choices: Choices,
+    options: Options,
+    model: Model | PublishedModel | None = None,
+    wanted: Collection[int] = (),
+) -> Reading:
+    """Read the labelled rows, the `wanted` ones and a sample of the rest, perhaps for a `model`."""
+    table = source.table
+    label, sample = _sample(source, choices, model.schema.label if model else None, wanted)
+    block, position = sample.block, table.find(label)
+    cells = np.full(len(block), "", dtype=object) if position is None else block.columns[position]
+    known = class_names(model.classes) if model else ()
+    labels = file_labels(cells, choices, known, position in table.categorical)
+    notes = [f"Read {counted(sample.total, source.noun)} from {source.description}.", *table.notes]
+    if len(block) < sample.total:
+        notes.append(
+            f"That is many, so the model learns from the labelled {source.noun}s and a random "
+            f"sample of the rest, {len(block):,} {source.noun}s in all."
+        )
+
+    read: Callable[[Cells], Dataset]
+    left_out: dict[str, str]
+    if model:
+        schema, left_out, read = model.schema, {}, model.read
+    else:
+        schema, left_out = choose_inputs(source, sample, label, labels.given, choices, options)
+        read = partial(read_dataset, schema=schema, options=options)
+        if choices.paper:
+            read = partial(read_for_the_paper, schema=schema)
+        if source.inputs is None:
+            notes += choice_notes(schema, left_out)
+        else:
+            notes.append(f"Using them as {describe_kind(schema.parts[0])}.")
+    problems = Problems()
+    dataset, readable = source.read(block, schema, read, problems)
+    if not readable.any():
+        raise ValueError(problems.notes(source)[-1])
+    dataset = replace(dataset, labels=labels, audited=audited_rows(table, block, label))
+    if choices.group is not None:
+        dataset = dataset.with_groups(block.columns[table.column(choices.group)])
+    rows = sample.rows
+    if not readable.all():
+        kept = np.flatnonzero(readable)
+        dataset, block, rows = dataset.select(kept), block.take(kept), rows[kept]
+    notes += labels.notes + _placeholder_notes(labels)
+    return Reading(
+        dataset, block, rows, sample.total, label, left_out, notes, problems, sample.blocks
+    )
+
+
+def file_labels(
+    cells: np.ndarray, choices: Choices, known: Collection[str] = (), literal: bool = False
+) -> Labels:
+    """The labels in a file's column."""
+    if len(distinct(cells)[1]) > limits.CLASSES:
+        n_labels = len({cell.strip().casefold() for cell in as_text(cells)} - {""})
+        cure = "check that --label names the right column"
+        limits.check_limit(n_labels, limits.CLASSES, "different labels", cure)
+    return read_labels(cells, choices.unlabelled, known, literal)
+
+
+def _placeholder_notes(labels: Labels) -> list[str]:
+    return [
+        f"{name!r} is a class here; if it means no label, add --unlabelled {name!r}."
+        for name in labels.classes
+        if (is_missing(name) and name.strip("-")) or name.casefold() in _PLACEHOLDERS
+    ]
+
+
+def _sample(
+    source: Source, choices: Choices, models_label: str | None, wanted: Collection[int]
+) -> tuple[str, Sample]:
+    """The name of the label column, and the rows to learn from."""
+    table = source.table
+    if source.label and (
+        choices.label not in (None, source.label) or choices.ignore or choices.use
+    ):
+        raise ValueError("--label, --ignore and --use are for tables: for a folder see --labels.")
+    reserved = reserved_columns(source, choices)
+    table.head  # noqa: B018 - refuses a table with no rows
+
+    def take(label: int | None) -> Sample:
+        def is_labelled(block: Block) -> np.ndarray:
+            if label is None:
+                return np.zeros(len(block), dtype=bool)
+            return has_label(block.columns[label], choices.unlabelled)
+
+        blocks = source.progress(table.blocks(), "Reading")
+        return take_sample(blocks, len(table.names), is_labelled, wanted, source.most_labelled)
+
+    name = source.label or choices.label or models_label
+    if name is not None:
+        is_new = choices.may_be_new and table.find(name) is None and not name.isdecimal()
+        label = None if is_new else table.column(name)
+        return (name if label is None else table.names[label]), take(label)
+    sample = take(None)
+    skip = {*reserved, *table.unused, *find_added(table.names, sample.block)}
+    label = guess_label_column(table, sample.block, skip, choices.may_be_new)
+    if label is None:
+        return ("label" if table.find("label") is None else "new_label"), sample
+    return table.names[label], (sample if len(sample.block) == sample.total else take(label))
