@@ -14,7 +14,7 @@ from neurochaos.data.options import Options
 from neurochaos.estimators import arguments
 from neurochaos.estimators.base import all_or_nothing, on_snapshot, snapshot
 from neurochaos.estimators.lazy import lazy_on_dask
-from neurochaos.model.learning import Learner, without_class
+from neurochaos.model.learning import Learner
 from neurochaos.model.mismatch import warn_of_mismatches
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Explainer, Reason
@@ -136,7 +136,7 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     def forget(self, label: Any) -> Self:
         """Remove a class, its rows, and the unlabelled rows that the model takes to be of it."""
         check_is_fitted(self)
-        return self._learn(without_class(self.model_, find_class(self.classes_, label)))
+        return self._learn(self.model_.examples_without(find_class(self.classes_, label)))
 
     @on_snapshot
     def predict(self, X: Any) -> np.ndarray:

@@ -134,12 +134,3 @@ class Learner:
 def learn(examples: Dataset, options: Options) -> Model:
     """The model of these examples."""
     return Learner(examples, options).learn(examples)
-
-
-def without_class(model: Model, code: int) -> Dataset:
-    """The model's examples, less a class and the unlabelled rows that it takes to be of it."""
-    examples = model.examples
-    labels, numbers = examples.labels, examples.number_rows()
-    repeats_one = np.isin(numbers, numbers[labels.codes == code])
-    seems_one = model.best_codes(examples) == code
-    return examples.select(np.where(labels.given, labels.codes != code, ~(seems_one | repeats_one)))

@@ -9,14 +9,18 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from neurochaos._utils.blocks import spaced
 from neurochaos._utils.wording import listing
 from neurochaos.data.dataset import Dataset
-from neurochaos.model.model import Model
-from neurochaos.model.published import PublishedModel
+from neurochaos.model.classifier import Classifier
+from neurochaos.neurons.scaling import Range
+
+if TYPE_CHECKING:
+    from neurochaos.model.model import Model
 
 EMPTY, UNSEEN, OFF_SCALE = "mostly empty", "mostly values that it never had", "off the scale"
 
@@ -66,12 +70,13 @@ class _Suspect:
         return array if self.place is None else array[:, self.place]
 
 
-def find_mismatches(model: Model | PublishedModel, rows: Dataset) -> list[Mismatch]:
+def find_mismatches(model: Classifier, rows: Dataset) -> list[Mismatch]:
     """The columns that matter and are mostly empty, unseen or off the scale; the worst first."""
-    if len(rows) < _FEWEST_ROWS:
-        return []
-    if isinstance(model, PublishedModel):
-        return _outside_the_range(model, rows)
+    return model.mismatches(rows) if len(rows) >= _FEWEST_ROWS else []
+
+
+def compare_with_examples(model: "Model", rows: Dataset) -> list[Mismatch]:
+    """The default model's mismatches."""
     examples, schema = model.examples, model.schema
     suspects = list(_suspects(examples, rows))
     if not suspects:
@@ -90,7 +95,7 @@ def find_mismatches(model: Model | PublishedModel, rows: Dataset) -> list[Mismat
     return [mismatches[i] for i in np.argsort(-weights, kind="stable")]
 
 
-def check_match(model: Model | PublishedModel, rows: Dataset, origin: str) -> None:
+def check_match(model: Classifier, rows: Dataset, origin: str) -> None:
     """Refuse rows from a file that the model would misread."""
     if mismatches := find_mismatches(model, rows):
         others = listing(repr(mismatch.column) for mismatch in mismatches[1:])
@@ -100,7 +105,7 @@ def check_match(model: Model | PublishedModel, rows: Dataset, origin: str) -> No
         )
 
 
-def warn_of_mismatches(model: Model, rows: Dataset) -> None:
+def warn_of_mismatches(model: Classifier, rows: Dataset) -> None:
     """Warn a program of each column that the model would misread, up to a few."""
     for mismatch in find_mismatches(model, rows)[:_MOST_WARNINGS]:
         warnings.warn(MismatchWarning(f"In X, {mismatch}.", mismatch.column), stacklevel=6)
@@ -109,7 +114,7 @@ def warn_of_mismatches(model: Model, rows: Dataset) -> None:
 class SpotCheck:
     """Keeps an even sample of a file's rows as they stream past, to check the file as a whole."""
 
-    def __init__(self, model: Model | PublishedModel, origin: str) -> None:
+    def __init__(self, model: Classifier, origin: str) -> None:
         self._model, self._origin = model, origin
         self._sample: Dataset | None = None
         self._step = 1
@@ -216,7 +221,7 @@ def _log_sizes(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return mean, np.sqrt(np.abs((logs * logs).sum(axis=0) / counts - mean * mean)), counts
 
 
-def _sway(model: Model, rows: Dataset, suspects: list[_Suspect]) -> float:
+def _sway(model: "Model", rows: Dataset, suspects: list[_Suspect]) -> float:
     """The share of the examples whose answer changes if they get the new rows' suspect cells."""
     examples = model.examples.select(spaced(len(model.examples), _MOST_ROWS))
     donors = np.random.default_rng(0).integers(len(rows), size=len(examples))
@@ -231,16 +236,16 @@ def _sway(model: Model, rows: Dataset, suspects: list[_Suspect]) -> float:
     return float(np.mean(before != after))
 
 
-def _outside_the_range(model: PublishedModel, rows: Dataset) -> list[Mismatch]:
+def compare_with_range(span: Range, rows: Dataset) -> list[Mismatch]:
     """The paper's model keeps only the range of its examples, and every column matters to it."""
     numbers = rows.values[0].get("numbers")
     if numbers is None:
         return []
-    low, high = np.broadcast_arrays(model.span.low, model.span.high, numbers[0])[:2]
+    low, high = np.broadcast_arrays(span.low, span.high, numbers[0])[:2]
     is_far = np.abs(numbers - (low + high) / 2) > 3 * (high - low)
     return [
         Mismatch(name, OFF_SCALE, f"{low[at]:g} to {high[at]:g}", _typical(numbers[:, at]))
-        for at, name in enumerate(model.schema.inputs)
+        for at, name in enumerate(rows.schema.inputs)
         if is_far[:, at].mean() > 0.5 and high[at] > low[at]
     ]
 

@@ -15,7 +15,9 @@ from neurochaos.data.schema import Schema
 from neurochaos.encoders.encoding import Encoding
 from neurochaos.encoders.reading import read_dataset
 from neurochaos.model.answers import Answers
+from neurochaos.model.classifier import Classifier
 from neurochaos.model.familiarity import Familiarity
+from neurochaos.model.mismatch import Mismatch, compare_with_examples
 from neurochaos.model.trust import Trust
 from neurochaos.readout.learn import Readout
 from neurochaos.readout.ridge import SCORING_VALUES
@@ -24,11 +26,10 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    """Nothing in a model ever changes: learning more makes another.
+class Model(Classifier):
+    """All but the examples and the options can be learned again from those two."""
 
-    All but the examples and the options can be learned again from those two.
-    """
+    estimator = "NeurochaosClassifier"
 
     examples: Dataset
     options: Options
@@ -56,12 +57,38 @@ class Model:
         return self.encoding.sum_by_column(self.readout.importances, self.schema)
 
     def read(self, cells: Cells) -> Dataset:
-        """New rows, read as the examples were."""
         return read_dataset(cells, self.schema, self.options, self.examples)
 
     def answer(self, rows: Dataset) -> Answers:
         """The probabilities and the unfamiliarity of these rows, in one pass."""
         return self._gather(self.ask(rows, self._assess))
+
+    def teach(self, more: Dataset, place: Callable[[int], str]) -> "Model":
+        """A row that is an example already takes its new label."""
+        return self._learn_again(self.examples.amend(more))
+
+    def forget(self, code: int) -> "Model":
+        return self._learn_again(self.examples_without(code))
+
+    def examples_without(self, code: int) -> Dataset:
+        """The examples, less a class and the unlabelled rows that the model takes to be of it."""
+        labels, numbers = self.examples.labels, self.examples.number_rows()
+        repeats_one = np.isin(numbers, numbers[labels.codes == code])
+        is_of_class = (self.best_codes(self.examples) == code) | (repeats_one & ~labels.given)
+        return self.examples.select(~is_of_class)
+
+    def mismatches(self, rows: Dataset) -> list[Mismatch]:
+        return compare_with_examples(self, rows)
+
+    def describe_contents(self) -> str:
+        kept = ", ".join(dict.fromkeys(encoder.keeps for encoder in self.encoding.encoders))
+        rest = "It keeps no cells of columns that are not inputs"
+        if self.examples.groups.max() >= 0:
+            rest += ", and of the groups only which rows share one"
+        return (
+            f"The model file keeps the rows that it learned from, labelled or not: {kept} and "
+            f"their labels. {rest}."
+        )
 
     def answer_inputs(self, inputs: np.ndarray) -> Answers:
         """The same for rows that are encoded already."""
@@ -102,6 +129,11 @@ class Model:
             return question(self.encoding.inputs(rows.values_of(block)))
 
         return run_blocks(ask_block, len(rows), self.readout.width, SCORING_VALUES)
+
+    def _learn_again(self, examples: Dataset) -> "Model":
+        from neurochaos.model.learning import learn  # which imports this module
+
+        return learn(examples, self.options)
 
     def _assess(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.probabilities_of(inputs), self.familiarity.unfamiliar(inputs)

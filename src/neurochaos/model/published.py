@@ -14,6 +14,8 @@ from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import class_names, merge_classes
 from neurochaos.data.schema import Schema
 from neurochaos.model.answers import Answers
+from neurochaos.model.classifier import Classifier
+from neurochaos.model.mismatch import Mismatch, compare_with_range
 from neurochaos.model.published_reading import read_for_the_paper
 from neurochaos.neurons.layer import Layer, build_layer
 from neurochaos.neurons.neuron import PAPER_B, PAPER_EPSILON, PAPER_Q
@@ -90,11 +92,14 @@ def check_later_batch(span: Range, X: np.ndarray) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class PublishedModel:
-    """The paper's classifier for files, with the same face as the default `Model`.
+class PublishedModel(Classifier):
+    """The paper's classifier for files.
 
     It keeps no rows, so `taught` has the class of each by a digest, to know it again.
     """
+
+    estimator = "ChaosNetClassifier"
+    trust = None
 
     schema: Schema
     layer: Layer
@@ -144,10 +149,18 @@ class PublishedModel:
         sums = self.class_sums.merge(ClassSums.of(self._features, X, labels.classes, labels.codes))
         return replace(self, class_sums=sums, taught={**self.taught, **dict(pairs)})
 
-    def without(self, code: int) -> "PublishedModel":
+    def forget(self, code: int) -> "PublishedModel":
         gone = class_names(self.classes)[code]
         taught = {digest: name for digest, name in self.taught.items() if name != gone}
         return replace(self, class_sums=self.class_sums.without(code), taught=taught)
+
+    def mismatches(self, rows: Dataset) -> list[Mismatch]:
+        return compare_with_range(self.span, rows)
+
+    def describe_contents(self) -> str:
+        kept = "each class's summed features and the range of the inputs"
+        digests = ", with a digest of each example" if self.taught else ""
+        return f"The model file keeps {kept}{digests}. It keeps no rows."
 
     def _features(self, rows: np.ndarray) -> np.ndarray:
         return respond(self.layer, self.span, rows)

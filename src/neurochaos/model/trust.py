@@ -52,6 +52,7 @@ class Trust:
     held_out_codes: np.ndarray
     suspects: np.ndarray
     class_count: np.ndarray
+    untested: np.ndarray  # the codes of the classes of which no row was held out
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """The readout's scores as probabilities."""
@@ -115,7 +116,10 @@ def learn_trust(
     suspects = np.flatnonzero((doubt > _SUSPECT) & (answers != labels.codes))
     suspects = suspects[np.argsort(-doubt[suspects], kind="stable")]
     class_count = np.bincount(np.unique(places * n_classes + codes) % n_classes)
-    return Trust(temperature, shares, estimate, interval, doubt, answers, suspects, class_count)
+    untested = np.delete(np.arange(n_classes), labels.codes[answers != UNLABELLED])
+    return Trust(
+        temperature, shares, estimate, interval, doubt, answers, suspects, class_count, untested
+    )
 
 
 def _guess_shares(

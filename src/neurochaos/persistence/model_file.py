@@ -4,7 +4,7 @@ The names in this module's strings are the format, so they never change. A file 
 record: a dict with the estimator's name and parameters, and either examples or a state.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import Labels
 from neurochaos.data.options import Options
 from neurochaos.data.schema import Part, Schema
+from neurochaos.model.classifier import Classifier
 from neurochaos.model.learning import learn
 from neurochaos.model.model import Model
 from neurochaos.model.published import ClassSums, PublishedModel
@@ -23,7 +24,7 @@ from neurochaos.persistence.archive import PathLike, RefusalError, open_archive,
 from neurochaos.persistence.model_cache import from_cache, revision, to_cache
 
 FORMAT, VERSION = "neurochaos model", 2
-DEFAULT, PAPER, SEARCH = "NeurochaosClassifier", "ChaosNetClassifier", "ChaosNetClassifierCV"
+DEFAULT, PAPER, SEARCH = Model.estimator, PublishedModel.estimator, "ChaosNetClassifierCV"
 RELEARNED = (
     "{} is from another release of neurochaos, so the model has learned again from the examples "
     "in it, and its answers may differ a little. Saving it again skips this step."
@@ -59,16 +60,20 @@ def read_record(path: PathLike) -> Record:
         return record
 
 
-def model_record(model: Model | PublishedModel) -> Record:
-    """What a file keeps of a model that the workspace made."""
-    if isinstance(model, PublishedModel):
-        state = layer_state(model.layer, model.span) | sums_state(model.class_sums)
-        schema, taught = _schema_state(model.schema), dict(model.taught)
-        return {"estimator": PAPER, "schema": schema, "state": state, "taught": taught}
+def model_record(model: Classifier) -> Record:
+    """What a file keeps of a model."""
+    return {"estimator": model.estimator, **_WRITERS[model.estimator](model)}
+
+
+def _published_record(model: PublishedModel) -> Record:
+    state = layer_state(model.layer, model.span) | sums_state(model.class_sums)
+    return {"schema": _schema_state(model.schema), "state": state, "taught": dict(model.taught)}
+
+
+def _default_record(model: Model) -> Record:
     examples = model.examples
     fitted = [field.name for field in fields(model) if field.name not in ("examples", "options")]
     return {
-        "estimator": DEFAULT,
         "options": asdict(model.options),
         "schema": _schema_state(model.schema),
         "examples": {
@@ -81,6 +86,9 @@ def model_record(model: Model | PublishedModel) -> Record:
         "revision": revision(),
         "cache": to_cache({name: getattr(model, name) for name in fitted}),
     }
+
+
+_WRITERS: dict[str, Callable[[Any], Record]] = {DEFAULT: _default_record, PAPER: _published_record}
 
 
 def default_model(record: Record, changes: Mapping[str, Any] | None = None) -> Model:

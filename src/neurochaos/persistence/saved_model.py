@@ -13,11 +13,8 @@ from neurochaos._utils.wording import listing
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import Labels, class_names, find_class, number_classes
 from neurochaos.data.spelling import meaning_key, spelling_key, tidy
-from neurochaos.encoders.kinds import KINDS
-from neurochaos.model.learning import learn, without_class
+from neurochaos.model.classifier import Classifier
 from neurochaos.model.mismatch import check_match
-from neurochaos.model.model import Model
-from neurochaos.model.published import PublishedModel
 from neurochaos.persistence import model_file
 
 
@@ -25,7 +22,7 @@ from neurochaos.persistence import model_file
 class SavedModel:
     """`parameters` are those of the estimator, if Python saved it, and `notes` are sentences."""
 
-    model: Model | PublishedModel
+    model: Classifier
     parameters: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -65,9 +62,7 @@ class SavedModel:
         if not anyway:
             check_match(model, rows, origin)
             _refuse_twins(more.labels.classes.tolist(), model.classes.tolist(), origin)
-        if isinstance(model, PublishedModel):
-            return replace(self, model=model.teach(more, lambda row: place(labelled[row])))
-        return replace(self, model=learn(model.examples.amend(more), model.options))
+        return replace(self, model=model.teach(more, lambda row: place(labelled[row])))
 
     def forget(self, name: str) -> "SavedModel":
         """Without the class that has this name."""
@@ -77,25 +72,10 @@ class SavedModel:
         if found is None:
             raise ValueError(f"The model has no class {name!r}, only {listing(names, 20)}.")
         code = find_class(np.array(names, dtype=object), found)
-        if isinstance(model, PublishedModel):
-            return replace(self, model=model.without(code))
-        return replace(self, model=learn(without_class(model, code), model.options))
+        return replace(self, model=model.forget(code))
 
     def describe_contents(self) -> str:
-        """What the file keeps of the user's data, as sentences."""
-        model = self.model
-        if isinstance(model, PublishedModel):
-            kept = "each class's summed features and the range of the inputs"
-            digests = ", with a digest of each example" if model.taught else ""
-            return f"The model file keeps {kept}{digests}. It keeps no rows."
-        kept = ", ".join(dict.fromkeys(KINDS[part.kind].keeps for part in model.schema.parts))
-        rest = "It keeps no cells of columns that are not inputs"
-        if model.examples.groups.max() >= 0:
-            rest += ", and of the groups only which rows share one"
-        return (
-            f"The model file keeps the rows that it learned from, labelled or not: {kept} and "
-            f"their labels. {rest}."
-        )
+        return self.model.describe_contents()
 
 
 def _refuse_twins(new: list[Any], known: list[Any], origin: str) -> None:
