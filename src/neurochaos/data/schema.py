@@ -16,6 +16,11 @@ class Part:
     columns: tuple[str, ...]
     details: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def name(self) -> str:
+        """Its column, or its first and its last."""
+        return " to ".join(dict.fromkeys([self.columns[0], self.columns[-1]]))
+
 
 @dataclass(frozen=True)
 class Schema:

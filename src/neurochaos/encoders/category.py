@@ -1,6 +1,7 @@
 """Columns of categories."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -10,10 +11,11 @@ import numpy as np
 
 from neurochaos._utils import limits
 from neurochaos.data.categories import read_categories
-from neurochaos.data.cells import Cells
+from neurochaos.data.cells import Cells, objects
 from neurochaos.data.dataset import Values
 from neurochaos.data.options import Options
-from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders import drift
+from neurochaos.encoders.base import Details, Encoder, PartCells
 from neurochaos.encoders.number.scale import SOFTNESS, float_type
 from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import TABLES
@@ -49,16 +51,10 @@ class CategoryEncoder(Encoder):
         return [[position for position in free if cells.is_plain(position)]]
 
     @classmethod
-    def read(
-        cls,
-        cells: Cells,
-        positions: list[int],
-        details: Details,
-        options: Options,
-        known: Values | None,
-    ) -> Values:
-        categories = np.empty((len(cells), len(positions)), dtype=object)
-        for place, at in enumerate(positions):
+    def read(cls, part: PartCells, details: Details, known: Values | None) -> Values:
+        cells = part.cells
+        categories = np.empty((len(cells), len(part.positions)), dtype=object)
+        for place, at in enumerate(part.positions):
             before = dict.fromkeys(known["categories"][:, place].tolist()) if known else {}
             categories[:, place] = read_categories(cells.columns[at], at in cells.declared, before)
         return {"categories": categories}
@@ -124,9 +120,34 @@ class CategoryEncoder(Encoder):
         columns, counts = np.unique(self.columns, return_counts=True)
         return np.repeat(columns, np.minimum(counts, self.widest))
 
+    @classmethod
+    def faults(cls, known: Values, new: Values, codes: np.ndarray) -> list[drift.Fault]:
+        before, now = known["categories"], new["categories"]
+        return [*_unseen(before, now), *drift.emptied(before, now, codes)]
+
+    @classmethod
+    def for_peers(cls, values: Values) -> dict[str, np.ndarray]:
+        return {"table": values["categories"]}
+
 
 def _widest_code(counts: np.ndarray, n_rows: int) -> int:
     """The most inputs that a column may have, if the columns have these numbers of categories."""
     widths = np.arange(_LEAST_CODE_WIDTH, _MOST_CATEGORIES + 1)
     cells = n_rows * np.minimum(counts, widths[:, None]).sum(axis=1)
     return int(widths[cells <= _MOST_CELLS].max(initial=_LEAST_CODE_WIDTH))
+
+
+def _unseen(known: np.ndarray, new: np.ndarray) -> Iterator[drift.Fault]:
+    """The columns with far more new categories than the examples lead one to expect."""
+    if len(new) < drift.FEWEST_ROWS_FOR_GAPS:
+        return
+    columns = zip(known.T.tolist(), drift.sample(new).T.tolist(), strict=True)
+    for place, (before, now) in enumerate(columns):
+        if unseen := set(now).difference(before, [""]):
+            found = [cell for cell in now if cell in unseen]
+            # The Good-Turing estimate: each category that was seen once hints at one that was not.
+            n_once = sum(count == 1 for count in Counter(before).values())
+            expected = min(2 * (n_once + 4) / len(before), 0.59)
+            if len(found) / len(now) > 0.4 + expected and n_once < len(before) / 2:
+                learned = drift.typical(known[:, place])
+                yield drift.Fault(place, drift.UNSEEN, learned, drift.typical(objects(found)))

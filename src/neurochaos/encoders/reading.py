@@ -11,6 +11,7 @@ from neurochaos.data.number_columns import as_numbers
 from neurochaos.data.options import Options
 from neurochaos.data.roles import never_repeats
 from neurochaos.data.schema import Part, Schema
+from neurochaos.encoders.base import PartCells
 from neurochaos.encoders.kinds import KINDS, encoder_of
 
 
@@ -51,7 +52,7 @@ def find_parts(
             offered = [position for position in free if position not in not_categories]
         groups = encoder.find(cells, offered, options) if offered else []
         if taken := {position for group in groups for position in group}:
-            free, others = ([at for at in own if at not in taken] for own in (free, others))
+            free, others = ([at for at in left if at not in taken] for left in (free, others))
         given = [position for position, name in named.items() if name == kind]
         if given and encoder.joins_columns:
             groups = [sorted([*given, *groups[0]]), *groups[1:]] if groups else [given]
@@ -59,7 +60,7 @@ def find_parts(
             groups += [[position] for position in given]
         for group in filter(None, groups):
             names = tuple([cells.names[position] for position in group])
-            parts.append(Part(kind, names, encoder.plan(cells, group, options)))
+            parts.append(Part(kind, names, encoder.plan(PartCells(cells, group, options))))
     return tuple(parts)
 
 
@@ -102,8 +103,8 @@ def read_dataset(
     """The rows, without labels. With a model's `known` examples, they are read to match those."""
     before: Sequence[Values | None] = known.values if known else [None] * len(schema.parts)
     values = tuple(
-        encoder_of(part.kind).read(cells, positions, part.details, options, own)
-        for part, positions, own in zip(schema.parts, schema.locate(cells), before, strict=True)
+        encoder_of(part.kind).read(PartCells(cells, positions, options), part.details, old)
+        for part, positions, old in zip(schema.parts, schema.locate(cells), before, strict=True)
     )
     return Dataset.unlabelled(schema, values, len(cells))
 

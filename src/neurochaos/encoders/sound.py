@@ -13,7 +13,7 @@ from neurochaos.data.media import holds_files, read_each
 from neurochaos.data.options import Options
 from neurochaos.data.signals import means_between
 from neurochaos.data.sounds import N_BANDS, SILENCE, SOUND_ENDINGS, read_spectrogram
-from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders.base import Details, Encoder, PartCells
 from neurochaos.encoders.image.edges import FIELD_GAIN, N_FIELDS, edge_fields
 from neurochaos.encoders.signal.encoder import SIGNALS
 from neurochaos.encoders.signal.views import SeriesScale
@@ -34,6 +34,7 @@ class SoundEncoder(Encoder):
 
     keeps = "the spectrograms of their sounds"
     shown_as = "sounds"
+    form = "sound"
 
     n_bands: int
     centre: np.ndarray
@@ -41,25 +42,13 @@ class SoundEncoder(Encoder):
 
     @classmethod
     def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
-        if cells.are_numbers:
-            return []
         return [[at] for at in free if holds_files(cells, at, SOUND_ENDINGS)]
 
     @classmethod
-    def read(
-        cls,
-        cells: Cells,
-        positions: list[int],
-        details: Details,
-        options: Options,
-        known: Values | None,
-    ) -> Values:
-        if cells.columns[positions[0]].dtype != object:
-            raise ValueError(
-                f"Column {cells.names[positions[0]]!r} of {cells.origin} holds numbers, not "
-                "sounds: give the paths of sound files, or use the kind 'signal'."
-            )
-        found = read_each(cells, positions[0], _read_one)
+    def read(cls, part: PartCells, details: Details, known: Values | None) -> Values:
+        cure = "give the paths of sound files, or use the kind 'signal'"
+        part.refuse_numbers("sounds", cure, stacks_serve=False)
+        found = read_each(part.cells, part.positions[0], _read_one)
         silence = np.full((N_BANDS, 1), SILENCE, dtype=np.float16)
         return {"spectrograms": objects([silence if own is None else own for own in found])}
 

@@ -17,9 +17,10 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.svm import SVC
 
-from neurochaos.data.dataset import Dataset, Values
+from neurochaos.data.dataset import Dataset
 from neurochaos.data.signals import by_length, stretch
 from neurochaos.encoders.encoding import learn_encoding
+from neurochaos.encoders.kinds import KINDS
 from neurochaos.neurons.population import default_population
 from neurochaos.paper.chaosnet import ChaosNetClassifier
 
@@ -37,18 +38,15 @@ def peers(X: Any) -> Entrants:
     """
     if not isinstance(X, Dataset):
         return _image_peers(X) if np.ndim(X) > 2 else _table_peers(one_hot(X))
-    kinds = [part.kind for part in X.schema.parts]
-    if kinds == ["image"]:
-        pixels = X.values[0]["pixels"]
-        return _image_peers(pixels[..., 0] if pixels.shape[3] == 1 else pixels)
-    if kinds in (["text"], ["photo"]):
-        return _text_and_photo_peers(X.values[0])
-    if kinds == ["signal"]:
-        return _table_peers(_flat_series(X.values[0]["series"]))
-    if set(kinds) <= {"number", "category"}:
-        frames = [pd.DataFrame(array) for own in X.values for array in own.values()]
+    parts = zip(X.schema.parts, X.values, strict=True)
+    offers = [KINDS[part.kind].for_peers(values) for part, values in parts]
+    if all("table" in offer for offer in offers):
+        frames = [pd.DataFrame(offer["table"]) for offer in offers]
         table = pd.concat(frames, axis=1, ignore_index=True)
         return _table_peers(one_hot(table.mask(table.eq(""))))
+    if len(offers) == 1 and offers[0]:
+        groups = (_PEERS_OF[form](array) for form, array in offers[0].items())
+        return {name: entrant for group in groups for name, entrant in group.items()}
     inputs = learn_encoding(X, default_population()).inputs(X.values)
     return {f"same inputs + {name}": entrant for name, entrant in _table_peers(inputs).items()}
 
@@ -108,27 +106,34 @@ def _image_peers(images: np.ndarray) -> Entrants:
     return entrants
 
 
-def _text_and_photo_peers(values: Values) -> Entrants:
-    entrants: Entrants = {}
-    if "texts" in values:
-        words = TfidfVectorizer(token_pattern=r"\w+|\S", ngram_range=(1, 2), sublinear_tf=True)
-        pieces = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
-        model = make_pipeline(make_union(words, pieces), LogisticRegression(C=10))
-        entrants["TF-IDF + logistic regression"] = (model, values["texts"])
-    if "embeddings" in values:
-        # Of a text's several embeddings, the first is the network's usual one.
-        usual = values["embeddings"][:, 0] if "texts" in values else values["embeddings"]
-        points = normalize(usual.astype(np.float32))
-        entrants[f"embedding + {PAPER}"] = (ChaosNetClassifier(), points)
-        entrants["embedding + logistic regression"] = (LogisticRegression(C=10), points)
-        entrants["embedding + SVM"] = (SVC(), points)
-    return entrants
+def _text_peers(texts: np.ndarray) -> Entrants:
+    words = TfidfVectorizer(token_pattern=r"\w+|\S", ngram_range=(1, 2), sublinear_tf=True)
+    ngrams = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
+    model = make_pipeline(make_union(words, ngrams), LogisticRegression(C=10))
+    return {"TF-IDF + logistic regression": (model, texts)}
 
 
-def _flat_series(series: np.ndarray) -> np.ndarray:
-    """Each series as one row, stretched to the usual length."""
-    length = max(int(np.median([own.shape[1] for own in series])), 1)
+def _embedding_peers(embeddings: np.ndarray) -> Entrants:
+    points = normalize(embeddings.astype(np.float32))
+    return {
+        f"embedding + {PAPER}": (ChaosNetClassifier(), points),
+        "embedding + logistic regression": (LogisticRegression(C=10), points),
+        "embedding + SVM": (SVC(), points),
+    }
+
+
+def _series_peers(series: np.ndarray) -> Entrants:
+    """Each series is one row of a table, resampled to the median length."""
+    length = max(int(np.median([one.shape[1] for one in series])), 1)
     flat = np.full((len(series), len(series[0]), length), np.nan)
     for rows, stack in by_length(series):
         flat[rows] = stretch(stack, length)
-    return flat.reshape(len(series), -1)
+    return _table_peers(flat.reshape(len(series), -1))
+
+
+_PEERS_OF = {
+    "images": _image_peers,
+    "series": _series_peers,
+    "texts": _text_peers,
+    "embeddings": _embedding_peers,
+}

@@ -12,28 +12,20 @@ import numpy as np
 from neurochaos.data.cells import as_text
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.media import media_items
-from neurochaos.data.schema import Part
+from neurochaos.encoders.kinds import KINDS
 from neurochaos.io.table import Block
 from neurochaos.project.added_columns import parse_name
 from neurochaos.project.workspace import Workspace
 from neurochaos.web import media
 from neurochaos.web.rendering import plain_number
 
-# How each kind is shown. The columns of any other kind are shown as cells.
-_FORMS = {
-    "text": "text",
-    "image": "picture",
-    "photo": "picture",
-    "signal": "signal",
-    "sound": "sound",
-}
 _LONG_DECIMAL = re.compile(r"-?\d+\.\d{7,}")
 _DIGITS = 6
 
 
 @dataclass(frozen=True)
 class Piece:
-    """A part of the schema that is shown whole, in one of the forms above."""
+    """A part of the schema that is shown whole, in its encoder's `form`."""
 
     form: str
     part: int
@@ -56,13 +48,16 @@ class Items:
         self._workspace, self._source = workspace, workspace.source
         self._block, self._dataset = block, dataset
         self._sorted: dict[str, np.ndarray] = {}  # the columns of numbers that have been shown
-        parts = dataset.schema.parts
-        self.pieces = [
-            Piece(_FORMS[part.kind], number, _name_of(part))
-            for number, part in enumerate(parts)
-            if part.kind in _FORMS
-        ]
-        self._cell_inputs = [n for part in parts if part.kind not in _FORMS for n in part.columns]
+        self.pieces: list[Piece] = []
+        self._cell_inputs: list[str] = []
+        self._numbers: dict[str, np.ndarray] = {}
+        for number, part in enumerate(dataset.schema.parts):
+            if (form := KINDS[part.kind].form) in ("cells", "numbers"):
+                self._cell_inputs += part.columns
+            else:
+                self.pieces.append(Piece(form, number, part.name))
+            if form == "numbers":
+                self._numbers.update(zip(part.columns, self._shown(number).T, strict=True))
 
     def place(self, row: int) -> str:
         return self._workspace.place(row, self._block)
@@ -134,24 +129,18 @@ class Items:
             (ordered.searchsorted(value) + ordered.searchsorted(value, "right")) / len(ordered) / 2
         )
 
-    @cached_property
-    def _numbers(self) -> dict[str, np.ndarray]:
-        return {
-            name: column
-            for part, values in zip(self._dataset.schema.parts, self._dataset.values, strict=True)
-            if part.kind == "number"
-            for name, column in zip(part.columns, values["numbers"].T, strict=True)
-        }
+    def _shown(self, part: int) -> np.ndarray:
+        return next(iter(self._dataset.values[part].values()))
 
     def signal(self, row: int, part: int, most: int) -> tuple[list[media.Trace], int, int]:
         """The traces of a signal's first `most` channels, how many it has, and its length."""
-        series = self._dataset.values[part]["series"][row]
+        series = self._shown(part)[row]
         return [media.trace(channel) for channel in series[:most]], len(series), series.shape[1]
 
     def picture(self, row: int, part: int, side: int) -> bytes:
         """A WebP of a picture, or of a sound's spectrogram."""
-        if self._dataset.schema.parts[part].kind == "sound":
-            return media.spectrogram_picture(self._dataset.values[part]["spectrograms"][row], side)
+        if self.has(row, part, ["sound"]):
+            return media.spectrogram_picture(self._shown(part)[row], side)
         return media.picture(self._file(row, part), side)
 
     def embedded_picture(self, row: int, part: int, side: int) -> str:
@@ -171,7 +160,3 @@ class Items:
         if path is None:
             raise ValueError(f"{self.place(row)} names no file.")
         return path
-
-
-def _name_of(part: Part) -> str:
-    return " to ".join(dict.fromkeys([part.columns[0], part.columns[-1]]))

@@ -9,7 +9,8 @@ from neurochaos._utils.blocks import run_blocks, spaced
 from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Values
 from neurochaos.data.options import Options
-from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders import drift
+from neurochaos.encoders.base import Details, Encoder, PartCells
 from neurochaos.encoders.image.alignment import align, ink, inked_border, warp
 from neurochaos.encoders.image.edges import FIELD_GAIN, N_FIELDS, edge_fields, pooling
 from neurochaos.encoders.image.pixels import holds_images, read_pixels, resampler, usual_size
@@ -28,6 +29,7 @@ _SAMPLE = 100
 # A shift, a zoom and a slant that leave any class as it is, in the form that `warp` takes.
 _SMALL_MOVES = np.array([[0, 1.5, 0, 0, 0], [0, 0, 0, 0.12, 0], [0, 0, 0, 0, 0.2]])
 _TOLERANCE = 0.5
+_CURE = "give files, or an array of shape (n, height, width) or (n, height, width, channels)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class ImageEncoder(Encoder):
 
     keeps = "small copies of their images"
     shown_as = "images"
+    form = "picture"
 
     plain: bool
     aligned: bool
@@ -46,24 +49,17 @@ class ImageEncoder(Encoder):
 
     @classmethod
     def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
-        return [] if cells.are_numbers else [[at] for at in free if holds_images(cells, at)]
+        return [[at] for at in free if holds_images(cells, at)]
 
     @classmethod
-    def plan(cls, cells: Cells, positions: list[int], options: Options) -> Details:
-        _require_images(cells, positions[0])
-        return {"size": usual_size(cells, positions[0])}
+    def plan(cls, part: PartCells) -> Details:
+        part.refuse_numbers("images", _CURE)
+        return {"size": usual_size(part.cells, part.positions[0])}
 
     @classmethod
-    def read(
-        cls,
-        cells: Cells,
-        positions: list[int],
-        details: Details,
-        options: Options,
-        known: Values | None,
-    ) -> Values:
-        _require_images(cells, positions[0])
-        pixels = read_pixels(cells, positions[0], details["size"])
+    def read(cls, part: PartCells, details: Details, known: Values | None) -> Values:
+        part.refuse_numbers("images", _CURE)
+        pixels = read_pixels(part.cells, part.positions[0], details["size"])
         if known and len({pixels.shape[3], known["pixels"].shape[3]} - {1}) > 1:
             raise ValueError(
                 f"These images have {pixels.shape[3]} channels, but the model learned from "
@@ -131,14 +127,24 @@ class ImageEncoder(Encoder):
             shapes = np.sqrt(np.sqrt(shapes))
         return shapes, colours.reshape(n, -1)
 
+    @classmethod
+    def faults(cls, known: Values, new: Values, codes: np.ndarray) -> list[drift.Fault]:
+        """Each image counts by its brightest pixel. Most are told apart at any brightness."""
+        both = known["pixels"], new["pixels"]
+        before, now = (np.abs(drift.sample(pixels)).max(axis=(1, 2, 3)) * 1.0 for pixels in both)
+        if not drift.off_scale(before[:, None], now[:, None], loose=True)[0]:
+            return []
+        learned, found = (f"{pixels.max():g} at the brightest" for pixels in both)
+        return [drift.Fault(0, drift.OFF_SCALE, learned, found, is_often_harmless=True)]
 
-def _require_images(cells: Cells, position: int) -> None:
-    column = cells.columns[position]
-    if column.dtype != object and column.ndim < 3:
-        raise ValueError(
-            f"Column {cells.names[position]!r} of {cells.origin} holds numbers, not images: give "
-            "files, or an array of shape (n, height, width) or (n, height, width, channels)."
-        )
+    @classmethod
+    def spoil(cls, values: Values, new: Values, fault: drift.Fault, donors: np.ndarray) -> None:
+        values["pixels"] = values["pixels"] * (new["pixels"].max() / values["pixels"].max())
+
+    @classmethod
+    def for_peers(cls, values: Values) -> dict[str, np.ndarray]:
+        pixels = values["pixels"]
+        return {"images": pixels[..., 0] if pixels.shape[3] == 1 else pixels}
 
 
 def _tolerance(shapes: np.ndarray) -> np.ndarray:

@@ -9,7 +9,8 @@ from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Values
 from neurochaos.data.number_columns import as_numbers, read_number_columns, unit_of
 from neurochaos.data.options import Options
-from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders import drift
+from neurochaos.encoders.base import Details, Encoder, PartCells
 from neurochaos.encoders.number.proportions import Proportions, learn_proportions
 from neurochaos.encoders.number.scale import NumberScale, float_type, learn_scale
 from neurochaos.neurons.population import Population
@@ -29,6 +30,7 @@ class NumberEncoder(Encoder):
 
     keeps = "their numbers"
     shown_as = "numbers"
+    form = "numbers"
     joins_columns = True
 
     stand_ins: np.ndarray
@@ -40,22 +42,15 @@ class NumberEncoder(Encoder):
         return [free if cells.are_numbers else [at for at in free if as_numbers(cells, at)]]
 
     @classmethod
-    def plan(cls, cells: Cells, positions: list[int], options: Options) -> Details:
+    def plan(cls, part: PartCells) -> Details:
         """The units go by the column's place in the part."""
-        units = [] if cells.are_numbers else [unit_of(cells, at) for at in positions]
+        units = [] if part.cells.are_numbers else [unit_of(part.cells, at) for at in part.positions]
         return {"units": {place: unit for place, unit in enumerate(units) if unit}}
 
     @classmethod
-    def read(
-        cls,
-        cells: Cells,
-        positions: list[int],
-        details: Details,
-        options: Options,
-        known: Values | None,
-    ) -> Values:
-        before = known["numbers"] if known else None
-        return {"numbers": read_number_columns(cells, positions, details["units"], before)}
+    def read(cls, part: PartCells, details: Details, known: Values | None) -> Values:
+        units, before = details["units"], known["numbers"] if known else None
+        return {"numbers": read_number_columns(part.cells, part.positions, units, before)}
 
     @classmethod
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
@@ -86,6 +81,21 @@ class NumberEncoder(Encoder):
         if self.proportions is None:
             return self.scale.columns
         return np.concatenate([self.scale.columns, self.proportions.sources])
+
+    @classmethod
+    def faults(cls, known: Values, new: Values, codes: np.ndarray) -> list[drift.Fault]:
+        before, now = known["numbers"], new["numbers"]
+        emptied = drift.emptied(before, now, codes)
+        is_off = drift.off_scale(before, drift.sample(now))
+        is_off[[fault.place for fault in emptied]] = False
+        return emptied + [
+            drift.Fault(at, drift.OFF_SCALE, *map(drift.typical, (before[:, at], now[:, at])))
+            for at in np.flatnonzero(is_off).tolist()
+        ]
+
+    @classmethod
+    def for_peers(cls, values: Values) -> dict[str, np.ndarray]:
+        return {"table": values["numbers"]}
 
 
 @np.errstate(over="ignore")

@@ -10,7 +10,7 @@ from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Values
 from neurochaos.data.media import read_each, read_sample
 from neurochaos.data.options import Options
-from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders.base import Details, Encoder, PartCells
 from neurochaos.encoders.embedding_space import EmbeddingSpace
 from neurochaos.encoders.image.pixels import holds_images, image_pixels
 from neurochaos.encoders.photo.detection import are_photos
@@ -45,37 +45,27 @@ _PHOTOS_AT_ONCE = 32
 class PhotoEncoder(Encoder):
     keeps = "their photos' embeddings and colour counts (but no pixels or file names)"
     shown_as = "photos"
+    form = "picture"
 
     embeddings: EmbeddingSpace
     colours: EmbeddingSpace
 
     @classmethod
     def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
-        if options.pretrained is False or cells.are_numbers:
+        if options.pretrained is False:
             return []
         return [[at] for at in free if holds_images(cells, at) and _holds_photos(cells, at)]
 
     @classmethod
-    def plan(cls, cells: Cells, positions: list[int], options: Options) -> Details:
+    def plan(cls, part: PartCells) -> Details:
         return {"network": VISION.name, "revision": VISION.revision}
 
     @classmethod
-    def read(
-        cls,
-        cells: Cells,
-        positions: list[int],
-        details: Details,
-        options: Options,
-        known: Values | None,
-    ) -> Values:
+    def read(cls, part: PartCells, details: Details, known: Values | None) -> Values:
         network_named(details["network"], details["revision"])
-        position, folder = positions[0], networks_folder(options.pretrained)
-        column = cells.columns[position]
-        if column.dtype != object and column.ndim < 3:
-            raise ValueError(
-                f"Column {cells.names[position]!r} of {cells.origin} holds numbers, not photos: "
-                "give files, Pillow images, or an array of shape (n, height, width, 3)."
-            )
+        cure = "give files, Pillow images, or an array of shape (n, height, width, 3)"
+        part.refuse_numbers("photos", cure)
+        cells, column, folder = part.cells, part.first, networks_folder(part.options.pretrained)
         embeddings = np.zeros((len(cells), WIDTH), np.float16)
         colours = np.zeros((len(cells), _COLOUR_LEVELS**3), np.float16)
         # Only a few photos are in memory at a time.
@@ -88,7 +78,7 @@ class PhotoEncoder(Encoder):
             for row, photo in found.items():
                 colours[row] = _count_colours(photo)
             for unread in some.unread:
-                cells.report(position, start + unread.rows, unread.reason, vital=True)
+                cells.report(part.positions[0], start + unread.rows, unread.reason, vital=True)
         return {"embeddings": embeddings, "colours": colours}
 
     @classmethod
@@ -107,6 +97,10 @@ class PhotoEncoder(Encoder):
             View("photo", self.embeddings.width, _SETTINGS),
             View("colours", self.colours.width, _SETTINGS, _COLOUR_WEIGHT),
         ]
+
+    @classmethod
+    def for_peers(cls, values: Values) -> dict[str, np.ndarray]:
+        return {"embeddings": values["embeddings"]}
 
 
 def _holds_photos(cells: Cells, position: int) -> bool:

@@ -12,7 +12,7 @@ from neurochaos.data.dataset import Values
 from neurochaos.data.media import read_each
 from neurochaos.data.options import Options
 from neurochaos.data.signals import as_series, split_stack
-from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders.base import Details, Encoder, PartCells
 from neurochaos.encoders.number.encoder import NumberEncoder
 from neurochaos.encoders.signal.detection import by_stem, find_axes, time_axis
 from neurochaos.encoders.signal.views import SeriesScale
@@ -40,6 +40,7 @@ class SignalEncoder(Encoder):
 
     keeps = "their signals"
     shown_as = "a signal"
+    form = "signal"
     joins_columns = True
 
     scale: SeriesScale
@@ -53,10 +54,11 @@ class SignalEncoder(Encoder):
         return arrays + find_axes(cells, free)
 
     @classmethod
-    def plan(cls, cells: Cells, positions: list[int], options: Options) -> Details:
+    def plan(cls, part: PartCells) -> Details:
         """A run of columns has the places of each channel; arrays have their layout."""
+        cells, positions = part.cells, part.positions
         if all(map(cells.is_plain, positions)) and len(positions) > 1:
-            return _plan_columns(cells, positions, options)
+            return _plan_columns(part)
         arrays = _sample(cells, positions[0])
         if len(positions) > 1 or not arrays:
             raise ValueError(
@@ -72,23 +74,16 @@ class SignalEncoder(Encoder):
         return {"names": [], "n_channels": counts.most_common(1)[0][0], "time_first": time_first}
 
     @classmethod
-    def read(
-        cls,
-        cells: Cells,
-        positions: list[int],
-        details: Details,
-        options: Options,
-        known: Values | None,
-    ) -> Values:
+    def read(cls, part: PartCells, details: Details, known: Values | None) -> Values:
         if "places" in details:
-            numbers = NumberEncoder.read(cells, positions, details, options, None)["numbers"]
+            numbers = NumberEncoder.read(part, details, None)["numbers"]
             return {"series": split_stack(numbers[:, details["places"]])}
-        column, n_channels = cells.columns[positions[0]], details["n_channels"]
+        column, n_channels = part.first, details["n_channels"]
         if column.ndim == 3:
             series = split_stack(column.mT if details["time_first"] else column)
             _check_channels(series[0], n_channels)
             return {"series": series}
-        found = read_each(cells, positions[0], lambda item: _read_one(item, details))
+        found = read_each(part.cells, part.positions[0], lambda item: _read_one(item, details))
         nothing = np.empty((n_channels, 0))
         return {"series": objects([nothing if own is None else own for own in found])}
 
@@ -102,6 +97,10 @@ class SignalEncoder(Encoder):
     @property
     def views(self) -> list[View]:
         return self.scale.views("signal", SIGNALS, self.weight)
+
+    @classmethod
+    def for_peers(cls, values: Values) -> dict[str, np.ndarray]:
+        return {"series": values["series"]}
 
 
 def _sample(cells: Cells, position: int) -> list[np.ndarray]:
@@ -122,7 +121,8 @@ def _holds_series(cells: Cells, position: int) -> bool:
     return axes == {1} or (axes == {2} and time_axis(arrays) is not None)
 
 
-def _plan_columns(cells: Cells, positions: list[int], options: Options) -> Details:
+def _plan_columns(part: PartCells) -> Details:
+    cells, positions = part.cells, part.positions
     channels = by_stem(cells, positions)
     if len(set(map(len, channels))) > 1 or len(channels[0]) < 4:
         channels = [positions]
@@ -130,7 +130,7 @@ def _plan_columns(cells: Cells, positions: list[int], options: Options) -> Detai
     # The signal starts with the say that its columns would have in a plain table.
     n_others = max(len(cells.names) - len(positions), 1)
     return {
-        **NumberEncoder.plan(cells, positions, options),
+        **NumberEncoder.plan(part),
         "places": [[place_of[position] for position in channel] for channel in channels],
         "weight": min(len(positions) / n_others, _MOST_WEIGHT),
     }

@@ -12,7 +12,8 @@ from neurochaos.data.cells import Cells, as_text
 from neurochaos.data.dataset import Values
 from neurochaos.data.number_columns import as_numbers
 from neurochaos.data.options import Options
-from neurochaos.encoders.base import Details, Encoder
+from neurochaos.encoders import drift
+from neurochaos.encoders.base import Details, Encoder, PartCells
 from neurochaos.encoders.embedding_space import EmbeddingSpace
 from neurochaos.encoders.text.detection import count_words, is_free_text
 from neurochaos.encoders.text.words import MOST_AXES, WordSpace
@@ -52,6 +53,7 @@ class TextEncoder(Encoder):
 
     keeps = "their whole texts (with any embeddings)"
     shown_as = "text"
+    form = "text"
     joins_columns = True
 
     network: tuple[str, ...]
@@ -66,28 +68,21 @@ class TextEncoder(Encoder):
         return [[at for at in free if _holds_text(cells, at, is_alone=len(free) == 1)]]
 
     @classmethod
-    def plan(cls, cells: Cells, positions: list[int], options: Options) -> Details:
-        if options.pretrained is False:
+    def plan(cls, part: PartCells) -> Details:
+        if part.options.pretrained is False:
             return {}
-        sample = _openings(_read_texts(cells, positions))
-        network = choose_network(sample, networks_folder(options.pretrained))
+        sample = _openings(_read_texts(part.cells, part.positions))
+        network = choose_network(sample, networks_folder(part.options.pretrained))
         return {"network": network.name, "revision": network.revision}
 
     @classmethod
-    def read(
-        cls,
-        cells: Cells,
-        positions: list[int],
-        details: Details,
-        options: Options,
-        known: Values | None,
-    ) -> Values:
-        texts = _read_texts(cells, positions)
+    def read(cls, part: PartCells, details: Details, known: Values | None) -> Values:
+        texts = _read_texts(part.cells, part.positions)
         if not details:
             return {"texts": texts}
         network = network_named(details["network"], details["revision"])
-        folder = networks_folder(options.pretrained)
-        embeddings = embed_texts(texts.tolist(), network, folder, cells.progress)
+        folder = networks_folder(part.options.pretrained)
+        embeddings = embed_texts(texts.tolist(), network, folder, part.cells.progress)
         embeddings[texts == ""] = 0
         return {"texts": texts, "embeddings": embeddings}
 
@@ -125,6 +120,16 @@ class TextEncoder(Encoder):
             parts[0] = self.words.place_names(phrases)
         prototypes = np.hstack(parts)
         return prototypes if prototypes.any() else None
+
+    @classmethod
+    def faults(cls, known: Values, new: Values, codes: np.ndarray) -> list[drift.Fault]:
+        return drift.emptied(known["texts"][:, None], new["texts"][:, None], codes)
+
+    @classmethod
+    def for_peers(cls, values: Values) -> dict[str, np.ndarray]:
+        if "embeddings" not in values:
+            return values
+        return values | {"embeddings": values["embeddings"][:, 0]}  # the network's usual one
 
 
 def _holds_text(cells: Cells, position: int, is_alone: bool) -> bool:
