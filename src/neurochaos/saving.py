@@ -8,12 +8,9 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from neurochaos.encoders.number.scale import NumberScale
 from neurochaos.estimators.base import snapshot
 from neurochaos.estimators.classifier import NeurochaosClassifier
 from neurochaos.estimators.population import ChaosPopulation
-from neurochaos.neurons.coupled import Coupling
-from neurochaos.neurons.population import Population
 from neurochaos.paper.chaosnet import ChaosNetClassifier
 from neurochaos.paper.coupled import CoupledLayer
 from neurochaos.paper.features import ChaosFeatures
@@ -23,15 +20,13 @@ from neurochaos.persistence.archive import PathLike
 from neurochaos.persistence.model_file import Record
 
 _ESTIMATORS = {
-    kind.__name__: kind
-    for kind in (
+    estimator.__name__: estimator
+    for estimator in (
         *(NeurochaosClassifier, ChaosPopulation),
         *(ChaosFeatures, ChaosNetClassifier, ChaosNetClassifierCV, CoupledLayer),
     )
 }
 _SEARCH_RESULTS = ("classes", "cv_results", "n_splits", "best_index", "best_params", "best_score")
-_SCALE = ("columns", "mean", "spread", "bend", "centre", "scale")
-_POPULATION = ("starts", "values", "epsilon")
 
 
 class RelearnedWarning(UserWarning):
@@ -95,21 +90,14 @@ def _record(model: Any) -> Record:
     state: Record = {"n_features": model.n_features_in_}
     if hasattr(model, "feature_names_in_"):
         state["feature_names"] = model.feature_names_in_
-    if isinstance(model, ChaosFeatures | ChaosNetClassifier):
-        state |= model_file.layer_state(model.layer_, model.range_)
+    for key in model_file.STAGES:
+        if hasattr(model, f"{key}_"):
+            state[key] = model_file.to_state(getattr(model, f"{key}_"))
     if isinstance(model, ChaosNetClassifier):
         state |= model_file.sums_state(model.sums_)
     if isinstance(model, ChaosNetClassifierCV):
         state |= {name: _without_code(getattr(model, f"{name}_")) for name in _SEARCH_RESULTS}
         state["best"] = _record(model.best_estimator_)
-    if isinstance(model, CoupledLayer):
-        coupling = model.coupling_
-        state |= model_file.range_state(model.range_)
-        state["coupling"] = {"counts": coupling.counts, "corrections": coupling.corrections}
-        state["coupling"]["firing"] = model_file.firing_state(coupling.firing)
-    if isinstance(model, ChaosPopulation):
-        state["scale"] = {name: getattr(model.scale_, name) for name in _SCALE}
-        state["population"] = {name: getattr(model.population_, name) for name in _POPULATION}
     return record | {"state": state}
 
 
@@ -126,10 +114,8 @@ def _estimator(record: Record) -> Any:
         model.feature_names_in_ = state["feature_names"]
     if "schema" in record and record["schema"].parts[0].kind == "number":
         model.feature_names_in_ = np.array(record["schema"].columns, dtype=object)
-    if "range" in state:
-        model.range_ = model_file.range_of(state)
-    if "layer" in state:
-        model.layer_ = model_file.layer_of(state)
+    for key in model_file.STAGES.keys() & state:
+        setattr(model, f"{key}_", model_file.from_state(key, state[key]))
     if isinstance(model, ChaosNetClassifier):
         model._adopt(model_file.sums_of(state))
         state.setdefault("n_features", model.class_sums_.shape[1] // len(model.layer_.features))
@@ -137,13 +123,6 @@ def _estimator(record: Record) -> Any:
         for name in _SEARCH_RESULTS:
             setattr(model, f"{name}_", _with_stand_ins(state[name]))
         model.best_estimator_ = _estimator(state["best"])
-    if isinstance(model, CoupledLayer):
-        coupling = state["coupling"]
-        firing = model_file.firing_of(coupling["firing"])
-        model.coupling_ = Coupling(firing, coupling["counts"], coupling["corrections"])
-    if isinstance(model, ChaosPopulation):
-        model.scale_ = NumberScale(*(state["scale"][name] for name in _SCALE))
-        model.population_ = Population(*(state["population"][name] for name in _POPULATION))
     model.n_features_in_ = state["n_features"]
     return model
 

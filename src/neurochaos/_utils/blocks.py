@@ -1,7 +1,8 @@
 """Work through many rows in cache-sized blocks, on as many threads as the caller allows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -19,6 +20,11 @@ def row_blocks(n_rows: int, width: int, values: int = BLOCK_VALUES) -> list[slic
     """Slices that cover ``n_rows`` rows of ``width`` values, about ``values`` in each."""
     size = max(1, values // max(1, width))
     return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
+
+
+def runs(lengths: Iterable[int]) -> list[slice]:
+    """Slices of these lengths, end to end."""
+    return [slice(start, stop) for start, stop in pairwise(accumulate(lengths, initial=0))]
 
 
 def run_blocks(

@@ -123,6 +123,10 @@ def as_text(column: np.ndarray) -> np.ndarray:
 
 def distinct(column: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Each cell's position among the column's different cells, and those cells."""
-    cells = as_text(column).tolist()
-    positions = {cell: position for position, cell in enumerate(dict.fromkeys(cells))}
-    return np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)), list(positions)
+    return factorise(as_text(column).tolist())
+
+
+def factorise(items: Sequence[Any]) -> tuple[np.ndarray, list[Any]]:
+    """Each item's position among the different items, and those, in the order of their coming."""
+    positions = {item: position for position, item in enumerate(dict.fromkeys(items))}
+    return np.fromiter(map(positions.__getitem__, items), np.intp, len(items)), list(positions)

@@ -7,7 +7,7 @@ import numpy as np
 
 from neurochaos._utils import limits
 from neurochaos._utils.blocks import spaced
-from neurochaos.data.cells import distinct
+from neurochaos.data.cells import distinct, factorise
 from neurochaos.data.labels import Labels
 from neurochaos.data.schema import Schema
 from neurochaos.data.spelling import tidy
@@ -42,9 +42,14 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.groups)
 
+    @property
+    def arrays(self) -> list[np.ndarray]:
+        """The arrays of all the parts."""
+        return [array for part in self.values for array in part.values()]
+
     def values_of(self, rows: Any) -> tuple[Values, ...]:
         """The values of some rows."""
-        return tuple({name: array[rows] for name, array in own.items()} for own in self.values)
+        return tuple({name: array[rows] for name, array in part.items()} for part in self.values)
 
     def select(self, rows: Any) -> "Dataset":
         """Some rows, without the classes that none of them has."""
@@ -67,8 +72,8 @@ class Dataset:
     def join(self, more: "Dataset") -> "Dataset":
         """These rows, then `more`, which have the same schema."""
         values = tuple(
-            {name: _stack(own[name], other[name]) for name in own}
-            for own, other in zip(self.values, more.values, strict=True)
+            {name: _stack(part[name], other[name]) for name in part}
+            for part, other in zip(self.values, more.values, strict=True)
         )
         n_nameless = self.groups.max(initial=NO_GROUP) + 1 - len(self.group_names)
         names = [*self.group_names, *[None] * n_nameless]
@@ -116,16 +121,14 @@ class Dataset:
 
     def number_rows(self) -> np.ndarray:
         """Number the distinct rows in the order in which they first appear."""
-        columns = [_keys(array) for own in self.values for array in own.values()]
-        keys = zip(*columns, strict=True) if columns else [None] * len(self)
-        seen: dict[Any, int] = {}
-        return np.array([seen.setdefault(key, len(seen)) for key in keys], dtype=np.intp)
+        columns = list(map(_keys, self.arrays))
+        return factorise(list(zip(*columns, strict=True)) or [None] * len(self))[0]
 
     def worth_keeping(self) -> np.ndarray:
         """The positions of the labelled rows, and of enough of the others for the graph."""
         keep = self.labels.given
         unlabelled = np.flatnonzero(~keep)
-        width = sum(_values_in_a_row(array) for own in self.values for array in own.values())
+        width = sum(map(_values_in_a_row, self.arrays))
         most = min(limits.UNLABELLED_ROWS, limits.UNLABELLED_VALUES // max(width, 1))
         keep[unlabelled[spaced(len(unlabelled), most)]] = True
         return np.flatnonzero(keep)

@@ -9,7 +9,7 @@ import numpy as np
 
 from neurochaos._utils import limits
 from neurochaos._utils.wording import listing
-from neurochaos.data.cells import distinct, objects
+from neurochaos.data.cells import distinct, factorise, objects
 from neurochaos.data.spelling import spelling_key, tidy
 
 UNLABELLED = -1
@@ -117,9 +117,8 @@ def number_classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes of labels of any one type, and each label's position among them."""
     codes, found = None, labels
     if labels.dtype == object:
-        places: dict[Any, int] = {}
-        codes = np.array([places.setdefault(label, len(places)) for label in labels], np.intp)
-        found = objects(places)
+        codes, different = factorise(labels.tolist())
+        found = objects(different)
         _refuse_mixed(found)
         plain = np.array(found.tolist())
         found = plain if plain.dtype.kind in "biuf" and plain.ndim == 1 else found

@@ -72,8 +72,10 @@ def _quiet_decoders() -> Iterator[None]:
         yield
 
 
-def read_each(cells: Cells, position: int, read: Callable[[Any], Result]) -> list[Result | None]:
-    """What `read` makes of each cell. It is None for an empty cell, and where `read` fails.
+def read_each(
+    cells: Cells, position: int, read: Callable[[Any], Any], blank: Any = None
+) -> list[Any]:
+    """What `read` makes of each cell. It is `blank` for an empty cell, and where `read` fails.
 
     `read` fails by raising a `ValueError` with a short reason, which is reported to `cells`.
     """
@@ -81,7 +83,7 @@ def read_each(cells: Cells, position: int, read: Callable[[Any], Result]) -> lis
 
     def attempt(item: Any) -> Any:
         try:
-            return None if item is None else read(item)
+            return blank if item is None else read(item)
         except ValueError as error:
             return error
 
@@ -96,7 +98,7 @@ def read_each(cells: Cells, position: int, read: Callable[[Any], Result]) -> lis
                 results.append(next(outcomes))
                 if isinstance(results[row], ValueError):
                     cells.report(position, [row], str(results[row]), vital=True)
-                    results[row] = None
+                    results[row] = blank
     finally:
         if pool:
             pool.shutdown(cancel_futures=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from neurochaos._utils.blocks import runs
 from neurochaos._utils.wording import listing
 from neurochaos.data.cells import Cells
 
@@ -37,6 +38,11 @@ class Schema:
     def inputs(self) -> list[str]:
         """The columns that some part reads."""
         return [name for part in self.parts for name in part.columns]
+
+    @property
+    def slices(self) -> list[slice]:
+        """Each part's columns among `inputs`."""
+        return runs(len(part.columns) for part in self.parts)
 
     def locate(self, cells: Cells) -> list[list[int]]:
         """For each part, where its columns stand among these cells."""

@@ -87,6 +87,10 @@ def _log_sizes(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return mean, np.sqrt(np.abs((logs * logs).sum(axis=0) / counts - mean * mean)), counts
 
 
+def rescaled(place: int, learned: str, new: np.ndarray) -> Fault:
+    return Fault(place, OFF_SCALE, learned, typical(new[:, place]))
+
+
 def typical(cells: np.ndarray) -> str:
     """A column's commonest text, or its number of median size, for a message."""
     if cells.dtype == object:

@@ -26,7 +26,7 @@ class Encoding:
     def inputs(self, values: tuple[Values, ...]) -> np.ndarray:
         """The inputs (rows, width) of these values."""
         pairs = zip(self.encoders, values, strict=True)
-        parts = [encoder.encode(own) for encoder, own in pairs]
+        parts = [encoder.encode(part) for encoder, part in pairs]
         # A few numbers beside a wide part must not double its precision, and so its cost.
         dtype = max(parts, key=lambda part: part.shape[1]).dtype
         return self._join([part.astype(dtype, copy=False) for part in parts])
@@ -41,7 +41,7 @@ class Encoding:
         if 0 < len(by_column) < len(self.encoders):
             # Any column may be the one that matters, so many of them outweigh a text or a picture.
             sources = (encoder.sources for encoder in by_column)
-            n_columns = sum(len(set(own.tolist())) for own in sources if own is not None)
+            n_columns = sum(len(set(places.tolist())) for places in sources if places is not None)
             factor = max(1.0, n_columns / _USUAL_COLUMNS)
             for name in {view.name for encoder in by_column for view in encoder.views} & set(views):
                 views[name] = replace(views[name], weight=factor * views[name].weight)
@@ -50,35 +50,30 @@ class Encoding:
     def prototypes(self, class_names: list[str], options: Options) -> np.ndarray | None:
         """The stimuli that each class's name suggests, if it does to any encoder."""
         found = [encoder.prototypes(class_names, options) for encoder in self.encoders]
-        if all(own is None for own in found):
+        if all(stimuli is None for stimuli in found):
             return None
         blanks = (np.zeros((len(class_names), _width(encoder))) for encoder in self.encoders)
         pairs = zip(found, blanks, strict=True)
-        return self._join([blank if own is None else own for own, blank in pairs])
+        return self._join([blank if stimuli is None else stimuli for stimuli, blank in pairs])
 
     def sum_by_column(self, weights: np.ndarray, schema: Schema) -> np.ndarray:
         """Weights of the inputs as weights of `schema.inputs`.
 
         The columns of a part that is encoded as a whole share its weight equally.
         """
-        places = self._join([np.arange(*edges)[None] for edges in self._edges])[0]
-        by_encoder = np.empty(len(places))
-        by_encoder[places] = weights
-        sums = []
-        for encoder, part, (start, stop) in zip(
-            self.encoders, schema.parts, self._edges, strict=True
-        ):
-            own, n_columns = by_encoder[start:stop], len(part.columns)
+        sums = np.bincount(self.sources(schema), weights, len(schema.inputs))
+        for encoder, columns in zip(self.encoders, schema.slices, strict=True):
             if encoder.sources is None:
-                sums.append(np.full(n_columns, own.sum() / n_columns))
-            else:
-                sums.append(np.bincount(encoder.sources, own, n_columns))
-        return np.concatenate(sums)
+                sums[columns] = sums[columns].mean()
+        return sums
 
-    @property
-    def _edges(self) -> list[tuple[int, int]]:
-        stops = np.cumsum([_width(encoder) for encoder in self.encoders]).tolist()
-        return list(zip([0, *stops], stops, strict=False))
+    def sources(self, schema: Schema) -> np.ndarray:
+        """Each input's column among `schema.inputs`: its part's first, if it draws on them all."""
+        sources = []
+        for encoder, columns in zip(self.encoders, schema.slices, strict=True):
+            places = np.zeros(_width(encoder), int) if encoder.sources is None else encoder.sources
+            sources.append(columns.start + places[None])
+        return self._join(sources)[0]
 
     def _join(self, arrays: list[np.ndarray]) -> np.ndarray:
         """An array for each encoder as one array, with the columns in the order of the views."""
@@ -89,7 +84,7 @@ class Encoding:
             for view, columns in zip(encoder.views, view_columns(encoder.views), strict=True):
                 if view.width:
                     pieces[view.name].append(array[:, columns])
-        return np.hstack([piece for own in pieces.values() for piece in own])
+        return np.hstack([piece for run in pieces.values() for piece in run])
 
 
 def _width(encoder: Encoder) -> int:
@@ -100,7 +95,7 @@ def learn_encoding(rows: Dataset, population: Population | None) -> Encoding:
     """Learn every part's encoder from distinct rows."""
     parts = zip(rows.schema.parts, rows.values, strict=True)
     encoding = Encoding(
-        tuple(encoder_of(part.kind).learn(own, part.details, population) for part, own in parts)
+        tuple(encoder_of(p.kind).learn(values, p.details, population) for p, values in parts)
     )
     if len(rows) == 1 or not encoding.views:
         raise ValueError(

@@ -48,9 +48,9 @@ class SoundEncoder(Encoder):
     def read(cls, part: PartCells, details: Details, known: Values | None) -> Values:
         cure = "give the paths of sound files, or use the kind 'signal'"
         part.refuse_numbers("sounds", cure, stacks_serve=False)
-        found = read_each(part.cells, part.positions[0], _read_one)
         silence = np.full((N_BANDS, 1), SILENCE, dtype=np.float16)
-        return {"spectrograms": objects([silence if own is None else own for own in found])}
+        spectrograms = read_each(part.cells, part.positions[0], _read_one, silence)
+        return {"spectrograms": objects(spectrograms)}
 
     @classmethod
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:

@@ -1,6 +1,6 @@
 """The default classifier."""
 
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import find_class
 from neurochaos.data.options import Options
 from neurochaos.estimators import arguments
-from neurochaos.estimators.base import all_or_nothing, on_snapshot, snapshot
+from neurochaos.estimators.base import all_or_nothing, on_snapshot
 from neurochaos.estimators.lazy import lazy_on_dask
 from neurochaos.model.learning import Learner
 from neurochaos.model.mismatch import warn_of_mismatches
@@ -22,6 +22,7 @@ from neurochaos.readout.softmax import softmax
 
 
 @lazy_on_dask
+@dataclass(eq=False, repr=False)
 class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     """Classify tables, texts, images, signals or sounds from a few examples a class.
 
@@ -81,19 +82,11 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     ['a', 'b', 'a', 'b']
     """
 
-    def __init__(
-        self,
-        chaos: bool = True,
-        unlabelled: Any = None,
-        kinds: Any = None,
-        pretrained: Any = True,
-        class_shares: Any = "auto",
-    ) -> None:
-        self.chaos = chaos
-        self.unlabelled = unlabelled
-        self.kinds = kinds
-        self.pretrained = pretrained
-        self.class_shares = class_shares
+    chaos: bool = True
+    unlabelled: Any = None
+    kinds: Any = None
+    pretrained: Any = True
+    class_shares: Any = "auto"
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, groups: Any = None, audited: Any = None) -> Self:
@@ -193,16 +186,15 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         return float(np.average(is_right, weights=weights))
 
     @property
+    @on_snapshot
     def suspects_(self) -> dict[int, Any]:
-        frozen = snapshot(self)
-        check_is_fitted(frozen)
-        trust = frozen.model_.trust
-        classes = frozen.classes_[trust.held_out_codes[trust.suspects]].tolist()
-        return dict(zip(frozen.example_rows_[trust.suspects].tolist(), classes, strict=True))
+        trust = self.model_.trust
+        classes = self.classes_[trust.held_out_codes[trust.suspects]].tolist()
+        return dict(zip(self.example_rows_[trust.suspects].tolist(), classes, strict=True))
 
     @property
+    @on_snapshot
     def feature_importances_(self) -> np.ndarray:
-        check_is_fitted(self)
         model = self.model_
         weights = dict(zip(model.schema.inputs, model.importances, strict=True))
         return np.array([weights.get(name, 0.0) for name in model.schema.columns])
@@ -236,9 +228,9 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
 
     def _learn(self, examples: Dataset) -> Self:
         kept = examples.worth_keeping()
-        own = examples.select(kept)
-        learner = Learner(own, self._options())
-        model, codes = learner.learn(own), examples.labels.codes.copy()
+        held = examples.select(kept)
+        learner = Learner(held, self._options())
+        model, codes = learner.learn(held), examples.labels.codes.copy()
         codes[kept] = learner.best_codes(model)
         self._adopt(model, model.best_codes(examples, codes), kept)
         return self

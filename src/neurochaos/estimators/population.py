@@ -1,6 +1,7 @@
 """The default model's population of neurons, as a transformer."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ from neurochaos.neurons.neuron import PAPER_B
 
 
 @lazy_on_dask
+@dataclass(eq=False, repr=False)
 class ChaosPopulation(TransformerMixin, BaseEstimator):
     """Replace each input by the pooled firing times of many chaotic neurons.
 
@@ -42,19 +44,11 @@ class ChaosPopulation(TransformerMixin, BaseEstimator):
     (2, 6)
     """
 
-    def __init__(
-        self,
-        n_neurons: int = population.N_NEURONS,
-        n_components: int = population.N_COMPONENTS,
-        b: float = PAPER_B,
-        epsilon: float = population.EPSILON,
-        map: MapLike | Sequence[MapLike] = "tent",
-    ) -> None:
-        self.n_neurons = n_neurons
-        self.n_components = n_components
-        self.b = b
-        self.epsilon = epsilon
-        self.map = map
+    n_neurons: int = population.N_NEURONS
+    n_components: int = population.N_COMPONENTS
+    b: float = PAPER_B
+    epsilon: float = population.EPSILON
+    map: MapLike | Sequence[MapLike] = "tent"
 
     @all_or_nothing
     def fit(self, X: Any, y: Any = None) -> Self:

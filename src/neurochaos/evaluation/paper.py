@@ -11,7 +11,8 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from neurochaos.evaluation.curves import CONTROL, Progress, quietly, score_draws, summarise
+from neurochaos._utils.progress import Progress, quietly
+from neurochaos.evaluation.curves import CONTROL, score_draws, summarise
 from neurochaos.evaluation.draws import draw, draw_labelled
 from neurochaos.evaluation.mnist import Digits
 from neurochaos.evaluation.peers import PAPER, Entrants

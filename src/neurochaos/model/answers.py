@@ -31,12 +31,6 @@ class Answers:
 
     def select(self, rows: np.ndarray) -> "Answers":
         """The answers of some rows."""
-        if self.probabilities is None or self.unfamiliar is None:
-            return Answers(self.classes, self.codes[rows])
-        return Answers(
-            self.classes,
-            self.codes[rows],
-            self.probabilities[rows],
-            self.unfamiliar[rows],
-            self.shares,
-        )
+        by_row = (self.probabilities, self.unfamiliar)
+        probabilities, unfamiliar = (None if array is None else array[rows] for array in by_row)
+        return Answers(self.classes, self.codes[rows], probabilities, unfamiliar, self.shares)

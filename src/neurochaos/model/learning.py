@@ -21,9 +21,10 @@ from neurochaos.model.replicates import link_near_copies
 from neurochaos.model.trust import UnlabelledScores, learn_trust
 from neurochaos.neurons.population import default_population
 from neurochaos.readout.folds import held_out_rows, independent_units
-from neurochaos.readout.learn import Readout, learn_readout
+from neurochaos.readout.learn import learn_readout
 from neurochaos.readout.pool import Pool
 from neurochaos.readout.ridge import SCORING_VALUES
+from neurochaos.readout.scoring import Readout
 
 _SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS = 500, 10
 _MANY_ROWS, _MANY_VALUES = 1000, 1_000_000
@@ -41,7 +42,7 @@ class Learner:
         self.numbers = rows.number_rows()
         self.firsts = np.unique(self.numbers, return_index=True)[1]
         distinct = rows if len(self.firsts) == len(rows) else rows.select(self.firsts)
-        n_values = sum(array.size for own in distinct.values for array in own.values())
+        n_values = sum(array.size for array in distinct.arrays)
         self._is_small = len(distinct) < _MANY_ROWS and n_values < _MANY_VALUES
         population = default_population() if options.chaos else None
         with self._threads():
@@ -85,7 +86,7 @@ class Learner:
 
     def answer(self, model: Model) -> Answers:
         """The answers of one of this learner's models for its rows, with no encoding repeated."""
-        return model.answer_inputs(self.inputs).select(self.numbers)
+        return model.answer(self.inputs).select(self.numbers)
 
     def best_codes(self, model: Model) -> np.ndarray:
         """`model.best_codes` of its own examples, with no encoding repeated."""

@@ -82,13 +82,12 @@ def compare_with_range(span: Range, rows: Dataset) -> list[Mismatch]:
         return []
     low, high = np.broadcast_arrays(span.low, span.high, numbers[0])[:2]
     is_far = np.abs(numbers - (low + high) / 2) > 3 * (high - low)
-    faults = [
-        drift.Fault(
-            at, drift.OFF_SCALE, f"{low[at]:g} to {high[at]:g}", drift.typical(numbers[:, at])
+    return [
+        Mismatch(
+            rows.schema.inputs[at], drift.rescaled(at, f"{low[at]:g} to {high[at]:g}", numbers)
         )
         for at in np.flatnonzero((is_far.mean(axis=0) > 0.5) & (high > low)).tolist()
     ]
-    return [Mismatch(rows.schema.inputs[fault.place], fault) for fault in faults]
 
 
 def check_match(model: Classifier, rows: Dataset, origin: str) -> None:

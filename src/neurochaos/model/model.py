@@ -19,8 +19,8 @@ from neurochaos.model.classifier import Classifier
 from neurochaos.model.familiarity import Familiarity
 from neurochaos.model.mismatch import Mismatch, compare_with_examples
 from neurochaos.model.trust import Trust
-from neurochaos.readout.learn import Readout
 from neurochaos.readout.ridge import SCORING_VALUES
+from neurochaos.readout.scoring import Readout
 
 Result = TypeVar("Result")
 
@@ -59,9 +59,13 @@ class Model(Classifier):
     def read(self, cells: Cells) -> Dataset:
         return read_dataset(cells, self.schema, self.options, self.examples)
 
-    def answer(self, rows: Dataset) -> Answers:
-        """The probabilities and the unfamiliarity of these rows, in one pass."""
-        return self._gather(self.ask(rows, self._assess))
+    def answer(self, rows: Dataset | np.ndarray) -> Answers:
+        """The probabilities and the unfamiliarity of these rows, or their inputs, in one pass."""
+        none = np.empty((0, len(self.classes))), np.empty(0, dtype=bool)
+        blocks = self.ask(rows, self._assess) or [none]
+        probabilities, unfamiliar = map(np.concatenate, zip(*blocks, strict=True))
+        codes = probabilities.argmax(axis=1)
+        return Answers(self.classes, codes, probabilities, unfamiliar, self.trust.shares)
 
     def teach(self, more: Dataset, place: Callable[[int], str]) -> "Model":
         """A row that is an example already takes its new label."""
@@ -90,13 +94,6 @@ class Model(Classifier):
             f"their labels. {rest}."
         )
 
-    def answer_inputs(self, inputs: np.ndarray) -> Answers:
-        """The same for rows that are encoded already."""
-        width = self.readout.width
-        return self._gather(
-            run_blocks(lambda rows: self._assess(inputs[rows]), len(inputs), width, SCORING_VALUES)
-        )
-
     def probabilities(self, rows: Dataset) -> np.ndarray:
         return np.concatenate(self.ask(rows, self.probabilities_of))
 
@@ -122,10 +119,14 @@ class Model(Classifier):
         """The probabilities of rows that are encoded already."""
         return self.trust.probabilities(self.readout.scores(np.tanh(inputs)))
 
-    def ask(self, rows: Dataset, question: Callable[[np.ndarray], Result]) -> list[Result]:
-        """Ask `question` of the inputs of each block of rows."""
+    def ask(
+        self, rows: Dataset | np.ndarray, question: Callable[[np.ndarray], Result]
+    ) -> list[Result]:
+        """Ask `question` of the inputs of each block of rows. An array holds inputs already."""
 
         def ask_block(block: slice) -> Result:
+            if isinstance(rows, np.ndarray):
+                return question(rows[block])
             return question(self.encoding.inputs(rows.values_of(block)))
 
         return run_blocks(ask_block, len(rows), self.readout.width, SCORING_VALUES)
@@ -137,9 +138,3 @@ class Model(Classifier):
 
     def _assess(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.probabilities_of(inputs), self.familiarity.unfamiliar(inputs)
-
-    def _gather(self, blocks: list[tuple[np.ndarray, np.ndarray]]) -> Answers:
-        none = np.empty((0, len(self.classes))), np.empty(0, dtype=bool)
-        probabilities, unfamiliar = map(np.concatenate, zip(*blocks or [none], strict=True))
-        codes = probabilities.argmax(axis=1)
-        return Answers(self.classes, codes, probabilities, unfamiliar, self.trust.shares)

@@ -20,7 +20,7 @@ from neurochaos.model.published_reading import read_for_the_paper
 from neurochaos.neurons.layer import Layer, build_layer
 from neurochaos.neurons.neuron import PAPER_B, PAPER_EPSILON, PAPER_Q
 from neurochaos.neurons.scaling import Range, learn_range
-from neurochaos.readout.cosine import class_sums, cosines, unit_rows
+from neurochaos.readout.cosine import lengths, unit_rows
 
 # Rows of numbers -> their features, with shape (rows, features, inputs).
 Respond = Callable[[np.ndarray], np.ndarray]
@@ -45,8 +45,9 @@ class ClassSums:
         order = np.argsort(codes, kind="stable")
         for block in row_blocks(*X.shape):
             rows = order[block]
-            present, own = class_sums(features(X[rows]).reshape(len(rows), -1), codes[rows])
-            sums[present] += own
+            present, firsts = np.unique(codes[rows], return_index=True)
+            by_class = np.split(features(X[rows]).reshape(len(rows), -1), firsts[1:])
+            sums[present] += [members.sum(axis=0) for members in by_class]
         return ClassSums(classes, sums, np.bincount(codes))
 
     @property
@@ -70,8 +71,8 @@ class ClassSums:
         scores = np.empty((len(X), len(self.classes)))
 
         def fill(rows: slice) -> None:
-            block = features(X[rows])
-            scores[rows] = cosines(block.reshape(len(block), -1), self._directions)
+            block = features(X[rows]).reshape(rows.stop - rows.start, -1)
+            scores[rows] = block @ self._directions.T / lengths(block)[:, None]
 
         run_blocks(fill, *X.shape)
         return scores

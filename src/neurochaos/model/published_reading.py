@@ -36,8 +36,7 @@ def read_for_the_paper(cells: Cells, schema: Schema) -> Dataset:
         return read_dataset(cells, schema, Options())
     ((position,),) = schema.locate(cells)
     blank = np.zeros((*part.details["size"], 3 if part.details["colour"] else 1), dtype=np.uint8)
-    images = read_each(cells, position, partial(_pixels, shape=blank.shape))
-    pixels = np.array([blank if image is None else image for image in images])
+    pixels = np.array(read_each(cells, position, partial(_pixels, shape=blank.shape), blank))
     return Dataset.unlabelled(schema, ({"pixels": pixels},), len(cells))
 
 

@@ -10,7 +10,6 @@ from neurochaos.data.dataset import Dataset
 from neurochaos.model.model import Model
 from neurochaos.readout.geometry import Distances
 from neurochaos.readout.ridge import SCORING_VALUES
-from neurochaos.readout.views import view_columns
 
 _NEAREST, _COLUMNS = 3, 5
 _MOST_TRIED = 64  # columns that are blanked in turn, for one row
@@ -107,13 +106,7 @@ class Explainer:
 
 def _input_names(model: Model) -> np.ndarray:
     """For each input, the name of the column or the columns that it comes from."""
-    by_view: dict[str, list[np.ndarray]] = {view.name: [] for view in model.encoding.views}
+    names: list[str] = []
     for part, encoder in zip(model.schema.parts, model.encoding.encoders, strict=True):
-        whole = " to ".join(dict.fromkeys([part.columns[0], part.columns[-1]]))
-        names = np.full(sum(view.width for view in encoder.views), whole)
-        if encoder.sources is not None:
-            names = np.array(part.columns)[encoder.sources]
-        for view, inputs in zip(encoder.views, view_columns(encoder.views), strict=True):
-            if view.width:
-                by_view[view.name].append(names[inputs])
-    return np.concatenate([names for own in by_view.values() for names in own])
+        names += [part.name] * len(part.columns) if encoder.sources is None else part.columns
+    return np.array(names)[model.encoding.sources(model.schema)]

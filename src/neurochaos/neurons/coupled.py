@@ -13,7 +13,6 @@ import numpy as np
 
 from neurochaos.neurons.firing import Firing
 from neurochaos.neurons.maps import Map
-from neurochaos.neurons.table import ResponseTable
 
 _MAX_CORRECTIONS = 10_000_000
 _STEPS_IN_CACHE = 400
@@ -33,7 +32,7 @@ class Coupling:
 
     def respond(self, stimuli: np.ndarray) -> np.ndarray:
         """The rates (rows, columns / 2) for adjacent pairs among an even number of stimuli."""
-        steps = self._table.steps(stimuli)
+        steps = self.firing.table.steps(stimuli)
         left, right = steps[:, ::2].astype(np.intp), steps[:, 1::2]
         if len(self.firing.times) > _STEPS_IN_CACHE:
             return self._rates(left, right)
@@ -51,10 +50,6 @@ class Coupling:
     def _all_rates(self) -> np.ndarray:
         steps = np.arange(len(self.firing.times))
         return self._rates(steps[:, None], steps)
-
-    @cached_property
-    def _table(self) -> ResponseTable:
-        return ResponseTable([self.firing.starts], self.firing.times[:, None])
 
 
 def couple(firing: Firing, step: Map, hidden_q: float, coupling: float) -> Coupling:

@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from neurochaos.neurons.maps import Map, iterate
+from neurochaos.neurons.table import ResponseTable
 
 MIN_EPSILON = 1e-5
 _SHORT_RUNS = 50_000  # up to this length in all, runs are quickest to read one by one
@@ -28,15 +30,15 @@ class Firing:
     times: np.ndarray
     b: float
 
-
-def longest_orbit(epsilon: float) -> int:
-    """How many points an orbit may take to cover [0, 1]."""
-    return max(1_000_000, round(50 / epsilon))
+    @cached_property
+    def table(self) -> ResponseTable:
+        """Looks up the firing time."""
+        return ResponseTable([self.starts], self.times[:, None])
 
 
 def cover(step: Map, q: float, b: float, epsilon: float, limit: int | None = None) -> Firing:
-    """Follow the orbit of ``q`` until every stimulus in [0, 1] has fired."""
-    limit = limit or longest_orbit(epsilon)
+    """Follow the orbit of ``q`` until every stimulus in [0, 1] has fired, or to `limit` points."""
+    limit = limit or max(1_000_000, round(50 / epsilon))
     orbit = np.array([q])
     # About what uniformly random points need.
     length = round((4 - math.log(epsilon)) / (2 * epsilon)) + 16

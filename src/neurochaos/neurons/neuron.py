@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from numbers import Integral, Real
 
 import numpy as np
@@ -11,7 +10,6 @@ from numpy.typing import ArrayLike
 from neurochaos._utils.blocks import run_blocks
 from neurochaos.neurons.firing import MIN_EPSILON, Firing, OrbitError, cover
 from neurochaos.neurons.maps import MapLike, iterate, resolve
-from neurochaos.neurons.table import ResponseTable
 
 PAPER_Q, PAPER_B, PAPER_EPSILON = 0.23, 0.467354, 0.05
 
@@ -80,7 +78,7 @@ class Neuron:
         values = np.asarray(stimuli, dtype=np.float64)
         column = values.reshape(-1, 1)
         times = np.empty(column.shape, dtype=np.intp)
-        table = self._table
+        table = self.firing.table
 
         def fill(rows: slice) -> None:
             for extreme in (column[rows].min(), column[rows].max()):
@@ -91,10 +89,6 @@ class Neuron:
 
         run_blocks(fill, *column.shape)
         return times.reshape(values.shape)[()]
-
-    @cached_property
-    def _table(self) -> ResponseTable:
-        return ResponseTable([self.firing.starts], self.firing.times[:, None])
 
     def _cure(self) -> str:
         epsilon = float(self.epsilon)

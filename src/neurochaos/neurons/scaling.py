@@ -1,6 +1,7 @@
 """The published scaling: a range of values mapped linearly onto [0, 1]."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -56,32 +57,24 @@ class Range:
 def learn_range(X: np.ndarray, scaling: Scaling) -> Range:
     """The range that ``scaling`` asks for, from the rows of ``X``."""
     least, most = _finite_extremes(X)
-    if not isinstance(scaling, str):
+    if not isinstance(scaling, str) or scaling not in ("global", "column"):
         learned = _stated_range(scaling)
         learned.stimuli(np.array([least, most]))
     elif scaling == "global":
         learned = Range(np.array(least), np.array(most), stated=False)
-    elif scaling == "column":
-        learned = Range(X.min(axis=0).astype(float), X.max(axis=0).astype(float), stated=False)
     else:
-        raise _bad_scaling(scaling)
+        learned = Range(X.min(axis=0).astype(float), X.max(axis=0).astype(float), stated=False)
     if math.isinf(float(learned.high.max()) - float(learned.low.min())):
         raise ValueError("The range of X is too wide for float64: divide X by a constant.")
     return learned
 
 
 def _stated_range(scaling: Any) -> Range:
-    try:
+    with suppress(TypeError, ValueError):
         low, high = map(float, scaling)
-    except (TypeError, ValueError):
-        raise _bad_scaling(scaling) from None
-    if not -math.inf < low < high < math.inf:
-        raise _bad_scaling(scaling)
-    return Range(np.array(low), np.array(high), stated=True)
-
-
-def _bad_scaling(scaling: Any) -> ValueError:
-    return ValueError(
+        if -math.inf < low < high < math.inf and not isinstance(scaling, str):
+            return Range(np.array(low), np.array(high), stated=True)
+    raise ValueError(
         f"scaling must be 'global', 'column' or a finite (low, high) with low < high; "
         f"got {scaling!r}."
     )

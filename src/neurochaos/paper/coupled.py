@@ -1,5 +1,6 @@
 """ChaosNet's coupled hidden layer, as a transformer."""
 
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Self
 
@@ -16,6 +17,7 @@ from neurochaos.neurons.scaling import Scaling, learn_range
 
 
 @lazy_on_dask
+@dataclass(eq=False, repr=False)
 class CoupledLayer(TransformerMixin, BaseEstimator):
     """Replace each adjacent pair of inputs by the rate of a hidden neuron that their traces drive.
 
@@ -46,23 +48,13 @@ class CoupledLayer(TransformerMixin, BaseEstimator):
     array([[0.286, 0.444, 0.5  ]])
     """
 
-    def __init__(
-        self,
-        q: float = PAPER_Q,
-        b: float = PAPER_B,
-        epsilon: float = PAPER_EPSILON,
-        map: MapLike = "tent",
-        scaling: Scaling = "global",
-        hidden_q: float = 0.56,
-        coupling: float = 0.001,
-    ) -> None:
-        self.q = q
-        self.b = b
-        self.epsilon = epsilon
-        self.map = map
-        self.scaling = scaling
-        self.hidden_q = hidden_q
-        self.coupling = coupling
+    q: float = PAPER_Q
+    b: float = PAPER_B
+    epsilon: float = PAPER_EPSILON
+    map: MapLike = "tent"
+    scaling: Scaling = "global"
+    hidden_q: float = 0.56
+    coupling: float = 0.001
 
     @all_or_nothing
     def fit(self, X: Any, y: Any = None) -> Self:

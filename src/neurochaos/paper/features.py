@@ -1,6 +1,7 @@
 """The published chaotic features, as a transformer."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -17,24 +18,16 @@ from neurochaos.neurons.neuron import PAPER_B, PAPER_EPSILON, PAPER_Q
 from neurochaos.neurons.scaling import Scaling, learn_range
 
 
+@dataclass(eq=False, repr=False)
 class LayerEstimator(BaseEstimator):
     """The parameters and first two stages of the published methods: a range, then a layer."""
 
-    def __init__(
-        self,
-        q: ArrayLike = PAPER_Q,
-        b: ArrayLike = PAPER_B,
-        epsilon: ArrayLike = PAPER_EPSILON,
-        map: MapLike | Sequence[MapLike] = "tent",
-        features: str | Sequence[str] = ("time",),
-        scaling: Scaling = "global",
-    ) -> None:
-        self.q = q
-        self.b = b
-        self.epsilon = epsilon
-        self.map = map
-        self.features = features
-        self.scaling = scaling
+    q: ArrayLike = PAPER_Q
+    b: ArrayLike = PAPER_B
+    epsilon: ArrayLike = PAPER_EPSILON
+    map: MapLike | Sequence[MapLike] = "tent"
+    features: str | Sequence[str] = ("time",)
+    scaling: Scaling = "global"
 
     def _fit_layer(self, X: np.ndarray) -> None:
         self.layer_ = build_layer(

@@ -2,6 +2,7 @@
 
 import warnings
 from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Any, Self
 
@@ -31,6 +32,7 @@ DEFAULT_GRID = {
 _SETTINGS_AT_ONCE = 2000  # bounds the memory that orbits take
 
 
+@dataclass(eq=False, repr=False)
 class ChaosNetClassifierCV(ClassifierMixin, BaseEstimator):
     """Search ``q``, ``b`` and ``epsilon`` for :class:`ChaosNetClassifier`, then fit the best.
 
@@ -66,22 +68,13 @@ class ChaosNetClassifierCV(ClassifierMixin, BaseEstimator):
     {'epsilon': 0.05}
     """
 
-    def __init__(
-        self,
-        param_grid: Any = None,
-        cv: Any = 5,
-        *,
-        scoring: str = "accuracy",
-        map: MapLike = "tent",
-        features: str | tuple[str, ...] = ("time",),
-        scaling: Scaling = "global",
-    ) -> None:
-        self.param_grid = param_grid
-        self.cv = cv
-        self.scoring = scoring
-        self.map = map
-        self.features = features
-        self.scaling = scaling
+    param_grid: Any = None
+    cv: Any = 5
+    _: KW_ONLY
+    scoring: str = "accuracy"
+    map: MapLike = "tent"
+    features: str | tuple[str, ...] = ("time",)
+    scaling: Scaling = "global"
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
@@ -107,10 +100,8 @@ class ChaosNetClassifierCV(ClassifierMixin, BaseEstimator):
             "rank_test_score": ranks,
         }
         self.n_splits_, self.best_index_ = scores.shape[1], int(ranks.argmin())
-        self.best_params_, self.best_score_ = (
-            tried[self.best_index_],
-            float(means[self.best_index_]),
-        )
+        self.best_params_ = tried[self.best_index_]
+        self.best_score_ = float(means[self.best_index_])
         best = ChaosNetClassifier(features=self.features, scaling=self.scaling)
         self.best_estimator_ = best.set_params(**settings[self.best_index_]).fit(X, y)
         return self

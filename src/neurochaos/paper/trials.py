@@ -4,7 +4,7 @@ No neuron tells apart two stimuli that lie between the same edges. So the stimul
 those cells once, after which each neuron costs one look-up and its share of two matrix products.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -119,12 +119,12 @@ class _Neurons:
 
 def _folds_by_range(
     X: np.ndarray, scaling: Scaling, folds: Sequence[Fold]
-) -> Iterator[tuple[Range, list[int]]]:
+) -> list[tuple[Range, list[int]]]:
     groups: dict[bytes, tuple[Range, list[int]]] = {}
     for number, (train, _) in enumerate(folds):
         span = learn_range(X[train], scaling)
         groups.setdefault(span.low.tobytes() + span.high.tobytes(), (span, []))[1].append(number)
-    yield from groups.values()
+    return list(groups.values())
 
 
 def _membership(codes: np.ndarray, train: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from neurochaos._utils.atomic import atomic_write
+from neurochaos.data.cells import factorise, objects
 
 MAX_BYTES, MAX_HEADER_BYTES = 2_000_000_000, 100_000_000  # unpacked
 _HEADER = "header.json"
@@ -82,11 +83,11 @@ def _encode_array(array: np.ndarray, place: str, arrays: dict[str, np.ndarray]) 
         ragged = {"values": np.concatenate([item.ravel() for item in items])}
         ragged["shapes"] = np.array([item.shape for item in items])
         return {"$ragged": _encode(ragged, place, arrays)}
-    numbers = {item: number for number, item in enumerate(dict.fromkeys(items))}
-    codes = np.array([numbers[item] for item in items], dtype=np.min_scalar_type(len(numbers)))
+    codes, different = factorise(items)
+    codes = codes.astype(np.min_scalar_type(len(different))).reshape(array.shape)
     return {
-        "$objects": _encode(list(numbers), place, arrays),
-        "codes": _encode_array(codes.reshape(array.shape), place, arrays),
+        "$objects": _encode(different, place, arrays),
+        "codes": _encode_array(codes, place, arrays),
     }
 
 
@@ -107,7 +108,7 @@ class Archive:
             case {"$array": name}:
                 return self.array(name)
             case {"$objects": items, "codes": codes}:
-                return np.fromiter(self.decode(items), object, len(items))[self.decode(codes)]
+                return objects(self.decode(items))[self.decode(codes)]
             case {"$ragged": {"values": values, "shapes": shapes}}:
                 shapes = self.decode(shapes)
                 pieces = np.split(self.decode(values), shapes.prod(axis=1).cumsum()[:-1])

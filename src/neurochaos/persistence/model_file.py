@@ -12,12 +12,15 @@ from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import Labels
 from neurochaos.data.options import Options
 from neurochaos.data.schema import Part, Schema
+from neurochaos.encoders.number.scale import NumberScale
 from neurochaos.model.classifier import Classifier
 from neurochaos.model.learning import learn
 from neurochaos.model.model import Model
 from neurochaos.model.published import ClassSums, PublishedModel
+from neurochaos.neurons.coupled import Coupling
 from neurochaos.neurons.firing import Firing
 from neurochaos.neurons.layer import Layer
+from neurochaos.neurons.population import Population
 from neurochaos.neurons.scaling import Range
 from neurochaos.persistence import version_1
 from neurochaos.persistence.archive import PathLike, RefusalError, open_archive, write_archive
@@ -31,6 +34,16 @@ RELEARNED = (
 )
 
 Record = dict[str, Any]
+
+# The fitted stages of the other estimators: each one's key, its class, and the keys of its fields.
+STAGES: dict[str, tuple[Any, tuple[str, ...]]] = {
+    "range": (Range, ("low", "high", "stated")),
+    "layer": (Layer, ("neurons", "features")),
+    "coupling": (Coupling, ("firing", "counts", "corrections")),
+    "scale": (NumberScale, ("columns", "mean", "spread", "bend", "centre", "scale")),
+    "population": (Population, ("starts", "values", "epsilon")),
+    **dict.fromkeys(["neurons", "firing"], (Firing, ("orbit", "starts", "times", "b"))),
+}
 
 
 def write_record(path: PathLike, record: Record) -> None:
@@ -66,7 +79,8 @@ def model_record(model: Classifier) -> Record:
 
 
 def _published_record(model: PublishedModel) -> Record:
-    state = layer_state(model.layer, model.span) | sums_state(model.class_sums)
+    state = {"layer": to_state(model.layer), "range": to_state(model.span)}
+    state |= sums_state(model.class_sums)
     return {"schema": _schema_state(model.schema), "state": state, "taught": dict(model.taught)}
 
 
@@ -101,8 +115,7 @@ def default_model(record: Record, changes: Mapping[str, Any] | None = None) -> M
 
 def published_model(record: Record) -> PublishedModel:
     """The paper's classifier of a record, to answer files with."""
-    state = record["state"]["best"]["state"] if record["estimator"] == SEARCH else record["state"]
-    schema = record.get("schema")
+    state, schema = record["state"], record.get("schema")
     if schema is None and "feature_names" in state:
         names = tuple(state["feature_names"])
         schema = Schema((Part("number", names, {"units": {}}),), names, complete=True)
@@ -111,8 +124,8 @@ def published_model(record: Record) -> PublishedModel:
             "Files cannot be matched to this model: fit it on a data frame with named columns, "
             "or make it with `neurochaos label --save`."
         )
-    taught = record.get("taught", {})
-    return PublishedModel(schema, layer_of(state), range_of(state), sums_of(state), taught)
+    layer, span = (from_state(key, state[key]) for key in ("layer", "range"))
+    return PublishedModel(schema, layer, span, sums_of(state), record.get("taught", {}))
 
 
 def _schema_state(schema: Schema) -> Record:
@@ -140,29 +153,25 @@ def _examples(state: Record, schema: Schema) -> Dataset:
     return Dataset(schema, tuple(state["values"]), labels, state["groups"], state["audited"])
 
 
-def firing_state(firing: Firing) -> Record:
-    return {"orbit": firing.orbit, "starts": firing.starts, "times": firing.times, "b": firing.b}
+def to_state(value: Any) -> Any:
+    """A fitted stage of an estimator as a dict, or a list of stages as a list of dicts."""
+    if isinstance(value, list):
+        return list(map(to_state, value))
+    for stage, names in STAGES.values():
+        if isinstance(value, stage):
+            pairs = zip(names, fields(stage), strict=True)
+            return {name: to_state(getattr(value, field.name)) for name, field in pairs}
+    return value
 
 
-def firing_of(state: Record) -> Firing:
-    return Firing(state["orbit"], state["starts"], state["times"], state["b"])
-
-
-def range_state(span: Range) -> Record:
-    return {"range": {"low": span.low, "high": span.high, "stated": span.stated}}
-
-
-def range_of(state: Record) -> Range:
-    return Range(state["range"]["low"], state["range"]["high"], state["range"]["stated"])
-
-
-def layer_state(layer: Layer, span: Range) -> Record:
-    neurons = list(map(firing_state, layer.neurons))
-    return {"layer": {"neurons": neurons, "features": layer.features}} | range_state(span)
-
-
-def layer_of(state: Record) -> Layer:
-    return Layer(list(map(firing_of, state["layer"]["neurons"])), state["layer"]["features"])
+def from_state(key: str, state: Any) -> Any:
+    """What `to_state` was given, from what a file keeps under this key."""
+    if isinstance(state, list):
+        return [from_state(key, item) for item in state]
+    if not isinstance(state, dict):
+        return state
+    stage, names = STAGES[key]
+    return stage(*(from_state(name, state[name]) for name in names))
 
 
 def sums_state(sums: ClassSums) -> Record:

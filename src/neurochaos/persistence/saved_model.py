@@ -38,7 +38,7 @@ class SavedModel:
         if name not in (model_file.PAPER, model_file.SEARCH):
             raise ValueError(f"{path} holds a {name}, which is not a classifier.")
         chosen = record["state"]["best"] if name == model_file.SEARCH else record
-        return SavedModel(model_file.published_model(record), chosen.get("parameters", {}))
+        return SavedModel(model_file.published_model(chosen), chosen.get("parameters", {}))
 
     def save(self, path: Path) -> None:
         record = model_file.model_record(self.model) | {"parameters": self.parameters}
@@ -98,9 +98,7 @@ def _typed_like(labels: Labels, classes: np.ndarray) -> Labels:
         return labels
     known = {meaning_key(str(label)): label for label in classes.tolist()}
     try:
-        typed = [
-            known.get(meaning_key(n)) if meaning_key(n) in known else int(n) for n in labels.classes
-        ]
+        typed = [known[key] if (key := meaning_key(n)) in known else int(n) for n in labels.classes]
     except ValueError as error:
         raise ValueError("This model's classes are numbers, so new ones must be too.") from error
     new_classes, codes = number_classes(np.array(typed))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from neurochaos.data.cells import factorise, objects
 from neurochaos.data.units import SECONDS
 from neurochaos.persistence.archive import Archive
 
@@ -49,7 +50,7 @@ def _decode(value: Any, archive: Archive) -> Any:
         case {"array": int(number)}:
             return archive.array(f"{number}.npy")
         case {"objects": list(items), "codes": codes}:
-            return np.fromiter(items, object, len(items))[_decode(codes, archive)]
+            return objects(items)[_decode(codes, archive)]
         case {"tuple": list(items)}:
             return tuple(_decode(items, archive))
         case {"dict": dict(items)}:
@@ -106,5 +107,4 @@ def _schema(parts: list[Record], columns: list[str], about: Record) -> Record:
 
 def _group_numbers(digests: np.ndarray) -> np.ndarray:
     """Groups numbered in the order of the rows, as a digest can be traced back. 0 meant none."""
-    numbers = {0: -1}
-    return np.array([numbers.setdefault(digest, len(numbers) - 1) for digest in digests.tolist()])
+    return factorise([0, *digests.tolist()])[0][1:] - 1

@@ -9,7 +9,7 @@ from neurochaos.evaluation.curves import CONTROL
 from neurochaos.evaluation.paper import example_values, map_values, trace_values
 from neurochaos.evaluation.peers import PAPER
 from neurochaos.neurons.neuron import Neuron
-from neurochaos.plots.results import _axes
+from neurochaos.plots.results import _axes, _legend_beside
 
 _CHAOS, _BAND, _GREY = "#c0392b", "#2a7ab9", "#5b7083"
 _PEER_COLOURS = ("#8c6d31", "#2a7ab9", "#2e9e5b", "#8e5bb5", "#d98cc4")
@@ -111,8 +111,3 @@ def paper_curves(
     ax.set_ylabel(f"accuracy, mean of {curves['draws'].max()} draws")
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return _legend_beside(ax)
-
-
-def _legend_beside(ax: Axes) -> Axes:
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-    return ax

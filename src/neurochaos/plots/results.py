@@ -63,15 +63,13 @@ def class_map(model: Any, X: Any, y: Any = None, ax: Axes | None = None) -> Axes
         keys.append(("has a label", "o", "white", "black"))
     if unfamiliar.any():
         keys.append(("unfamiliar", "x", "black", "black"))
-    ax.legend(
+    _legend_beside(
+        ax,
         [Line2D([], [], ls="", marker=m, mfc=face, mec=edge) for _, m, face, edge in keys],
         [key[0] for key in keys],
         title=_cut_note(len(named), len(colours)),
         ncols=1 if len(keys) <= _NAMED else 2,
         fontsize="medium" if len(keys) <= _NAMED / 2 else "x-small",
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
-        frameon=False,
     )
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
@@ -129,7 +127,11 @@ def learning_curves(curves: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.minorticks_off()
     ax.set_ylim(top=min(ax.get_ylim()[1], 1.005))
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return _legend_beside(ax)
+
+
+def _legend_beside(ax: Axes, *entries: Any, **style: Any) -> Axes:
+    ax.legend(*entries, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, **style)
     return ax
 
 

@@ -9,8 +9,6 @@ from neurochaos.readout.ridge import SCORING_VALUES
 from neurochaos.readout.scoring import Readout
 from neurochaos.readout.unlabelled import learn_from_pool, pool_reach
 
-__all__ = ["Readout", "learn_readout"]
-
 
 def learn_readout(
     pool: Pool,

@@ -146,10 +146,8 @@ def _centre_in_place(rows: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray,
     means = _class_means(rows, targets)
     centre = means.mean(axis=0)
     rows -= centre
-    weights, blocks = (
-        row_weights(targets) / len(rows),
-        row_blocks(len(rows), rows.shape[1], _BLOCK_VALUES),
-    )
+    weights = row_weights(targets) / len(rows)
+    blocks = row_blocks(len(rows), rows.shape[1], _BLOCK_VALUES)
     total = np.sum([weights[block] @ np.square(rows[block]) for block in blocks], axis=0)
     return centre, np.minimum(means.var(axis=0), total), total
 

@@ -115,10 +115,8 @@ def _fit_dual(kernel: Kernel, targets: np.ndarray, weights: np.ndarray, penalty:
     """The same ridge from a smaller sum, when the points are the landmarks."""
     n, among = len(targets), _among_landmarks(kernel, kernel.landmarks)
     system = np.ones((n + 1, n + 1))
-    system[:n, :n], system[n, n] = (
-        among + np.diag((penalty * _variance(among) + _JITTER) / weights),
-        0,
-    )
+    system[:n, :n] = among + np.diag((penalty * _variance(among) + _JITTER) / weights)
+    system[n, n] = 0
     solution = np.linalg.solve(system, np.vstack([targets, np.zeros_like(targets[0])]))
     return Ridge(kernel, solution[:n], solution[n])
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 
+from neurochaos._utils.blocks import runs
 from neurochaos.readout.settings import Settings
 
 
@@ -19,5 +19,4 @@ class View:
 
 def view_columns(views: Sequence[View]) -> list[slice]:
     """The columns of each view among the inputs."""
-    edges = accumulate((view.width for view in views), initial=0)
-    return [slice(start, stop) for start, stop in pairwise(edges)]
+    return runs(view.width for view in views)

@@ -88,10 +88,8 @@ class NumberEncoder(Encoder):
         emptied = drift.emptied(before, now, codes)
         is_off = drift.off_scale(before, drift.sample(now))
         is_off[[fault.place for fault in emptied]] = False
-        return emptied + [
-            drift.Fault(at, drift.OFF_SCALE, *map(drift.typical, (before[:, at], now[:, at])))
-            for at in np.flatnonzero(is_off).tolist()
-        ]
+        off = np.flatnonzero(is_off).tolist()
+        return emptied + [drift.rescaled(at, drift.typical(before[:, at]), now) for at in off]
 
     @classmethod
     def for_peers(cls, values: Values) -> dict[str, np.ndarray]:

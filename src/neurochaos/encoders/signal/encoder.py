@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -83,9 +84,8 @@ class SignalEncoder(Encoder):
             series = split_stack(column.mT if details["time_first"] else column)
             _check_channels(series[0], n_channels)
             return {"series": series}
-        found = read_each(part.cells, part.positions[0], lambda item: _read_one(item, details))
-        nothing = np.empty((n_channels, 0))
-        return {"series": objects([nothing if own is None else own for own in found])}
+        read, nothing = partial(_read_one, details=details), np.empty((n_channels, 0))
+        return {"series": objects(read_each(part.cells, part.positions[0], read, nothing))}
 
     @classmethod
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
