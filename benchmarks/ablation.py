@@ -24,9 +24,9 @@ MIXED = build_population(128, 3, 0.467354, 0.25, ["tent", "binary", "logistic"])
 
 def settings(**changes):
     return {
-        "encoders.number.TABLES": replace(TABLES, **changes),
+        "encoders.number.encoder.TABLES": replace(TABLES, **changes),
         "encoders.category.TABLES": replace(TABLES, **changes),
-        "encoders.image.IMAGES": replace(IMAGES, **changes),
+        "encoders.image.encoder.IMAGES": replace(IMAGES, **changes),
     }
 
 
@@ -37,20 +37,20 @@ SHARED_PARTS = {
     "curved kernel": settings(sharpness=0.01),
 }
 TABLE_PARTS = SHARED_PARTS | {
-    "pulling in long tails": {"encoders.number_scale._MOST_BEND": 0},
+    "pulling in long tails": {"encoders.number.scale._MOST_BEND": 0},
     "linear kernel": settings(linear=0),
     "tent map alone, against three maps": {"model.learning.default_population": lambda: MIXED},
 }
 IMAGE_PARTS = SHARED_PARTS | {
-    "alignment": {"encoders.image._CLEAR_BORDER": 0},
-    "tolerance of small moves": {"encoders.image._TOLERANCE": 0},
+    "alignment": {"encoders.image.encoder._CLEAR_BORDER": 0},
+    "tolerance of small moves": {"encoders.image.encoder._TOLERANCE": 0},
 }
 POOL_PARTS = {
     "graph": settings(graph_weight=0),
-    "self-training and smoothing": settings(revisions=0, smoothing=0),
+    "self-training and smoothing": settings(self_training=0, smoothing=0),
 }
 TABLE_POOL_PARTS = POOL_PARTS | {
-    "proportions": {"encoders.number.learn_proportions": lambda _: None},
+    "proportions": {"encoders.number.encoder.learn_proportions": lambda _: None},
     "mixture": settings(mixture_odds=0),
 }
 
@@ -103,7 +103,7 @@ def tuned_control(seeds):
     """Search the control's constants on the tuning draws, then compare on these."""
     grid = {
         f"softness {softness}, sharpness {sharpness}, penalty {penalty}": NO_NEURONS
-        | {"encoders.number_scale.SOFTNESS": softness}
+        | {"encoders.number.scale.SOFTNESS": softness}
         | {"encoders.category._SCALE": softness * 0.5**0.5}
         | settings(sharpness=sharpness, penalty=penalty)
         for softness, sharpness, penalty in product((1.5, 2.2, 3.0), (0.8, 1.3, 2), (0.2, 0.4))

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from neurochaos.model.picks import representatives
+from neurochaos.model.picks import k_medoids
 from neurochaos.readout.geometry import (
     Distances,
-    inverse_root,
+    inverse_cholesky,
     leading_axes,
     neighbours,
     principal_axes,
@@ -48,7 +48,7 @@ def test_neighbours_found_in_several_blocks_are_the_nearest_in_each_space_and_th
 @given(seeds, st.integers(1, 200))
 def test_the_inverse_root_inverts(seed, n):
     rows = points(seed, n + 5, n)
-    root = inverse_root(rows.T @ rows)
+    root = inverse_cholesky(rows.T @ rows)
     np.testing.assert_allclose(root.T @ root @ rows.T @ rows, np.eye(n), atol=1e-7)
 
 
@@ -107,7 +107,7 @@ def test_folds_that_cross_the_graph_together_do_not_see_each_others_labels():
 def test_no_other_point_would_be_a_better_last_pick(seed, n_taken, n):
     cloud = points(seed, 40, 3)
     picks, costs = (
-        representatives(cloud, n_taken, n, np.ones(40 - n_taken)).tolist(),
+        k_medoids(cloud, n_taken, n, np.ones(40 - n_taken)).tolist(),
         cdist(cloud, cloud[n_taken:]),
     )
     assert len(set(picks)) == n and min(picks) >= n_taken

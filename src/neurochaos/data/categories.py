@@ -26,9 +26,9 @@ def read_categories(
         found = {}
         for cell in strangers:
             key = category_key(cell)
-            own = cell if literal else first_spellings.setdefault(key, _shown(cell))
+            spelling = cell if literal else first_spellings.setdefault(key, _shown(cell))
             match = by_key.get(key) or by_meaning.get(_meaning_key(key)) if key and known else None
-            found[cell] = match or own
+            found[cell] = match or spelling
         names = [found.get(cell, cell) for cell in cells]
     return np.array(names, dtype=object)[codes]
 

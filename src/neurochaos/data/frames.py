@@ -81,13 +81,13 @@ def _as_array(X: Any) -> np.ndarray:
 def _from_frame(frame: Any) -> Cells:
     names, types = list(frame.columns), list(frame.dtypes)
     if isinstance(frame, pd.DataFrame):
-        is_number = np.array([kind.kind in "biuf" for kind in types])
-        declared = {i for i, kind in enumerate(types) if isinstance(kind, pd.CategoricalDtype)}
+        is_number = np.array([dtype.kind in "biuf" for dtype in types])
+        declared = {i for i, dtype in enumerate(types) if isinstance(dtype, pd.CategoricalDtype)}
         chosen = frame if is_number.all() else frame.iloc[:, is_number]
         numbers = chosen.to_numpy(float, na_value=np.nan)
         others = [] if is_number.all() else frame.iloc[:, ~is_number].to_numpy(object).T
     else:  # polars
-        is_number = np.array([kind.is_numeric() for kind in types])
+        is_number = np.array([dtype.is_numeric() for dtype in types])
         declared = {i for i, t in enumerate(types) if str(t).startswith(("Categorical", "Enum"))}
         numbers = frame[:, np.flatnonzero(is_number).tolist()].to_numpy().astype(float)
         others = [objects(frame[:, int(i)].to_list()) for i in np.flatnonzero(~is_number)]
@@ -137,12 +137,12 @@ def _column(cells: np.ndarray, as_text: bool = False) -> np.ndarray:
     if set(map(type, items)) == {str}:
         return cells
     gaps = pd.isna(cells)
-    kind = "" if as_text else pd.api.types.infer_dtype(cells[~gaps])
-    if kind in _NUMBERS:
+    inferred = "" if as_text else pd.api.types.infer_dtype(cells[~gaps])
+    if inferred in _NUMBERS:
         return np.where(gaps, np.nan, cells).astype(float)
-    if kind in ("datetime", "datetime64", "date"):
+    if inferred in ("datetime", "datetime64", "date"):
         return pd.to_datetime(np.where(gaps, pd.NaT, cells), utc=True).tz_localize(None).to_numpy()
-    if kind in ("timedelta", "timedelta64"):
+    if inferred in ("timedelta", "timedelta64"):
         return pd.to_timedelta(np.where(gaps, pd.NaT, cells)).to_numpy()
     return objects(["" if gap else _cell(item) for item, gap in zip(items, gaps, strict=True)])
 

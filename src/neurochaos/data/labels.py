@@ -49,8 +49,8 @@ class Labels:
 
     def join(self, more: "Labels") -> "Labels":
         """These rows' labels, then those of `more`."""
-        classes, own, others = merge_classes(self.classes, more.classes)
-        codes = [_recode(self.codes, own), _recode(more.codes, others)]
+        classes, old, others = merge_classes(self.classes, more.classes)
+        codes = [_recode(self.codes, old), _recode(more.codes, others)]
         return Labels(classes, np.concatenate(codes))
 
 
@@ -84,14 +84,16 @@ def read_labels(
     for code in np.argsort(-np.bincount(codes), kind="stable").tolist():
         cell, text = cells[code], tidy(cells[code])
         if text not in ("", *blanks):
-            own = cell if keep_spelling else text
-            spellings[own if own in known else names.setdefault(key(text), own)].append(code)
+            spelling = cell if keep_spelling else text
+            spellings[
+                spelling if spelling in known else names.setdefault(key(text), spelling)
+            ].append(code)
     _check_count(len(spellings))
     classes = sorted(spellings)
     class_of_cell = np.full(len(cells), UNLABELLED)
     for position, name in enumerate(classes):
         class_of_cell[spellings[name]] = position
-    written = {name: [cells[code] for code in own] for name, own in spellings.items()}
+    written = {name: [cells[code] for code in group] for name, group in spellings.items()}
     notes = [] if literal else _spelling_notes(written)
     return Labels(np.array(classes, dtype=object), class_of_cell[codes], notes)
 

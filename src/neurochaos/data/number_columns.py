@@ -120,8 +120,8 @@ def _read_in_one_sweep(cells: Cells, positions: Sequence[int]) -> np.ndarray | N
         is_all = list(positions) == list(range(len(columns)))
         return np.array(columns.T if is_all else columns[positions].T, dtype=float, order="C")
     found = [cells.findings.get(position) for position in positions]
-    if all(own and own.is_plain for own in found):
-        return np.array([own.values for own in found if own]).T.copy()
+    if all(column and column.is_plain for column in found):
+        return np.array([column.values for column in found if column]).T.copy()
     marks = {cells.marks[position] for position in positions}
     if isinstance(columns, list) or len(marks) != 1:
         return None
@@ -162,14 +162,14 @@ def _read_texts(
         return read_numbers(column, mark, unit)
     if np.isin(known, (0, 1)).all():
         column[:] = [str(TRUTHS.get(text.strip().lower(), text)) for text in texts]
-    own_unit = stated_unit(texts)
+    new_unit = stated_unit(texts)
     readings = []
     with suppress(AmbiguousNumberError):
-        readings.append(read_numbers(column, mark, unit or own_unit))
+        readings.append(read_numbers(column, mark, unit or new_unit))
     if not readings or not any(map(shown_mark, texts)):
-        readings += [read_numbers(column, other, unit or own_unit) for other in ".,"]
-    if (own_unit == PERCENT) != (unit == PERCENT):  # `5.1%` may have been `5.1` or `0.051`
-        readings.append(readings[0] * (100 if own_unit == PERCENT else 0.01))
+        readings += [read_numbers(column, other, unit or new_unit) for other in ".,"]
+    if (new_unit == PERCENT) != (unit == PERCENT):  # `5.1%` may have been `5.1` or `0.051`
+        readings.append(readings[0] * (100 if new_unit == PERCENT else 0.01))
     gaps = [abs(_magnitude(reading) - _magnitude(known)) for reading in readings]
     # Other readings are a hundred times larger or smaller, so a near one is no accident.
     is_first_settled = mark is not None and gaps[0] < 1

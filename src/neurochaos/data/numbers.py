@@ -87,8 +87,8 @@ def _read_measure(cell: str, mark: str | None, unit: str) -> float:
     if math.isnan(value) and unit == SECONDS:
         return read_seconds(cell)
     if math.isnan(value) and unit:
-        number, own_unit = split_unit(cell, unit)
-        return read_number(number, mark) * conversion(own_unit, unit)
+        number, cell_unit = split_unit(cell, unit)
+        return read_number(number, mark) * conversion(cell_unit, unit)
     return value
 
 
@@ -121,14 +121,14 @@ def decimal_marks(columns: Sequence[np.ndarray], default: str | None) -> list[st
     joined = ["".join(column.tolist()) for column in columns]
     if not any("," in text for text in joined):
         return ["." if any("." in text for text in joined) else None] * len(columns)
-    own = [
+    shown = [
         _commonest(islice(filter(None, map(shown_mark, column)), 5))
         if "," in text or "." in text
         else None
         for column, text in zip(columns, joined, strict=True)
     ]
-    usual = _commonest(filter(None, own)) or default
-    return [mark or usual for mark in own]
+    usual = _commonest(filter(None, shown)) or default
+    return [mark or usual for mark in shown]
 
 
 def shown_mark(cell: str) -> str | None:

@@ -30,11 +30,11 @@ _MISSING, _UNSEEN = -1, -2
 
 @dataclass(frozen=True, eq=False)
 class CategoryEncoder(Encoder):
-    """One input for each of a column's commonest categories: 1 or 0, less the category's share.
+    """A centred one-hot code for each column's commonest categories.
 
     `columns` gives each category's column. In a large table that would take far more memory than
-    the table does. So a column has at most `widest` inputs, and if it has more categories, each
-    gets a code of random signs, which keeps them about as far apart.
+    the table does. So a column has at most `widest` inputs, and more categories get a random
+    projection (Achlioptas 2003), which keeps them about as far apart.
     """
 
     keeps = "their categories"
@@ -101,13 +101,13 @@ class CategoryEncoder(Encoder):
         for column, start, n in zip(
             *np.unique(self.columns, return_index=True, return_counts=True), strict=True
         ):
-            own = slice(start, start + n)
-            codes = np.eye(n + 2, n) - self.shares[own]
+            members = slice(start, start + n)
+            codes = np.eye(n + 2, n) - self.shares[members]
             codes[_MISSING] = 0
             if n > self.widest:
                 signs = np.random.default_rng(0).choice([-1, 1], (n, self.widest))
                 codes = codes @ signs / np.sqrt(self.widest)
-            rows = {"": _MISSING} | {name: row for row, name in enumerate(self.categories[own])}
+            rows = {"": _MISSING} | {name: row for row, name in enumerate(self.categories[members])}
             tables.append((column, rows, codes / _SCALE))
         return tables
 

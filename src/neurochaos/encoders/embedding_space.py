@@ -14,7 +14,7 @@ _FULL_LENGTH = 0.6  # as a share of the median length
 
 @dataclass(frozen=True, eq=False)
 class EmbeddingSpace:
-    """The mean of the embeddings, and perhaps their main axes. A row of zeros is a missing one.
+    """The mean of the embeddings, and perhaps their principal axes. A row of zeros is missing.
 
     An embedding that is shorter than `full_length` says less than usual, so its inputs shrink.
     """

@@ -54,17 +54,17 @@ class SoundEncoder(Encoder):
 
     @classmethod
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
-        every = values["spectrograms"]
-        counts = [np.isfinite(own[:, 0]).sum() for own in every]
+        clips = values["spectrograms"]
+        counts = [np.isfinite(clip[:, 0]).sum() for clip in clips]
         n_bands = int(np.quantile(counts, _ODD_RATES, method="lower"))
-        fields, cepstra = _describe(every[spaced(len(every), _SAMPLE)], n_bands)
+        fields, cepstra = _describe(clips[spaced(len(clips), _SAMPLE)], n_bands)
         return cls(n_bands, fields.mean(axis=0), SeriesScale.learn(cepstra, population))
 
     def encode(self, values: Values) -> np.ndarray:
-        every = values["spectrograms"]
-        inputs = np.empty((len(every), N_FIELDS + sum(self.scale.widths)), dtype=np.float32)
-        for rows in row_blocks(len(every), 1, _SAMPLE):
-            fields, cepstra = _describe(every[rows], self.n_bands)
+        clips = values["spectrograms"]
+        inputs = np.empty((len(clips), N_FIELDS + sum(self.scale.widths)), dtype=np.float32)
+        for rows in row_blocks(len(clips), 1, _SAMPLE):
+            fields, cepstra = _describe(clips[rows], self.n_bands)
             inputs[rows, :N_FIELDS] = FIELD_GAIN * (fields - self.centre)
             inputs[rows, N_FIELDS:] = self.scale.inputs(cepstra)
         return inputs

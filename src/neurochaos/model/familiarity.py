@@ -1,4 +1,4 @@
-"""Tell rows that are like those seen from rows that are not."""
+"""Novelty detection, by the distance to the nearest neighbour among the examples."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,7 +69,7 @@ def learn_familiarity(
 
 
 def _chained(near: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """The rows that steps between ``near`` rows reach from ``starts``."""
+    """The rows that a breadth-first search over ``near`` reaches from ``starts``."""
     # SciPy's connected_components would first make `near` sparse, which costs more than all this.
     reached, newest = starts.copy(), starts
     while newest.any():

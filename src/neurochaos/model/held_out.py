@@ -1,7 +1,7 @@
-"""A temperature, an accuracy interval and doubts about labels, from held-out scores.
+"""Temperature scaling (Guo et al. 2017), an accuracy interval and label noise.
 
-A handful of held-out rows says little, so each estimate starts from what real few-shot problems
-are like. docs/trust.md says how the constants were fitted.
+All come from held-out scores. A handful says little, so each has a prior from real few-shot
+problems. docs/trust.md says how the constants were fitted.
 """
 
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _LEARNING_GAIN = 1.3
 _VARIANCE, _VARIANCE_POWER = 0.525, 0.845
 _Z90 = 1.645
 # Noise passes this about one time in twenty. It is above 1.645, again as folds share rows.
-_Z_BEATS_A_GUESS = 2.4
+_Z_BEATS_CHANCE = 2.4
 _LUCK = 0.1  # how far below chance a guess may score, as a part of chance
 _SLIPS = 0.05
 _NEGLIGIBLE = -60  # the exponential of much less is a denormal number, which is slow
@@ -42,7 +42,7 @@ class HeldOut:
     prior: float
 
     def temperature(self) -> float:
-        """The factor on the scores that makes their softmax a probability, for equal classes."""
+        """The posterior mean of the factor that calibrates the softmax, for equal classes."""
         balanced, n = self._balanced()
         log_sums = self._by_temperature[0]
         fits = self._factors * np.vdot(balanced, self.scores) - log_sums @ balanced.sum(axis=1)
@@ -73,11 +73,11 @@ class HeldOut:
         # A class that could not be tested may be always missed, or always found.
         tested = balanced.any(axis=0).mean()
         low, high = tested * low, tested * high + 1 - tested
-        if not self._beats_a_guess():
+        if not self._beats_chance():
             low, high = min(low, (1 - _LUCK) * chance), max(high, min((1 + _LUCK) * chance, 1))
         return float(low), float(high)
 
-    def own_scores(self) -> np.ndarray:
+    def true_class_leads(self) -> np.ndarray:
         """How far each class's rows score above the usual for their own class.
 
         It is drawn towards 0 for a class with few rows.
@@ -92,37 +92,37 @@ class HeldOut:
         """From 0 to 1, how plainly these rows lie nearer to a class boundary than other rows do."""
         if not len(self.scores) or not len(other_scores) or self.scores.shape[1] == 1:
             return 0.0
-        own, others = margins(self.scores), np.sort(margins(other_scores))
-        nearer = 1 - others.searchsorted(own, side="right").mean() / len(others)
-        # Among rows that were taken at random it is a half, give or take this.
-        error = np.sqrt((1 / len(own) + 1 / len(others)) / 12)
+        held, others = margins(self.scores), np.sort(margins(other_scores))
+        nearer = 1 - others.searchsorted(held, side="right").mean() / len(others)
+        # That is the Mann-Whitney statistic. For random rows it is a half, with this error.
+        error = np.sqrt((1 / len(held) + 1 / len(others)) / 12)
         return float(np.clip((nearer - error - 0.5) / _PLAINLY_NEARER, 0, 1))
 
     def label_doubt(self, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """The chance that it is a slip to give these `rows` the classes `codes`.
+        """The posterior probability that it is a slip to give these `rows` the classes `codes`.
 
         A slip falls on a class as often as that class is given, so a label that most rows have
         is seldom one.
         """
         log_sums, mean_common = (array[:, rows] for array in self._by_temperature)
-        own = np.exp(self._factors[:, None] * self.scores[rows, codes] - log_sums)
-        others = np.maximum(mean_common - self._common[codes] * own, 1e-30)
+        right = np.exp(self._factors[:, None] * self.scores[rows, codes] - log_sums)
+        others = np.maximum(mean_common - self._common[codes] * right, 1e-30)
         slip = _SLIPS * others / (1 - self._common @ self._common)
-        either = slip + (1 - _SLIPS) * own
+        either = slip + (1 - _SLIPS) * right
         # The temperature is judged with slips allowed for, or one slip would cool it and hide.
         balanced, n = self._balanced()
         weights = n * balanced[rows, codes] / np.bincount(rows)[rows]
         return softmax(_LOG_PRIOR + np.log(either) @ weights) @ (slip / either)
 
-    def _beats_a_guess(self) -> bool:
-        """Whether labels that had nothing to do with the rows would seldom score as well."""
+    def _beats_chance(self) -> bool:
+        """A one-sided z-test against labels that have nothing to do with the rows."""
         balanced, n = self._balanced()
         votes = self._votes(self.scores, n)
         # Favouring one class throughout is no skill.
         weights = balanced.sum(axis=1)
         leads = votes - weights @ votes
         spread = np.sqrt(weights @ (leads**2).mean(axis=1) / n)
-        return bool(np.vdot(balanced, leads) > _Z_BEATS_A_GUESS * spread)
+        return bool(np.vdot(balanced, leads) > _Z_BEATS_CHANCE * spread)
 
     def _votes(self, scores: np.ndarray, n: float) -> np.ndarray:
         """Answers in which near misses and narrow wins count in part, to steady a small sample."""
@@ -156,7 +156,7 @@ class HeldOut:
         return counts / counts.sum()
 
     def _balanced(self) -> tuple[np.ndarray, float]:
-        """The targets with every tested class equal and a sum of 1, and the rows they are worth."""
+        """The targets with every tested class equal and a sum of 1, and the effective rows."""
         counts = self.targets.sum(axis=0)
         tested = counts > 0
         if not tested.any():

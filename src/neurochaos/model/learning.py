@@ -60,13 +60,13 @@ class Learner:
         codes = targets.argmax(axis=1)
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
-            own_units = link_near_copies(self.pool.stimuli, labelled, codes, units[labelled])
-            folds = held_out_rows(targets, own_units)
+            labelled_units = link_near_copies(self.pool.stimuli, labelled, codes, units[labelled])
+            folds = held_out_rows(targets, labelled_units)
             readout, scores = learn_readout(self.pool, labelled, targets, folds, prototypes)
             familiarity = learn_familiarity(self.inputs, labelled, units)
             tested = np.any(folds, axis=0) if folds else np.zeros(len(labelled), dtype=bool)
-            shots = (own_units.max() + 1) / len(labels.classes)
-            weighted = targets / np.bincount(own_units)[own_units, None]
+            shots = (labelled_units.max() + 1) / len(labels.classes)
+            weighted = targets / np.bincount(labelled_units)[labelled_units, None]
             held_out = HeldOut(scores[tested], weighted[tested], readout.prior_temperature(shots))
             unlabelled = self._unlabelled_scores(readout, labels)
             trust = learn_trust(examples, self.options, places, tested, held_out, unlabelled, shots)

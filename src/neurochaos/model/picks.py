@@ -1,4 +1,4 @@
-"""Choose the rows that are most worth labelling."""
+"""Active learning: k-medoids of the unlabelled rows, weighted as in margin sampling."""
 
 from numbers import Integral
 
@@ -41,7 +41,7 @@ def pick(learner: Learner, examples: Dataset, n: int, answers: Answers | None = 
         weights = _weights(answers.shares.undo(answers.probabilities[learner.firsts[free]]))
     considered = np.concatenate([taken, free])
     responses = default_population().respond(learner.pool.stimuli[considered])
-    chosen = representatives(responses.reshape(len(considered), -1), len(taken), n, weights)
+    chosen = k_medoids(responses.reshape(len(considered), -1), len(taken), n, weights)
     return learner.firsts[considered[chosen]]
 
 
@@ -51,11 +51,11 @@ def _weights(logits: np.ndarray) -> np.ndarray:
     return np.exp(-ranks / (_FOCUS * len(ranks))) + _COVER
 
 
-def representatives(points: np.ndarray, n_taken: int, n: int, weights: np.ndarray) -> np.ndarray:
-    """`n` more points that, with the first `n_taken`, lie nearest to the rest: k-medoids.
+def k_medoids(points: np.ndarray, n_taken: int, n: int, weights: np.ndarray) -> np.ndarray:
+    """`n` more points that, with the first `n_taken`, lie nearest to the rest.
 
-    Each of the rest counts by its weight. The picks are added greedily, then each is swapped for
-    a better one.
+    Each of the rest counts by its weight. As in PAM (Kaufman and Rousseeuw 1990), the picks are
+    added greedily, then each is swapped for a better one.
     """
     points, weights = points.astype(np.float32), weights.astype(np.float32)
     free = points[n_taken:]

@@ -87,7 +87,7 @@ class Explainer:
     def _columns(
         self, stimuli: np.ndarray, scores: np.ndarray, best: int, second: int
     ) -> dict[str, float]:
-        """The columns without which `best` would lead `second` by less."""
+        """Occlusion: the columns without which `best` would lead `second` by less."""
         readout, trust = self._model.readout, self._model.trust
         # In a wide table, try only the columns in which the row leans most towards its class.
         leans = stimuli * (self._class_means[best] - self._class_means[second]) * self._importances

@@ -1,4 +1,4 @@
-"""Find labelled rows that are near copies, so that none is tested on its own copy."""
+"""Find labelled rows that are near duplicates, so that none is tested on its own copy."""
 
 import numpy as np
 

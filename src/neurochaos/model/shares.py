@@ -1,4 +1,4 @@
-"""How common each class is, and what that does to probabilities and to counts.
+"""Class shares (prior shift): their estimate, and what they do to probabilities and to counts.
 
 The readout takes all classes to be equally likely. Its `logits` are its scores times the
 temperature. Adding the logarithm of each class's share to them is Bayes' rule.
@@ -17,7 +17,7 @@ from neurochaos.readout.softmax import softmax
 # A model of few labels is sure of some things that are not so. Tempering its logits lets the
 # shares explain more of what it sees.
 _TEMPERING = 0.3
-# The estimate starts from equal classes, worth this part of the rows plus a row a class.
+# The Dirichlet prior has equal classes, and is worth this part of the rows plus a row a class.
 _PRIOR_PART = 0.05
 # Shares whose logarithms differ by about this much look so by chance, and are halved.
 _CHANCE_UNEVENNESS = 0.35
@@ -69,7 +69,7 @@ class ShareEstimate:
         """
         rng, equal = np.random.default_rng(1), softmax(logits)
         # Rows from elsewhere may have other shares than those that the model learned from.
-        change = likeliest_logs(logits) - self.apparent
+        change = em_log_shares(logits) - self.apparent
         shares = softmax(self.draws + change + _stretches(change, rng))
         # For each draw of the shares: the mean over rows of each probability, and of its square.
         scales = 1 / (shares @ equal.T + 1e-30)
@@ -113,7 +113,7 @@ def estimate_shares(
     overlap = (probabilities * (1 - probabilities)).sum(axis=0) / (probabilities.sum(axis=0) + 1)
     softening = 1 / np.sqrt(1 + _SOFTENING * np.mean(draws.var(axis=0) * overlap**2))
     # With no unlabelled rows, the audited ones stand for those that are still to come.
-    apparent = likeliest_logs(logits if len(logits) else audited_logits)
+    apparent = em_log_shares(logits if len(logits) else audited_logits)
     return ShareEstimate(Shares(logs - logs.mean(), float(softening)), draws, apparent)
 
 
@@ -127,23 +127,23 @@ def _stretches(logs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def _fit_audit(
     prior: np.ndarray, covariance: np.ndarray, logits: np.ndarray, codes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and the covariance of the shares' logarithms, after seeing audited rows.
+    """Laplace's approximation to the posterior of the shares' logarithms, given audited rows.
 
     This is a logistic regression on the intercepts alone. It asks only how likely each label was
     for its row, so it holds however the audit favoured some rows, as long as it saw no label.
     """
-    logs, firmness = prior, np.linalg.inv(covariance)
+    logs, precision = prior, np.linalg.inv(covariance)
     counts = np.bincount(codes, minlength=len(prior))
     for _ in range(_NEWTON_STEPS):
         expected = softmax(logits + logs)
-        curvature = firmness + np.diag(expected.sum(axis=0)) - expected.T @ expected
-        step = np.linalg.solve(curvature, counts - expected.sum(axis=0) - firmness @ (logs - prior))
+        hessian = precision + np.diag(expected.sum(axis=0)) - expected.T @ expected
+        step = np.linalg.solve(hessian, counts - expected.sum(axis=0) - precision @ (logs - prior))
         logs = logs + step / max(np.abs(step).max(), 1)
-    return logs, np.linalg.inv(curvature) + _LEAST_SPREAD**2 * np.eye(len(prior))
+    return logs, np.linalg.inv(hessian) + _LEAST_SPREAD**2 * np.eye(len(prior))
 
 
-def likeliest_logs(logits: np.ndarray) -> np.ndarray:
-    """The logarithms of shares that equal the mean of the probabilities that they give: EM."""
+def em_log_shares(logits: np.ndarray) -> np.ndarray:
+    """The logarithms of the shares, by expectation-maximisation (Saerens et al. 2002)."""
     (n_rows, n_classes), equal = logits.shape, softmax(_TEMPERING * logits.astype(float))
     counts, prior_rows = np.ones(n_classes), _PRIOR_PART * n_rows / n_classes + 1
     for _ in range(_EM_STEPS if n_rows else 0):

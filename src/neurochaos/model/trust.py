@@ -12,8 +12,8 @@ from neurochaos.model.shares import (
     ShareEstimate,
     Shares,
     choose_shares,
+    em_log_shares,
     estimate_shares,
-    likeliest_logs,
 )
 from neurochaos.readout.softmax import softmax
 
@@ -128,9 +128,9 @@ def _guess_shares(
     """The logarithms of the shares, before any audited label is looked at."""
     # The readout evens out the classes over the unlabelled rows, which hides their shares from
     # its scores, but not from the scores of the labels alone.
-    guess = likeliest_logs(np.vstack([temperature * unlabelled.label_scores, audited_logits]))
+    guess = em_log_shares(np.vstack([temperature * unlabelled.label_scores, audited_logits]))
     # It also makes the labelled rows of a rare class stand out more.
-    guess -= unlabelled.pool_share * temperature * held_out.own_scores()
+    guess -= unlabelled.pool_share * temperature * held_out.true_class_leads()
     # Labels that were picked along the boundaries have put those in their place already, and
     # mislead both clues. They were picked without regard to class, so their counts tell more.
     counts = _PICKED_POWER * np.log1p(held_out.targets.sum(axis=0))

@@ -30,8 +30,8 @@ class Layer:
     def fill(self, stimuli: np.ndarray, features: np.ndarray) -> None:
         """Write the ``features`` (rows, features, inputs) of stimuli (rows, inputs)."""
         for columns, table in self._runs:
-            own = np.ascontiguousarray(stimuli[:, columns])
-            features[:, :, columns] = table.respond(own).swapaxes(1, 2)
+            run = np.ascontiguousarray(stimuli[:, columns])
+            features[:, :, columns] = table.respond(run).swapaxes(1, 2)
 
     @property
     def block_values(self) -> int:
@@ -69,8 +69,8 @@ def build_layer(n_inputs: int, features: str | Iterable[str], **parameters: Any)
     for position, setting in enumerate(settings):
         if setting not in built:
             try:
-                own = dict(zip(varied, setting, strict=True))
-                built[setting] = Neuron(**parameters | own).firing
+                chosen = dict(zip(varied, setting, strict=True))
+                built[setting] = Neuron(**parameters | chosen).firing
             except ValueError as error:
                 raise type(error)(f"The neuron of input {position}: {error}") from None
     return Layer([built[setting] for setting in settings], names)

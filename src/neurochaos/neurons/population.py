@@ -56,7 +56,7 @@ def build_population(
                 ) from None
     weights = _step_weights(neurons, n_components, epsilon)
     starts = np.concatenate([neuron.starts for neuron in neurons])
-    jumps = np.vstack([np.diff(own, axis=0, prepend=0) for own in weights])
+    jumps = np.vstack([np.diff(steps, axis=0, prepend=0) for steps in weights])
     order = np.argsort(starts, kind="stable")
     last_at_start = np.diff(starts[order], append=2) > 0
     values = jumps[order].cumsum(axis=0)[last_at_start]
@@ -93,7 +93,7 @@ def _step_weights(neurons: list[Firing], n_components: int, epsilon: float) -> l
     shapes = shapes * np.where(shapes[-1] < 0, -scales, scales)
     weights = []
     for neuron, step in zip(neurons, steps, strict=True):
-        own = np.zeros((len(neuron.starts), n_components))
-        np.add.at(own, step, shapes)
-        weights.append((own - own[step].mean(axis=0)) / len(neurons))
+        sums = np.zeros((len(neuron.starts), n_components))
+        np.add.at(sums, step, shapes)
+        weights.append((sums - sums[step].mean(axis=0)) / len(neurons))
     return weights

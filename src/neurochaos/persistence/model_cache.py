@@ -24,9 +24,9 @@ def revision() -> str:
 def to_cache(value: Any) -> Any:
     """The value with each dataclass as a dict of its fields."""
     if dataclasses.is_dataclass(value):
-        kind = type(value)
+        cls = type(value)
         fields = {f.name: to_cache(getattr(value, f.name)) for f in dataclasses.fields(value)}
-        return {"class": f"{kind.__module__}.{kind.__name__}", **fields}
+        return {"class": f"{cls.__module__}.{cls.__name__}", **fields}
     if type(value) in (list, tuple):
         return type(value)(map(to_cache, value))
     if isinstance(value, dict):
@@ -49,7 +49,7 @@ def from_cache(value: Any) -> Any:
 def _dataclass(name: str) -> Any:
     module, _, attribute = name.rpartition(".")
     if module.startswith(tuple(f"neurochaos.{package}." for package in _PACKAGES)):
-        kind = getattr(import_module(module), attribute)
-        if dataclasses.is_dataclass(kind):
-            return kind
+        cls = getattr(import_module(module), attribute)
+        if dataclasses.is_dataclass(cls):
+            return cls
     raise ValueError(f"unknown class {name}")

@@ -47,10 +47,14 @@ def class_map(model: Any, X: Any, y: Any = None, ax: Axes | None = None) -> Axes
     codes = np.where(labelled, given, codes)
     markers = np.array(list(_MARKERS))[np.arange(len(colours)) // _N_COLOURS % len(_MARKERS)]
     for marker in dict.fromkeys(markers):
-        own = markers[codes] == marker
-        ax.scatter(across[own], up[own], size, colours[codes[own]], marker=marker, alpha=0.6, lw=0)
-        own &= labelled
-        ax.scatter(across[own], up[own], large, colours[codes[own]], marker=marker, ec="k", lw=0.6)
+        drawn = markers[codes] == marker
+        ax.scatter(
+            across[drawn], up[drawn], size, colours[codes[drawn]], marker=marker, alpha=0.6, lw=0
+        )
+        drawn &= labelled
+        ax.scatter(
+            across[drawn], up[drawn], large, colours[codes[drawn]], marker=marker, ec="k", lw=0.6
+        )
     ax.scatter(across[unfamiliar], up[unfamiliar], s=size, c="black", marker="x", lw=0.7)
     for dots in ax.collections:
         dots.set_rasterized(len(codes) > 1000)
@@ -183,4 +187,4 @@ def _fitted(names: Sequence[Any]) -> list[str]:
     texts = ["".join(c if c.isprintable() or c in _JOINERS else "?" for c in str(n)) for n in names]
     short = [shortened(text, _LONGEST_NAME) for text in texts]
     pairs = zip(texts, short, strict=True)
-    return [(own if short.count(own) == 1 else text).replace("$", r"\$") for text, own in pairs]
+    return [(cut if short.count(cut) == 1 else text).replace("$", r"\$") for text, cut in pairs]

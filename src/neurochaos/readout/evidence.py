@@ -1,4 +1,4 @@
-"""How far the labels bear out each view, and the hints of the class prototypes."""
+"""The weight of each view, by the evidence (type-II maximum likelihood), and of the prototypes."""
 
 import numpy as np
 
@@ -10,8 +10,8 @@ _NOISE = 0.06
 _STEPS, _LONGEST_STEP = 4, 1.5
 # A lighter view changes few answers, so its cost is saved.
 _LEAST_WEIGHT = 0.02
-# The spread of the hints at one label a class, and the correlation that earns all of it.
-_HINT_SPREAD, _FULL_AGREEMENT = 0.6, 0.25
+# The spread of the prototypes' scores at one label a class, and the correlation that earns it all.
+_PROTOTYPE_SPREAD, _FULL_CORRELATION = 0.6, 0.25
 
 
 def weigh_views(distances: np.ndarray, targets: np.ndarray, prior: np.ndarray) -> np.ndarray:
@@ -48,14 +48,14 @@ def weigh_views(distances: np.ndarray, targets: np.ndarray, prior: np.ndarray) -
     return weights / weights.sum()
 
 
-def hint_factor(hints: np.ndarray, scores: np.ndarray, shots: float) -> float:
-    """What to multiply the ``hints`` by, given the ``scores`` that the labels give the same rows.
+def prototype_gain(zero_shot: np.ndarray, scores: np.ndarray, shots: float) -> float:
+    """The factor on the prototypes' ``zero_shot`` scores, given the labels' for the same rows.
 
-    Hints fade as labels grow. They count as far as they sort the rows as the labels do, so those
-    of misleading or meaningless names do not count at all.
+    It fades as labels grow. It follows the correlation of the two, so the prototypes of
+    misleading or meaningless names do not count at all.
     """
-    hints, scores = hints - hints.mean(axis=0), scores - scores.mean(axis=0)
-    length = np.linalg.norm(hints) + 1e-30
-    agreement = np.vdot(hints, scores) / (length * np.linalg.norm(scores) + 1e-30)
-    trust = np.clip(agreement / _FULL_AGREEMENT, 0, 1)
-    return float(trust * _HINT_SPREAD * np.sqrt(len(hints) / shots) / length)
+    zero_shot, scores = zero_shot - zero_shot.mean(axis=0), scores - scores.mean(axis=0)
+    length = np.linalg.norm(zero_shot) + 1e-30
+    correlation = np.vdot(zero_shot, scores) / (length * np.linalg.norm(scores) + 1e-30)
+    trust = np.clip(correlation / _FULL_CORRELATION, 0, 1)
+    return float(trust * _PROTOTYPE_SPREAD * np.sqrt(len(zero_shot) / shots) / length)

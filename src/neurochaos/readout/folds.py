@@ -1,4 +1,4 @@
-"""Split labelled rows so that no row is tested on a repeat or a replicate of itself."""
+"""Stratified, grouped folds, in which no row is tested on a repeat or a replicate of itself."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ def rank_in_class(codes: np.ndarray) -> np.ndarray:
     return rank
 
 
-def first_in_turns(targets: np.ndarray, most: int) -> np.ndarray:
+def stratified_sample(targets: np.ndarray, most: int) -> np.ndarray:
     """At most ``most`` rows, to which the classes give one in turn, so that none is left out."""
     if len(targets) <= most:
         return np.arange(len(targets))

@@ -7,7 +7,7 @@ import numpy as np
 from neurochaos._utils.blocks import run_blocks, spaced
 
 _MOST_ROWS_FOR_AXES = 1000
-_SPARE_AXES, _TURNS = 16, 2
+_OVERSAMPLING, _POWER_ITERATIONS = 16, 2
 _PAIRS_AT_ONCE = 500_000
 _FAR = 1e30  # not infinity, which a weight of 0 would turn into NaN
 
@@ -66,15 +66,15 @@ def principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def leading_axes(centred: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """The first ``most`` of the ``principal_axes``: nearly, and far sooner, if there are many."""
+    """The first ``most`` of the ``principal_axes``; of many, by randomised subspace iteration."""
     sample = centred[spaced(len(centred), _MOST_ROWS_FOR_AXES)]
     if min(sample.shape) <= 4 * most:
         variances, axes = principal_axes(sample)
         return variances[:most], axes[:most]
-    # Each product with the covariance turns a random basis towards the leading axes.
-    shape = (sample.shape[1], most + _SPARE_AXES)
+    # Each product with the covariance turns the basis towards them (Halko et al. 2011).
+    shape = (sample.shape[1], most + _OVERSAMPLING)
     basis = np.random.default_rng(0).standard_normal(shape, dtype=sample.dtype)
-    for _ in range(_TURNS):
+    for _ in range(_POWER_ITERATIONS):
         basis = np.linalg.qr(sample.T @ (sample @ basis)).Q
     variances, axes = principal_axes(sample @ basis)
     return variances[:most], axes[:most] @ basis.T
@@ -128,7 +128,7 @@ def _smallest_by_bins(values: np.ndarray, k: int, depth: int) -> np.ndarray:
     return np.take_along_axis(members, best, axis=1)
 
 
-def inverse_root(matrix: np.ndarray) -> np.ndarray:
+def inverse_cholesky(matrix: np.ndarray) -> np.ndarray:
     """The inverse of a positive definite matrix's Cholesky factor: ``root.T @ root`` inverts it."""
     return _invert_lower(np.linalg.cholesky(matrix))
 

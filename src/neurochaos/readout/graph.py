@@ -1,4 +1,4 @@
-"""Spread a few labels over a graph of neighbours, assuming nothing about class sizes."""
+"""Label propagation on a k-nearest-neighbour graph, assuming nothing about class sizes."""
 
 from functools import cache
 from typing import Any

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from neurochaos._utils.blocks import run_blocks, spaced
-from neurochaos.readout.evidence import hint_factor, weigh_views
-from neurochaos.readout.folds import first_in_turns
+from neurochaos.readout.evidence import prototype_gain, weigh_views
+from neurochaos.readout.folds import stratified_sample
 from neurochaos.readout.metric import learn_metric, place, row_weights
 from neurochaos.readout.pool import Pool
 from neurochaos.readout.ridge import MAX_LANDMARKS, SCORING_VALUES, Kernel, fit_ridges
@@ -18,7 +18,7 @@ from neurochaos.readout.views import view_columns
 # From this many labelled rows, and this many for each input, no one fold can sway the metric.
 _PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT = 400, 10
 # Samples that are large enough for their purpose.
-_EVIDENCE_ROWS, _HINT_ROWS, _METRIC_ROWS = 120, 300, 20_000
+_EVIDENCE_ROWS, _PROTOTYPE_ROWS, _METRIC_ROWS = 120, 300, 20_000
 _FEWEST_LANDMARKS, _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS = 600, 4, 8
 
 
@@ -45,14 +45,16 @@ def learn_from_labels(
 def _weigh(
     pool: Pool, labelled: np.ndarray, targets: np.ndarray, subsets: list[np.ndarray], smoothed: bool
 ) -> list[np.ndarray]:
-    """The views' weights, as each subset of the labelled rows bears them out."""
+    """The views' weights, by the marginal likelihood of each subset of the labelled rows."""
     if len(pool.views) == 1:
         return [pool.prior_weights for _ in subsets]
-    sample = first_in_turns(targets, max(_EVIDENCE_ROWS, min(3 * targets.shape[1], MAX_LANDMARKS)))
+    sample = stratified_sample(
+        targets, max(_EVIDENCE_ROWS, min(3 * targets.shape[1], MAX_LANDMARKS))
+    )
     distances = pool.view_distances(labelled[sample], smoothed)
     return [
-        weigh_views(distances[:, own][:, :, own], targets[sample[own]], pool.prior_weights)
-        for own in (subset[sample] for subset in subsets)
+        weigh_views(distances[:, kept][:, :, kept], targets[sample[kept]], pool.prior_weights)
+        for kept in (subset[sample] for subset in subsets)
     ]
 
 
@@ -67,14 +69,14 @@ def _learn(
     """Readouts with one metric, learned from all these rows, and a ridge without each fold."""
     n, n_classes = targets.shape
     settings = blend_settings([view.settings for view in pool.views], weights)
-    sample = first_in_turns(targets, _METRIC_ROWS) if n > _METRIC_ROWS else slice(None)
+    sample = stratified_sample(targets, _METRIC_ROWS) if n > _METRIC_ROWS else slice(None)
     metrics = tuple(
         learn_metric(
             stimuli[sample],
             columns,
             pool.population if view.settings.neurons else None,
             targets[sample],
-            weight * _fullness(stimuli[sample, columns], view.settings.least_spread),
+            weight * _weight_kept(stimuli[sample, columns], view.settings.least_spread),
         )
         for view, columns, weight in zip(pool.views, view_columns(pool.views), weights, strict=True)
         if weight
@@ -87,7 +89,7 @@ def _learn(
     run_blocks(fill, n, stimuli.shape[1], SCORING_VALUES)
     wanted = max(_FEWEST_LANDMARKS, n // _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS * n_classes)
     most = max(min(wanted, MAX_LANDMARKS), n_classes)
-    landmarks = points if n <= most else points[first_in_turns(targets, most)]
+    landmarks = points if n <= most else points[stratified_sample(targets, most)]
     kernel = Kernel(landmarks, settings.sharpness, settings.linear)
 
     def fit(scores: np.ndarray) -> list[Readout]:
@@ -98,13 +100,13 @@ def _learn(
     if prototypes is None:
         return readouts
     prototypes = (prototypes - prototypes.mean(axis=0)).astype(stimuli.dtype)
-    others = pool.stimuli[spaced(len(pool), _HINT_ROWS)]
-    prototypes *= hint_factor(others @ prototypes.T, readouts[-1].scores(others), n / n_classes)
-    # The ridge learns what the hints leave unexplained, so labels overrule them.
+    others = pool.stimuli[spaced(len(pool), _PROTOTYPE_ROWS)]
+    prototypes *= prototype_gain(others @ prototypes.T, readouts[-1].scores(others), n / n_classes)
+    # The ridge learns the residuals of the prototypes' scores, so labels overrule them.
     readouts = fit(targets - 1 / n_classes - stimuli @ prototypes.T)
     return [replace(readout, prototypes=prototypes) for readout in readouts]
 
 
-def _fullness(stimuli: np.ndarray, least_spread: float) -> float:
+def _weight_kept(stimuli: np.ndarray, least_spread: float) -> float:
     """The share of its weight that a view keeps, given how far these stimuli spread."""
     return min(float(stimuli.var(axis=0).mean()) / least_spread**2, 1.0) if least_spread else 1.0

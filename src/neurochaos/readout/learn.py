@@ -20,8 +20,8 @@ def learn_readout(
     """The readout, and each labelled row's scores from one that did not see the row's fold.
 
     ``labelled`` has positions in the pool, ``targets`` their class shares (labelled, classes), and
-    ``folds`` masks over them. ``stimuli @ prototypes.T`` hints at a class. A row that is in no
-    fold has scores of 0.
+    ``folds`` masks over them. ``stimuli @ prototypes.T`` are zero-shot scores. A row that is in
+    no fold has scores of 0.
     """
     reach = pool_reach(len(pool) - len(labelled), *targets.shape)
     readouts = learn_from_labels(pool, labelled, targets, folds, prototypes, has_graph=reach > 0)

@@ -1,8 +1,8 @@
-"""A space in which rows of one class lie close together.
+"""Metric learning: a space in which rows of one class lie close together.
 
-A point has two parts. One is the neurons' responses, each input weighted by how well it
-tells the classes apart. The other is the weighted stimuli, shrunk along the directions in which
-rows of one class differ, which no neuron of a single input can see.
+A point has two parts. One is the neurons' responses, each input weighted by its F statistic. The
+other is the weighted stimuli after a regularised within-class whitening, which removes
+correlations that no neuron of a single input can see.
 """
 
 import math
@@ -15,7 +15,7 @@ from neurochaos._utils.blocks import row_blocks
 from neurochaos.neurons.population import Population
 from neurochaos.readout.geometry import principal_axes, product
 
-# Imagined rows, in which an input tells nothing, that temper what a few real ones say.
+# Pseudo-observations, in which an input tells nothing, that shrink its F statistic.
 _PRIOR_ROWS = 6.0
 _LEAST_RELEVANCE = 1.5
 _RELEVANCE_POWER = 1.4
@@ -73,17 +73,17 @@ def learn_metric(
     """
     n, n_classes = targets.shape
     targets = targets.astype(stimuli.dtype)
-    inputs = columns.start + _most_telling(stimuli[:, columns], targets)
+    inputs = columns.start + _select_inputs(stimuli[:, columns], targets)
     width, features = len(inputs), _features(stimuli, inputs, population)
     centre, between, total = _centre_in_place(features, targets)
 
     n_components = len(total) // width - 1
-    own_between, own_total = (
+    response_between, response_total = (
         np.einsum("ij->i", variance[:-width].reshape(width, n_components))
         for variance in (between, total)
     )
-    relevance = _relevance(own_between / (own_total + 1e-12), n, n_classes)
-    of_responses = _unit_weights(relevance, own_total)
+    relevance = _relevance(response_between / (response_total + 1e-12), n, n_classes)
+    of_responses = _unit_weights(relevance, response_total)
     # An input that tells nothing alone can help to cancel another's noise, so it is kept longer.
     of_stimuli = _unit_weights(np.sqrt(relevance), total[-width:])
     axes, shrink, variance_left = _shrinkage(features[:, -width:] * np.sqrt(of_stimuli), targets)
@@ -92,7 +92,7 @@ def learn_metric(
     share = _STIMULUS_SHARE * max(n - n_classes, 0) / n
     # They take over where the rows lie so close that the neurons' steps cannot tell them apart.
     share += (1 - share) * math.exp(-total[-width:].max() / _STEP**2)
-    importances = (1 - share) * of_responses * own_total + share * of_stimuli * total[-width:]
+    importances = (1 - share) * of_responses * response_total + share * of_stimuli * total[-width:]
     weights = np.concatenate(
         [np.repeat((1 - share) * of_responses, n_components), share / variance_left * of_stimuli]
     )
@@ -124,8 +124,8 @@ def _features(stimuli: np.ndarray, inputs: np.ndarray, population: Population | 
     return np.concatenate([responses, stimuli], axis=1, out=features)
 
 
-def _most_telling(stimuli: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """All the columns, or of very many, those whose class means differ most beside their spread."""
+def _select_inputs(stimuli: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """All the columns, or of very many, those with the greatest Fisher scores."""
     if stimuli.shape[1] <= _MOST_INPUTS:
         return np.arange(stimuli.shape[1])
     (n, n_classes), most = targets.shape, _MOST_INPUTS

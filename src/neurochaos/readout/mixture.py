@@ -1,7 +1,7 @@
-"""Classes as Gaussian clouds of one shape, fitted to labelled and unlabelled rows together.
+"""A semi-supervised Gaussian mixture, with a component for each class and a tied covariance.
 
-Where that picture is true, the unlabelled rows show the best boundaries almost exactly. Where it
-is false, the clouds settle on other clusters, and labelled rows fall into the wrong ones.
+Where that model is true, the unlabelled rows show the best boundaries almost exactly. Where it
+is false, the components settle on other clusters, and labelled rows fall into the wrong ones.
 """
 
 import math
@@ -17,7 +17,7 @@ _SETTLED = 5e-4
 _LABEL_WEIGHT = 3
 # The share of the mean variance that is added in every direction.
 _FLOOR = 0.005
-# At one label a class, each such share of them in the wrong cloud divides the odds by e.
+# At one label a class, each such share of them in the wrong component divides the odds by e.
 _TOLERATED_MISSES = 0.15
 _LEAST_ODDS = 0.02
 
@@ -45,21 +45,21 @@ def learn_mixture(
         return None
     points, targets = points.astype(np.float64), shares[:n_labelled]
     weights = np.where(np.arange(len(points)) < n_labelled, _LABEL_WEIGHT, 1)
-    clouds = _Clouds(points, weights)
+    discriminant = _Discriminant(points, weights)
     for _ in range(_ROUNDS):
-        slopes, intercept = clouds.fit(shares)
+        slopes, intercept = discriminant.fit(shares)
         before, shares = shares, softmax(points @ slopes + intercept)
         shares[:n_labelled] = targets
         if np.abs(shares - before).sum() < _SETTLED * len(points):
             break
-    # The test: are the labelled rows in their own clouds once nothing holds them there?
-    clouds = _Clouds(points, np.ones(len(points)))
+    # The test: are the labelled rows in their own components once nothing holds them there?
+    discriminant = _Discriminant(points, np.ones(len(points)))
     for _ in range(_FREE_ROUNDS):
-        free_slopes, free_intercept = clouds.fit(shares)
+        free_slopes, free_intercept = discriminant.fit(shares)
         shares = softmax(points @ free_slopes + free_intercept)
     misses = 1 - np.vdot(shares[:n_labelled], targets) / n_labelled
     tolerated = _TOLERATED_MISSES * math.sqrt(shares.shape[1] / n_labelled)
-    # In more dimensions, clouds can more easily pass that test by chance.
+    # In more dimensions, components can more easily pass that test by chance.
     odds *= math.exp(-misses / tolerated) / math.sqrt(points.shape[1])
     if odds < _LEAST_ODDS:
         return None
@@ -67,7 +67,7 @@ def learn_mixture(
     return Mixture(linear, intercept, odds / (1 + odds))
 
 
-class _Clouds:
+class _Discriminant:
     """Linear discriminant analysis of fixed, weighted points, with the classes equally likely."""
 
     def __init__(self, points: np.ndarray, weights: np.ndarray) -> None:

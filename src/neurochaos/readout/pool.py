@@ -41,7 +41,9 @@ class Pool:
         if smoothed:
             spaces = [points[rows] for points in self._smoothed_points]
         else:
-            spaces = [_unit_apart(self.stimuli[rows, own]) for own in view_columns(self.views)]
+            spaces = [
+                _unit_apart(self.stimuli[rows, columns]) for columns in view_columns(self.views)
+            ]
         return np.array([squared_distances(points, points) for points in spaces], dtype=float)
 
     def graph(self, weights: np.ndarray, n_classes: int) -> Graph:
@@ -59,8 +61,8 @@ class Pool:
         """Fits ridges to class shares of all the rows."""
         needed = _LANDMARKS_A_CLASS * n_classes * self.prior_weights / self.prior_weights.max()
         n_landmarks = tuple(
-            min(MAX_LANDMARKS, max(view.settings.pool_landmarks, int(own)))
-            for view, own in zip(self.views, needed, strict=True)
+            min(MAX_LANDMARKS, max(view.settings.pool_landmarks, int(least)))
+            for view, least in zip(self.views, needed, strict=True)
         )
         if self._solver is None or self._solver.n_landmarks != n_landmarks:
             self._solver = PoolSolver(self.views, self.projections, self.points, n_landmarks)
@@ -69,7 +71,7 @@ class Pool:
     @cached_property
     def points(self) -> list[np.ndarray]:
         """The rows on the principal axes of each view."""
-        return [np.ascontiguousarray(own.place(self.stimuli)) for own in self.projections]
+        return [np.ascontiguousarray(axes.place(self.stimuli)) for axes in self.projections]
 
     @cached_property
     def projections(self) -> list[Projection]:

@@ -1,4 +1,4 @@
-"""A ridge on class shares of all the rows, which carries what they gained to new rows.
+"""A kernel ridge on the soft pseudo-labels of all the rows, which carries them to new rows.
 
 Its kernel is the weighted sum of one for each view. The views' weights then change only the
 penalty, so the costly products over all rows are made once.
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurochaos._utils.blocks import run_blocks, spaced
-from neurochaos.readout.geometry import inverse_root, leading_axes, product
+from neurochaos.readout.geometry import inverse_cholesky, leading_axes, product
 from neurochaos.readout.ridge import SCORING_VALUES, Kernel, Ridge, penalty_matrix
 from neurochaos.readout.views import View
 
@@ -24,8 +24,8 @@ class Projection:
     axes: np.ndarray
 
     def place(self, stimuli: np.ndarray) -> np.ndarray:
-        own = stimuli[:, self.start : self.start + len(self.centre)]
-        return product(own - self.centre, self.axes.T)
+        inputs = stimuli[:, self.start : self.start + len(self.centre)]
+        return product(inputs - self.centre, self.axes.T)
 
 
 def learn_projection(stimuli: np.ndarray, columns: slice, dimensions: int) -> Projection:
@@ -60,17 +60,17 @@ class PoolSolver:
     ) -> None:
         self.n_landmarks, self._projections, n = n_landmarks, projections, len(points[0])
         self._kernels, self._penalties = [], []
-        for view, own, most in zip(views, points, n_landmarks, strict=True):
+        for view, rows, most in zip(views, points, n_landmarks, strict=True):
             settings = view.settings
-            kernel = Kernel(own[spaced(n, most)], settings.pool_sharpness, settings.pool_linear)
+            kernel = Kernel(rows[spaced(n, most)], settings.pool_sharpness, settings.pool_linear)
             self._kernels.append(kernel)
             self._penalties.append(penalty_matrix(kernel, settings.pool_penalty * n))
-        self._view_of = np.repeat(np.arange(len(views)), [len(own) for own in self._penalties])
+        self._view_of = np.repeat(np.arange(len(views)), list(map(len, self._penalties)))
         self._design = np.empty((n, len(self._view_of)))
 
         def fill(rows: slice) -> None:
             parts = zip(self._kernels, points, strict=True)
-            self._design[rows] = np.hstack([kernel(own[rows]) for kernel, own in parts])
+            self._design[rows] = np.hstack([kernel(space[rows]) for kernel, space in parts])
 
         run_blocks(fill, n, len(self._view_of), SCORING_VALUES)
         self._mean = self._design.mean(axis=0)
@@ -96,10 +96,10 @@ class PoolSolver:
         """The same scores, for any rows."""
         projections, ridges = [], []
         for view in np.flatnonzero(weights).tolist():
-            own = self._view_of == view
-            intercept = -self._mean[own] @ coefficients[own]
+            block = self._view_of == view
+            intercept = -self._mean[block] @ coefficients[block]
             projections.append(self._projections[view])
-            ridges.append(Ridge(self._kernels[view], coefficients[own], intercept))
+            ridges.append(Ridge(self._kernels[view], coefficients[block], intercept))
         return PoolRidge(tuple(projections), tuple(ridges))
 
     def _root(self, weights: np.ndarray) -> np.ndarray:
@@ -108,9 +108,9 @@ class PoolSolver:
             used = weights[self._view_of] > 0
             normal, start = self._products[used][:, used], 0
             for view in np.flatnonzero(weights).tolist():
-                own = slice(start, start + len(self._penalties[view]))
-                normal[own, own] += self._penalties[view] / weights[view]
-                start = own.stop
-            root = inverse_root(normal)
+                block = slice(start, start + len(self._penalties[view]))
+                normal[block, block] += self._penalties[view] / weights[view]
+                start = block.stop
+            root = inverse_cholesky(normal)
             self._latest = weights, root
         return root

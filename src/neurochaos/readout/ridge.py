@@ -1,4 +1,4 @@
-"""Kernel ridge regression on landmarks, so that its cost is linear in the rows."""
+"""Kernel ridge regression on Nyström landmarks (Williams and Seeger 2001): linear in the rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,12 +25,12 @@ class Kernel:
     linear: float
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
-        similarity = self.curved(points)
+        similarity = self.rbf(points)
         if self.linear:
             similarity += self.linear * product(points, self.landmarks.T)
         return similarity
 
-    def curved(self, points: np.ndarray) -> np.ndarray:
+    def rbf(self, points: np.ndarray) -> np.ndarray:
         exponents = self._exponents(points)
         # In single precision, this is five times quicker on most processors, and precise enough.
         return np.exp(exponents, out=exponents, dtype=np.float32)
@@ -49,7 +49,7 @@ class Ridge:
     intercept: np.ndarray
 
     def scores(self, points: np.ndarray) -> np.ndarray:
-        scores = product(self.kernel.curved(points), self.coefficients)
+        scores = product(self.kernel.rbf(points), self.coefficients)
         if self.kernel.linear:
             scores += product(points, self._slopes)
         scores += self.intercept
@@ -63,10 +63,10 @@ class Ridge:
 def penalty_matrix(kernel: Kernel, penalty: float) -> np.ndarray:
     """What a ridge on the kernel's landmarks adds to its normal equations."""
     # In double precision throughout, so that the matrix stays positive definite.
-    among = _among_landmarks(kernel, kernel.landmarks.astype(np.float64))
-    among *= penalty * _variance(among)
-    among.flat[:: len(among) + 1] += _JITTER
-    return among
+    gram = _gram_matrix(kernel, kernel.landmarks.astype(np.float64))
+    gram *= penalty * _variance(gram)
+    gram.flat[:: len(gram) + 1] += _JITTER
+    return gram
 
 
 def fit_ridges(
@@ -106,28 +106,28 @@ def fit_ridges(
     of_folds = [products(fold) for fold in folds]
     whole = products(~np.any([np.zeros(len(points), dtype=bool), *folds], axis=0))
     whole[:n, :n] += penalty_matrix(kernel, penalty)
-    for own in of_folds:
-        whole += own
-    return [*(solve(whole - own) for own in of_folds), solve(whole)]
+    for of_fold in of_folds:
+        whole += of_fold
+    return [*(solve(whole - of_fold) for of_fold in of_folds), solve(whole)]
 
 
 def _fit_dual(kernel: Kernel, targets: np.ndarray, weights: np.ndarray, penalty: float) -> Ridge:
-    """The same ridge from a smaller sum, when the points are the landmarks."""
-    n, among = len(targets), _among_landmarks(kernel, kernel.landmarks)
+    """The same ridge in its dual form, when the points are the landmarks."""
+    n, gram = len(targets), _gram_matrix(kernel, kernel.landmarks)
     system = np.ones((n + 1, n + 1))
-    system[:n, :n] = among + np.diag((penalty * _variance(among) + _JITTER) / weights)
+    system[:n, :n] = gram + np.diag((penalty * _variance(gram) + _JITTER) / weights)
     system[n, n] = 0
     solution = np.linalg.solve(system, np.vstack([targets, np.zeros_like(targets[0])]))
     return Ridge(kernel, solution[:n], solution[n])
 
 
-def _among_landmarks(kernel: Kernel, landmarks: np.ndarray) -> np.ndarray:
+def _gram_matrix(kernel: Kernel, landmarks: np.ndarray) -> np.ndarray:
     products = (landmarks @ landmarks.T).astype(np.float64, copy=False)
     squares = products.diagonal()
     distances = squares[:, None] + squares - 2 * products
     return np.exp(-kernel.sharpness * distances) + kernel.linear * products
 
 
-def _variance(among: np.ndarray) -> float:
+def _variance(gram: np.ndarray) -> float:
     """Penalties are shares of this, so that the kernel's scale does not matter."""
-    return among.diagonal().mean() - among.mean()
+    return gram.diagonal().mean() - gram.mean()

@@ -12,7 +12,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Settings:
-    # The ridge on the labelled rows.
+    # The ridge on the labelled rows: its RBF kernel's gamma, its linear part and its penalty.
     sharpness: float
     linear: float
     penalty: float
@@ -24,7 +24,7 @@ class Settings:
     pool_sharpness: float
     pool_landmarks: int
     pool_penalty: float
-    revisions: int
+    self_training: int
     pool_odds: float
     # The prior temperature, over log(classes). A graph makes the scores of a few labels look
     # surer than they are, so with a graph up to the share ``pool_discount`` is taken off.
@@ -48,7 +48,7 @@ def blend_settings(settings: Sequence[Settings], weights: np.ndarray) -> Setting
         return settings[0]
     means = {}
     for field in fields(Settings):
-        mean = float(weights @ [getattr(own, field.name) for own in settings])
+        mean = float(weights @ [getattr(one, field.name) for one in settings])
         means[field.name] = mean if field.type is float else field.type(round(mean))  # type: ignore[operator]
     return Settings(**means)  # type: ignore[arg-type]
 
@@ -63,7 +63,7 @@ TABLES = Settings(
     pool_sharpness=0.7,
     pool_landmarks=100,
     pool_penalty=0.004,
-    revisions=2,
+    self_training=2,
     pool_odds=2.0,
     temperature=3.3,
     pool_discount=0.6,
@@ -79,7 +79,7 @@ IMAGES = Settings(
     pool_sharpness=2.0,
     pool_landmarks=1000,
     pool_penalty=0.0003,
-    revisions=0,
+    self_training=0,
     pool_odds=6.0,
     temperature=4.8,
     pool_discount=0.0,
@@ -95,7 +95,7 @@ EMBEDDINGS = Settings(
     pool_sharpness=1.0,
     pool_landmarks=100,
     pool_penalty=0.002,
-    revisions=2,
+    self_training=2,
     pool_odds=4.0,
     temperature=4.8,
     pool_discount=0.0,

@@ -1,4 +1,4 @@
-"""Improve readouts with the unlabelled rows: spread the labels to them, and learn the result."""
+"""Improve readouts with the unlabelled rows, by label propagation and self-training."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -39,14 +39,14 @@ def learn_from_pool(
     """Improve each readout, using only the subset of the labelled rows that it learned from."""
     all_scores = _label_scores(readouts, pool)
     # Readouts that weigh the views alike have one graph, and cross it more quickly together.
-    is_one_graph = all(np.array_equal(own.weights, readouts[0].weights) for own in readouts)
+    is_one_graph = all(np.array_equal(other.weights, readouts[0].weights) for other in readouts)
     numbers = list(range(len(readouts)))
     for together in [numbers] if is_one_graph else [[number] for number in numbers]:
         graph = pool.graph(readouts[together[0]].weights, targets.shape[1])
         potentials = graph.potentials(labelled, targets, [subsets[i] for i in together])
         for i, potential in zip(together, potentials.swapaxes(0, 1), strict=True):
-            rows, own = labelled[subsets[i]], targets[subsets[i]]
-            yield _improve(readouts[i], pool, graph, rows, own, all_scores[i], potential, reach)
+            rows, known = labelled[subsets[i]], targets[subsets[i]]
+            yield _improve(readouts[i], pool, graph, rows, known, all_scores[i], potential, reach)
 
 
 def _label_scores(readouts: list[Readout], pool: Pool) -> np.ndarray:
@@ -79,8 +79,8 @@ def _improve(
     offset = settings.balance * pool_share * scores.mean(axis=0)
     scores = scores - offset
 
-    def class_shares(evidence: np.ndarray) -> np.ndarray:
-        """Shares that are nearly 0 or 1, except where classes are close."""
+    def pseudo_labels(evidence: np.ndarray) -> np.ndarray:
+        """Class shares that are nearly 0 or 1, except where classes are close."""
         if settings.balance:
             evidence = evidence / (evidence.std(axis=0) + 1e-30) ** settings.balance
         shares = softmax((_SHARPNESS * _unit_spread(evidence)).astype(np.float32))
@@ -91,16 +91,16 @@ def _improve(
         return scores + pool_share * (solver.fitted(coefficients) - scores)
 
     graph_weight = settings.graph_weight * np.sqrt(targets.shape[1] / len(targets))
-    shares = class_shares(_unit_spread(scores) + graph_weight * _unit_spread(potential))
+    shares = pseudo_labels(_unit_spread(scores) + graph_weight * _unit_spread(potential))
     for _ in range(settings.smoothing):
         shares = graph.step(shares)
         shares[rows] = targets
     coefficients = solver.solve(readout.weights, shares)
-    for _ in range(settings.revisions):
-        coefficients = solver.solve(readout.weights, class_shares(blended(coefficients)))
+    for _ in range(settings.self_training):
+        coefficients = solver.solve(readout.weights, pseudo_labels(blended(coefficients)))
     mixture = None
     if settings.mixture_odds:
-        shares, odds = class_shares(blended(coefficients)), settings.mixture_odds * pool_share
+        shares, odds = pseudo_labels(blended(coefficients)), settings.mixture_odds * pool_share
         mixture = _mixture(pool, readout.weights, rows, shares, odds)
     return replace(
         readout,
@@ -114,7 +114,7 @@ def _improve(
 def _mixture(
     pool: Pool, weights: np.ndarray, rows: np.ndarray, shares: np.ndarray, odds: float
 ) -> Mixture | None:
-    """A mixture in the view that asks most for one."""
+    """A Gaussian mixture in the view with the greatest weighted prior odds of one."""
     view = int(np.argmax(weights * [view.settings.mixture_odds for view in pool.views]))
     others = np.delete(np.arange(len(pool)), rows)
     sample = np.concatenate([rows, others[spaced(len(others), _MIXTURE_ROWS)]])

@@ -59,10 +59,10 @@ class Map:
     def draw(self, classes: Sequence[str], codes: np.ndarray, labelled: np.ndarray) -> Drawing:
         """`codes` has each row's position in `classes`, and `labelled` rows stand out."""
         scale = round(float(np.clip((_FEW_DOTS / len(self._drawn)) ** 0.3, 0.45, 1.2)), 2)
-        own = self._placed[labelled[self._placed]]
+        large = self._placed[labelled[self._placed]]
         groups = [(self._drawn, scale, False)]
-        if len(own) <= _MOST_LARGE:
-            groups.append((own, _LARGE, True))
+        if len(large) <= _MOST_LARGE:
+            groups.append((large, _LARGE, True))
         layers = [
             self._dots(rows[codes[rows] == code], code, size, is_labelled)
             for rows, size, is_labelled in groups

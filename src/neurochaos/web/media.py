@@ -49,7 +49,7 @@ def spectrogram_picture(decibels: np.ndarray, side: int) -> bytes:
     heard = decibels[~np.isnan(decibels).all(axis=1)][::-1].astype(float)
     levels = (1 + (heard - heard.max()) / _LOUDNESS_RANGE) * (len(_SPECTROGRAM_COLOURS) - 1)
     steps = np.arange(len(_SPECTROGRAM_COLOURS))
-    pixels = np.dstack([np.interp(levels, steps, own) for own in _SPECTROGRAM_COLOURS.T])
+    pixels = np.dstack([np.interp(levels, steps, channel) for channel in _SPECTROGRAM_COLOURS.T])
     return _webp(Image.fromarray(pixels.astype(np.uint8)).resize((side, side // 3)), side)
 
 

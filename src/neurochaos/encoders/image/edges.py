@@ -1,4 +1,4 @@
-"""Receptive fields: the strength of edges in eight directions, pooled over a grid."""
+"""Receptive fields: histograms of gradients in eight orientations, pooled over a grid."""
 
 from functools import cache
 

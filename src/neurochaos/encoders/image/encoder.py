@@ -148,7 +148,7 @@ class ImageEncoder(Encoder):
 
 
 def _tolerance(shapes: np.ndarray) -> np.ndarray:
-    """A matrix that shrinks the directions in which small moves change the fields."""
+    """A matrix that shrinks the tangents of small moves (tangent distance, Simard et al. 1993)."""
     still, changes = edge_fields(shapes), []
     for move in np.vstack([_SMALL_MOVES, -_SMALL_MOVES]):
         moves = np.tile(move + np.array([0, 0, 1, 1, 0]), (len(shapes), 1))

@@ -25,7 +25,7 @@ _PROPORTIONS_WEIGHT = 0.35
 class NumberEncoder(Encoder):
     """One input for each column that varies, then the proportions of positive measurements.
 
-    The rows of `stand_ins` replace a cell that is under the scale, over it, and missing.
+    The rows of `imputations` replace a cell that is left-censored, right-censored and missing.
     """
 
     keeps = "their numbers"
@@ -33,7 +33,7 @@ class NumberEncoder(Encoder):
     form = "numbers"
     joins_columns = True
 
-    stand_ins: np.ndarray
+    imputations: np.ndarray
     scale: NumberScale
     proportions: Proportions | None
 
@@ -54,13 +54,13 @@ class NumberEncoder(Encoder):
 
     @classmethod
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
-        stand_ins = _learn_stand_ins(values["numbers"])
-        numbers = _fill(values["numbers"], stand_ins)
+        imputations = _learn_imputations(values["numbers"])
+        numbers = _fill(values["numbers"], imputations)
         scale = learn_scale(numbers, float_type(numbers.shape[1]))
-        return cls(stand_ins, scale, learn_proportions(numbers))
+        return cls(imputations, scale, learn_proportions(numbers))
 
     def encode(self, values: Values) -> np.ndarray:
-        numbers = _fill(values["numbers"], self.stand_ins)
+        numbers = _fill(values["numbers"], self.imputations)
         if self.proportions is None:
             return self.scale.inputs(numbers)
         return np.hstack([self.scale.inputs(numbers), self.proportions.inputs(numbers)])
@@ -97,7 +97,7 @@ class NumberEncoder(Encoder):
 
 
 @np.errstate(over="ignore")
-def _learn_stand_ins(numbers: np.ndarray) -> np.ndarray:
+def _learn_imputations(numbers: np.ndarray) -> np.ndarray:
     is_off_scale = np.isinf(numbers)
     measured = np.where(is_off_scale, np.nan, numbers) if is_off_scale.any() else numbers
     low, high = np.fmin.reduce(measured), np.fmax.reduce(measured)
@@ -112,9 +112,9 @@ def _learn_stand_ins(numbers: np.ndarray) -> np.ndarray:
     return np.array([low - step_past(low), high + step_past(high), np.where(is_mark, 0, np.nan)])
 
 
-def _fill(numbers: np.ndarray, stand_ins: np.ndarray) -> np.ndarray:
+def _fill(numbers: np.ndarray, imputations: np.ndarray) -> np.ndarray:
     if np.isfinite(numbers).all():
         return numbers
     return np.select(
-        [numbers == -np.inf, numbers == np.inf, np.isnan(numbers)], [*stand_ins], numbers
+        [numbers == -np.inf, numbers == np.inf, np.isnan(numbers)], [*imputations], numbers
     )

@@ -12,7 +12,7 @@ _MOST_NARROW_INPUTS, _MOST_DOUBLE_INPUTS = 32, 300
 
 @dataclass(frozen=True, eq=False)
 class NumberScale:
-    """For the `columns` that vary: standardise, pull in the long tail, and standardise again.
+    """For the `columns` that vary: standardise, reduce the skew, and standardise again.
 
     The first step uses `mean` and `spread`, the second `bend`, and the last `centre` and `scale`.
     Files of `ChaosPopulation` keep these fields for ever, so their meaning must not change.
@@ -72,7 +72,7 @@ def _standardise(
 
 
 def _unskew(values: np.ndarray, bend: np.ndarray) -> np.ndarray:
-    """In place, pull the side that `bend` points to in along a logarithm."""
+    """In place, log-transform the side that `bend` points to, as Yeo-Johnson's transform does."""
     values *= bend
     tail = np.maximum(values, 0)
     np.minimum(values, 0, out=values)

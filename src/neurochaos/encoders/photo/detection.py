@@ -63,5 +63,5 @@ def _alignment(greys: np.ndarray) -> float:
     slopes = [(np.diff(greys, axis=axis), axis) for axis in (1, 2)]
     edges = [(slope - slope.mean(axis, keepdims=True)) for slope, axis in slopes]
     n = len(greys)
-    total = unit_rows(np.hstack([own.reshape(n, -1) for own in edges])).sum(axis=0)
+    total = unit_rows(np.hstack([edge.reshape(n, -1) for edge in edges])).sum(axis=0)
     return (total @ total - n) / max(n * (n - 1), 1)

@@ -1,4 +1,4 @@
-"""Take out of a series what an instrument adds to it: an offset, a tilt and a gain.
+"""Baseline correction: take out of a series an instrument's offset, tilt and gain.
 
 These are a row's *traits*, and each can also be what tells the classes apart. So a trait stays in
 the series if it varies widely among the rows that the model learns from. If it is steady there,
@@ -14,8 +14,8 @@ import numpy as np
 _STEADY, _CONSTANT = 0.15, 0.02
 # A steady trait starts to fade this many standard deviations out, and is gone at twice as many.
 _DRIFT = 3.0
-# A value is wild this many times further from the median than three quarters of the values are.
-_WILD = 5.0
+# An outlier is this many times further from the median than three quarters of the values are.
+_OUTLIER = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +33,13 @@ class Baseline:
     @classmethod
     def learn(cls, stacks: list[np.ndarray]) -> Self:
         """Learn from stacks (rows, channels, length), in which a missing channel is NaN."""
-        levels = tame(_fill(np.vstack([stack.mean(axis=2) for stack in stacks])))
-        sizes = tame(_fill(np.vstack([stack.std(axis=2) for stack in stacks])))
+        levels = winsorise(_fill(np.vstack([stack.mean(axis=2) for stack in stacks])))
+        sizes = winsorise(_fill(np.vstack([stack.std(axis=2) for stack in stacks])))
         # A flat channel is measured by how its level varies, and a constant one not at all.
         level = levels.mean(axis=0)
         unit = np.maximum(np.sqrt(np.mean(sizes**2, axis=0)), 1e-3 * levels.std(axis=0))
         unit[unit <= 1e-14 * np.abs(level)] = np.inf
-        traits = tame(np.vstack([_split(_scale(stack, level, unit))[1] for stack in stacks]))
+        traits = winsorise(np.vstack([_split(_scale(stack, level, unit))[1] for stack in stacks]))
         return cls(level, unit, traits.mean(axis=0), traits.std(axis=0))
 
     def split(self, stack: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -64,11 +64,11 @@ class Baseline:
         return float(np.mean(variances / (1 + variances)))
 
 
-def tame(rows: np.ndarray) -> np.ndarray:
-    """The rows with wild values pulled in, so that one glitch cannot set the scale of all."""
+def winsorise(rows: np.ndarray) -> np.ndarray:
+    """The rows with outliers clipped, so that one glitch cannot set the scale of all."""
     middle = np.sort(rows, axis=0)[len(rows) // 2]
     usual = np.sort(np.abs(rows - middle), axis=0)[3 * len(rows) // 4]
-    reach = np.where(usual > 0, _WILD * usual, np.inf)
+    reach = np.where(usual > 0, _OUTLIER * usual, np.inf)
     return np.clip(rows, middle - reach, middle + reach)
 
 

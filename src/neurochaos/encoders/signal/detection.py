@@ -69,8 +69,8 @@ def find_axes(cells: Cells, free: list[int]) -> list[list[int]]:
         return []
     numbers = free if cells.are_numbers else [at for at in free if as_numbers(cells, at)]
     groups = by_stem(cells, numbers)
-    named = sorted(position for own in groups if len(own) < LEAST_COLUMNS for position in own)
-    runs = [_axis(cells, own, _NUMBERED_STEP) for own in groups if len(own) >= LEAST_COLUMNS]
+    named = sorted(position for run in groups if len(run) < LEAST_COLUMNS for position in run)
+    runs = [_axis(cells, run, _NUMBERED_STEP) for run in groups if len(run) >= LEAST_COLUMNS]
     by_length: dict[int, list[int]] = defaultdict(list)
     for run in runs:
         by_length[len(run)] += run
@@ -138,7 +138,7 @@ def _is_ordered(run: _Run, most_step: float) -> bool:
         beside = run.sample(places + lag)
         if _step(here, beside) < (most_step if lag == 1 else min(most_step, 0.6)) * far:
             # Measurements in different units change their scale from one column to the next.
-            scales = np.array([_steps(own[:, 1:], own[:, :-1]) for own in (here, beside)])
+            scales = np.array([_steps(side[:, 1:], side[:, :-1]) for side in (here, beside)])
             changes = np.mean(scales.max(axis=0) > 2 * scales.min(axis=0))
             return bool(changes < _MOST_CHANGES_OF_SCALE + 1 / here.shape[1])
     return False

@@ -2,6 +2,7 @@
 
 A filter's output has a mean of about 0 whatever the series is. What tells series apart is its
 distribution, and the population's response, averaged over time, describes that distribution.
+The filters are random convolutional kernels, as in ROCKET (Dempster et al. 2020).
 """
 
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from neurochaos._utils.blocks import row_blocks, run_blocks
-from neurochaos.encoders.signal.baseline import tame
+from neurochaos.encoders.signal.baseline import winsorise
 from neurochaos.neurons.neuron import PAPER_B
 from neurochaos.neurons.population import EPSILON, N_NEURONS, Population, shared_population
 
@@ -51,7 +52,7 @@ class FilterBank:
             np.stack([np.abs(outputs).mean(axis=0) for outputs in _outputs(stack, weights)], axis=1)
             for stack in stacks
         ]
-        sizes = tame(np.concatenate(by_row)).mean(axis=0)
+        sizes = winsorise(np.concatenate(by_row)).mean(axis=0)
         # A filter that is silent on these series must not magnify the rounding in later ones.
         weights *= (np.resize(_SIZES, _N_FILTERS) / np.maximum(sizes, 1e-4))[:, None]
         return cls(weights, response_table(population))
@@ -123,7 +124,7 @@ def _outputs(stack: np.ndarray, weights: np.ndarray) -> Iterator[np.ndarray]:
     scales together cost three times as much as the first.
     """
     n_rows, series = len(stack), np.ascontiguousarray(stack.transpose(1, 2, 0))
-    for scale, own in enumerate(weights):
+    for scale, kernels in enumerate(weights):
         if scale > 1:
             series = series[:, ::2]
         length, spacing = series.shape[1], 2 if scale else 1
@@ -132,7 +133,7 @@ def _outputs(stack: np.ndarray, weights: np.ndarray) -> Iterator[np.ndarray]:
             padded = (padded[:, :-1] + padded[:, 1:]) / 2
             series = padded[:, _N_TAPS:][:, :length]
         taps = np.stack([padded[:, 1 + tap * spacing :][:, :length] for tap in range(_N_TAPS)])
-        yield (taps.reshape(len(own), -1).T @ own).reshape(length, n_rows, _N_FILTERS)
+        yield (taps.reshape(len(kernels), -1).T @ kernels).reshape(length, n_rows, _N_FILTERS)
 
 
 @lru_cache(maxsize=64)

@@ -13,7 +13,7 @@ import numpy as np
 
 from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos.data.signals import by_length, stretch
-from neurochaos.encoders.signal.baseline import Baseline, tame
+from neurochaos.encoders.signal.baseline import Baseline, winsorise
 from neurochaos.encoders.signal.filters import FilterBank
 from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import Settings
@@ -28,7 +28,7 @@ _LEAST_BASELINE_SPREAD = 0.45
 _SAMPLE = 100
 _COURSE_VALUES, _LEAST_COURSE_POINTS = 512, 4
 _VALUES_AT_ONCE = 2_000_000
-# Imagined rows, in which an input varies as the rest of its group do, that temper a few real ones.
+# Pseudo-observations that shrink each input's variance towards the mean of its group.
 _PRIOR_ROWS, _LEAST_POOLING = 4, 0.1
 _INPUT_SPREAD = 0.5
 
@@ -47,18 +47,18 @@ class SeriesScale:
     @classmethod
     def learn(cls, series: np.ndarray, population: Population | None) -> Self:
         """Learn from an object array of series."""
-        filled = series[[own.size > 0 for own in series]]
+        filled = series[[one.size > 0 for one in series]]
         if not len(filled):
             raise ValueError("No signal has a sample, so there is nothing to learn from.")
         sample = filled[spaced(len(filled), _SAMPLE)]
         stacks = [stack for _, stack in by_length(sample)]
-        n_channels, length = len(sample[0]), int(np.median([own.shape[1] for own in sample]))
+        n_channels, length = len(sample[0]), int(np.median([one.shape[1] for one in sample]))
         baseline = Baseline.learn(stacks)
         filters = FilterBank.learn([baseline.split(s)[0] for s in stacks], length, population)
         n_points = min(length, max(_COURSE_VALUES // n_channels, _LEAST_COURSE_POINTS))
         scale = cls(baseline, filters, n_points, (), np.empty(0), np.empty(0))
         described = zip(*map(scale._describe, stacks), strict=True)
-        runs = [tame(np.concatenate(run)) for run in described]
+        runs = [winsorise(np.concatenate(run)) for run in described]
         n_traits, n_means, n_peaks, n_timed, n_course = (run[0].size for run in runs)
         gains = [np.ones(n_traits, dtype=np.float32), *map(_standardising_gains, runs[1:])]
         return replace(
@@ -71,7 +71,7 @@ class SeriesScale:
     def inputs(self, series: np.ndarray) -> np.ndarray:
         """The inputs (rows, width). Those of an empty series are 0."""
         inputs = np.tile(self.centre, (len(series), 1))
-        largest = max((own.size for own in series), default=0)
+        largest = max((one.size for one in series), default=0)
         for block in row_blocks(len(series), largest + len(self.centre), _VALUES_AT_ONCE):
             for rows, stack in by_length(series[block]):
                 runs = [run.reshape(len(rows), -1) for run in self._describe(stack)]
@@ -80,12 +80,12 @@ class SeriesScale:
         inputs *= self.gain
         return inputs
 
-    def views(self, kind: str, settings: Settings, weight: float) -> list[View]:
+    def views(self, prefix: str, settings: Settings, weight: float) -> list[View]:
         """The views of the inputs, which share `weight`."""
         views, of_levels = [], self.baseline.level_share**2
-        for (name, own), width in zip(_WEIGHTS.items(), self.widths, strict=True):
-            own += of_levels * _LEVEL_WEIGHTS.get(name, 0)
-            views.append(View(f"{kind} {name}", width, settings, own))
+        for (name, prior), width in zip(_WEIGHTS.items(), self.widths, strict=True):
+            prior += of_levels * _LEVEL_WEIGHTS.get(name, 0)
+            views.append(View(f"{prefix} {name}", width, settings, prior))
         narrow = replace(settings, neurons=True, least_spread=_LEAST_BASELINE_SPREAD)
         views[0] = replace(views[0], settings=narrow)
         total = sum(view.weight for view in views)

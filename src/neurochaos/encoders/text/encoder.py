@@ -30,7 +30,7 @@ _SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 300, 1000
 
 _SETTINGS = replace(EMBEDDINGS, temperature=3.6, pool_discount=0.25)
 # Texts of one class share few words, so their labels need more axes and more steps to spread.
-_WORD_SETTINGS = replace(_SETTINGS, dimensions=80, smoothing=4, revisions=4)
+_WORD_SETTINGS = replace(_SETTINGS, dimensions=80, smoothing=4, self_training=4)
 # The words, then the network's embeddings in their order, each at its greatest width. The last two
 # lose nothing by being narrow.
 _VIEWS = (
@@ -90,7 +90,7 @@ class TextEncoder(Encoder):
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
         words, places = WordSpace.learn(values["texts"].tolist())
         described = zip(_VIEWS, [places, *_embeddings(values)], strict=False)
-        spaces = tuple(EmbeddingSpace.learn(own, view.width) for view, own in described)
+        spaces = tuple(EmbeddingSpace.learn(vectors, view.width) for view, vectors in described)
         n_words = np.mean([count_words(text) for text in _openings(values["texts"])])
         weight = math.sqrt(np.clip(n_words, _NAME_WORDS, _SENTENCE_WORDS) / _NAME_WORDS)
         network = (details["network"], details["revision"]) if details else ()
@@ -98,7 +98,7 @@ class TextEncoder(Encoder):
 
     def encode(self, values: Values) -> np.ndarray:
         described = [self.words.place(values["texts"].tolist()), *_embeddings(values)]
-        return np.hstack([s.inputs(own) for s, own in zip(self.spaces, described, strict=True)])
+        return np.hstack(list(map(EmbeddingSpace.inputs, self.spaces, described)))
 
     @property
     def views(self) -> list[View]:

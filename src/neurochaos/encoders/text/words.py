@@ -1,7 +1,7 @@
-"""Describe texts by the words and the pieces of words that they share, with no network.
+"""Describe texts by their words, bigrams and character n-grams, with no network.
 
-Each text's terms are weighted by TF-IDF, and projected on the main axes of all the texts (latent
-semantic analysis), where terms that occur together count as one.
+Each text's terms are weighted by TF-IDF, and projected by a truncated SVD (latent semantic
+analysis, Deerwester et al. 1990), in which terms that occur together count as one.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ if TYPE_CHECKING:  # SciPy is slow to import, and tables do without it
 _MOST_TERMS = 12_000  # of each sort
 MOST_AXES = 128
 _LEARNING_CHARACTERS, _BLOCK_CHARACTERS = 3_000_000, 500_000  # which bound time and memory
-_SPARE_AXES, _REFINEMENTS = 16, 3
+_OVERSAMPLING, _POWER_ITERATIONS = 16, 3
 _LEAST_NAME_SHARE = 0.3  # of the texts in a class of mean size, that use a word of its name
 _PUNCTUATION = r"!-/:-@\[-`{-~\u2000-\u206f\u3000-\u303f"
 _WORD = re.compile(rf"[^\s{_PUNCTUATION}]+|\S")  # `\w` would split Indian scripts at each vowel
@@ -65,28 +65,28 @@ class Vocabulary:
 
 @dataclass(frozen=True, eq=False)
 class WordSpace:
-    """`axes` has a row for each word or pair of words, and then for each piece."""
+    """`axes` has a row for each word or bigram, and then for each character n-gram."""
 
     words: Vocabulary
-    pieces: Vocabulary
+    ngrams: Vocabulary
     axes: np.ndarray
 
     @classmethod
     def learn(cls, texts: Sequence[str]) -> tuple[Self, np.ndarray]:
         """The space of these texts, and the places of those that it was learned from."""
         sample = spaced(len(texts), max(_LEARNING_CHARACTERS // _mean_length(texts), MOST_AXES))
-        of_words, of_pieces = _count_terms([texts[row] for row in sample])
-        words, pieces = Vocabulary.learn(*of_words), Vocabulary.learn(*of_pieces)
-        weights = _beside(words.weigh(*of_words), pieces.weigh(*of_pieces))
-        space = cls(words, pieces, _main_axes(weights).astype(np.float16))
+        of_words, of_ngrams = _count_terms([texts[row] for row in sample])
+        words, ngrams = Vocabulary.learn(*of_words), Vocabulary.learn(*of_ngrams)
+        weights = _beside(words.weigh(*of_words), ngrams.weigh(*of_ngrams))
+        space = cls(words, ngrams, _truncated_svd(weights).astype(np.float16))
         return space, weights @ space._full_axes
 
     def place(self, texts: Sequence[str]) -> np.ndarray:
         """Each text's place in the space, or zeros if it has no known term."""
         places = np.empty((len(texts), self.axes.shape[1]), np.float32)
         for rows in row_blocks(len(texts), _mean_length(texts), _BLOCK_CHARACTERS):
-            of_words, of_pieces = _count_terms(texts[rows])
-            weights = _beside(self.words.weigh(*of_words), self.pieces.weigh(*of_pieces))
+            of_words, of_ngrams = _count_terms(texts[rows])
+            weights = _beside(self.words.weigh(*of_words), self.ngrams.weigh(*of_ngrams))
             places[rows] = weights @ self._full_axes
         return places
 
@@ -118,15 +118,15 @@ def _mean_length(texts: Sequence[str]) -> int:
 def _count_terms(
     texts: Sequence[str],
 ) -> tuple[tuple[csr_array, np.ndarray], tuple[csr_array, np.ndarray]]:
-    """For words with their pairs, and then for pieces: counts (texts, terms) and sorted hashes."""
+    """For words and bigrams, and then for n-grams: counts (texts, terms) and sorted hashes."""
     words = [split_words(text) for text in texts]
-    counts, hashes = _count(own + _pairs(own) for own in words)
-    word_of = {_hash(word): word for word in sorted({word for own in words for word in own})}
+    counts, hashes = _count(text + _bigrams(text) for text in words)
+    word_of = {_hash(word): word for word in sorted({word for text in words for word in text})}
     # Each distinct word is cut up once, however often it occurs.
-    in_words, piece_hashes = _count(
-        _pieces(word_of[key]) if key in word_of else [] for key in hashes.tolist()
+    in_words, ngram_hashes = _count(
+        _character_ngrams(word_of[key]) if key in word_of else [] for key in hashes.tolist()
     )
-    return (counts, hashes), (counts @ in_words, piece_hashes)
+    return (counts, hashes), (counts @ in_words, ngram_hashes)
 
 
 def _count(lists: Iterable[list[str]]) -> tuple[csr_array, np.ndarray]:
@@ -158,12 +158,12 @@ def _hash(term: str) -> int:
     return zlib.crc32(term.encode())
 
 
-def _pairs(words: list[str]) -> list[str]:
+def _bigrams(words: list[str]) -> list[str]:
     """Each word with the one before it. The first has none, which marks it as the first."""
     return [f"{before} {word}" for before, word in pairwise(["", *words])]
 
 
-def _pieces(word: str) -> list[str]:
+def _character_ngrams(word: str) -> list[str]:
     """Runs of 3 to 5 letters, or of 1 or 2 in scripts where one character says as much."""
     word = _DIGIT.sub("0", word)  # so that prices, dates or phone numbers resemble each other
     if max(word) >= _FIRST_IDEOGRAPH:
@@ -173,11 +173,11 @@ def _pieces(word: str) -> list[str]:
     return [word[start : start + size] for size in sizes for start in range(len(word) - size + 1)]
 
 
-def _main_axes(weights: csr_array) -> np.ndarray:
-    """The leading right singular vectors (terms, axes), by repeated products with a random few."""
-    n_axes = min(MOST_AXES + _SPARE_AXES, *weights.shape)
+def _truncated_svd(weights: csr_array) -> np.ndarray:
+    """The leading right singular vectors (terms, axes), by randomised SVD (Halko et al. 2011)."""
+    n_axes = min(MOST_AXES + _OVERSAMPLING, *weights.shape)
     axes = np.random.default_rng(0).standard_normal((weights.shape[1], n_axes), np.float32)
-    for _ in range(_REFINEMENTS):
+    for _ in range(_POWER_ITERATIONS):
         axes = weights.T @ np.linalg.qr(weights @ axes).Q
     squares, turn = np.linalg.eigh((axes.T @ axes).astype(np.float64))
     real = np.flatnonzero(squares > 1e-5 * squares.max(initial=0))[::-1][:MOST_AXES]
