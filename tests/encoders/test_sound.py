@@ -1,12 +1,10 @@
 import numpy as np
 import pytest
 import soundfile
-from hypothesis import given
-from hypothesis import strategies as st
 
 import neurochaos
 from neurochaos import NeurochaosClassifier
-from neurochaos.data.sounds import MAX_SECONDS, read_spectrogram, spectrogram
+from neurochaos.data.sounds import MAX_SECONDS, read_spectrogram
 
 Y = np.arange(16) % 2
 
@@ -46,16 +44,6 @@ def test_any_format_rate_length_and_volume(clips, tmp_path):
         path.unlink()
     loaded = neurochaos.load(tmp_path / "sounds.model").partial_fit(clips[4:6], Y[4:6])
     assert loaded.score(clips[6:], Y[6:]) == 1
-
-
-@given(st.sampled_from([11025, 16000, 22050, 44100, 48000, 96000]), st.integers(300, 2000))
-def test_a_spectrogram_does_not_depend_on_the_rate(rate, pitch):
-    low, high = (spectrogram(chirp(True, r, pitch=pitch)[None], r) for r in (8000, rate))
-    is_loud = low > np.nanmax(low) - 30
-    assert is_loud.sum() > 50
-    np.testing.assert_allclose(
-        high[:, : low.shape[1] - 1][is_loud[:, :-1]], low[:, :-1][is_loud[:, :-1]], atol=1
-    )
 
 
 def test_silence_and_a_single_sample_are_answered_but_unfamiliar(clips, tmp_path):

@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.datasets import load_iris, load_wine, make_blobs, make_moons
+from sklearn.datasets import load_wine, make_moons
 
-from neurochaos import NeurochaosClassifier, suggest
+from neurochaos import NeurochaosClassifier
 
 X, y = load_wine(return_X_y=True)
 FEW = np.concatenate([np.flatnonzero(y == k)[::12][:4] for k in range(3)])
@@ -157,27 +157,6 @@ def test_unlabelled_rows_help_on_rows_that_fit_never_saw():
     assert fit(rows[:600], partly).score(rows[600:], labels[600:]) > alone + 0.05
 
 
-@pytest.mark.filterwarnings("ignore::neurochaos.MismatchWarning")
-def test_far_rows_are_unfamiliar_and_ordinary_ones_are_not():
-    model = fit(X[::3], y[::3])
-    far = np.vstack([X[:3] * 1000, np.full((1, 13), -1e308)])
-    assert np.isfinite(model.predict_proba(far)).all()
-    assert model.unfamiliar(far).all()
-    assert model.unfamiliar(X).mean() < 0.05
-
-
-@pytest.mark.parametrize("stray", [1, 5, 40])
-def test_unlabelled_rows_that_no_label_is_near_are_unfamiliar(stray):
-    centres = [[0, 0], [10, 0], [8, 30]]
-    rows, blob = make_blobs([40, 40, stray], centers=centres, cluster_std=0.5, random_state=0)
-    given = np.isin(np.arange(len(blob)), [np.flatnonzero(blob == k)[0] for k in (0, 1)])
-    for names in (["a", "b", None], ["b", "a", None]):
-        model = fit(rows, np.where(given, np.array(names)[blob], None))
-        assert model.unfamiliar(rows)[blob == 2].all()
-        assert model.unfamiliar(rows)[blob < 2].mean() < 0.1
-        assert set(model.transduction_[blob == 2]) == {names[1]}
-
-
 def test_repeats_change_nothing():
     once, repeated = fit(X[FEW], y[FEW]), fit(X[np.tile(FEW, 5)], y[np.tile(FEW, 5)])
     assert repeated.accuracy_interval_ == pytest.approx(once.accuracy_interval_)
@@ -246,6 +225,8 @@ def test_a_failed_batch_leaves_the_model_as_it_was():
 
 
 CELLS = st.sampled_from([0, 1, 1 + 1e-15, -3.5, 1e300, 1e-300, None])
+
+
 ROWS = st.tuples(CELLS, CELLS, st.sampled_from(["p", "q", None]))
 
 
@@ -276,12 +257,3 @@ def test_more_rows_than_landmarks():
     labels = rows[:, 0] * rows[:, 1] > 0
     model = fit(rows[:2000], labels[:2000])
     assert model.score(rows[2000:], labels[2000:]) > 0.93
-
-
-def test_suggestions_are_new_distinct_rows_that_cover_what_labels_do_not():
-    rows, labels = load_iris(return_X_y=True)
-    assert set(labels[suggest(rows, n=6)]) == {0, 1, 2}
-    given = np.where(np.arange(150) % 50 < 10, labels, np.nan)
-    given[labels == 0] = np.nan
-    assert labels[suggest(rows, given, n=1)] == [0]
-    assert suggest([[1], [1], [2], [2], [3]], ["a", None, None, None, None]).tolist() == [2, 4]

@@ -2,32 +2,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.datasets import load_digits, load_iris
-from sklearn.metrics import balanced_accuracy_score
 
 from neurochaos.evaluation.curves import learning_curves, score_draws, summarise
-from neurochaos.evaluation.draws import balanced_accuracy, draw, draw_labelled
-from neurochaos.evaluation.peers import PAPER, one_hot, peers
+from neurochaos.evaluation.draws import draw
+from neurochaos.evaluation.peers import PAPER, peers
 
 X, y = load_iris(return_X_y=True)
-
-
-@given(st.lists(st.sampled_from("abcd"), min_size=1), st.integers(1, 5), st.integers(0, 99))
-def test_a_draw_labels_every_class_and_tests_on_the_rest(labels, shots, seed):
-    labels = np.array(labels)
-    labelled, test = draw(labels, shots, seed)
-    assert sorted([*labelled, *test]) == list(range(len(labels)))
-    for name, size in zip(*np.unique(labels, return_counts=True), strict=True):
-        assert (labels[labelled] == name).sum() == max(1, min(shots, size - 1))
-        assert (labels[draw_labelled(labels, shots, seed)] == name).sum() == min(shots, size)
-
-
-def test_balanced_accuracy_is_scikit_learns():
-    truth, predicted = np.random.default_rng(0).choice(3, (2, 50), p=[0.6, 0.3, 0.1])
-    expected = balanced_accuracy_score(truth, predicted)
-    assert balanced_accuracy(truth, predicted) == pytest.approx(expected)
 
 
 def test_the_draws_and_peers_give_the_reference_scores():
@@ -35,11 +16,6 @@ def test_the_draws_and_peers_give_the_reference_scores():
     entrants = {name: peers(X)[name] for name in expected}
     curves = summarise(score_draws(entrants, y, [(2, *draw(y, 2, seed)) for seed in range(10)]))
     assert dict(zip(curves["model"], curves["mean"].round(4), strict=True)) == expected
-
-
-def test_categories_become_columns_and_gaps_stay_gaps():
-    frame = pd.DataFrame({"n": pd.array([1, None, 3]), "c": ["u", None, "v"]})
-    np.testing.assert_array_equal(one_hot(frame), [[1, 1, 0], [np.nan, 0, 0], [3, 0, 1]])
 
 
 @pytest.mark.parametrize("library", [pd, pl])

@@ -11,8 +11,6 @@ from neurochaos import ChaosNetClassifier, ChaosNetClassifierCV
 X, y = load_iris(return_X_y=True)
 GRID = {"q": [0.23, 0.9], "b": [0.33, 0.5], "epsilon": [0.02, 0.3, 0.6]}
 
-pytestmark = pytest.mark.filterwarnings("ignore:::sklearn")
-
 
 def assert_same_as_grid_search(X, y, grid, cv, scoring="accuracy", groups=None, **fixed):
     ours = ChaosNetClassifierCV(grid, cv, scoring=scoring, **fixed).fit(X, y, groups)

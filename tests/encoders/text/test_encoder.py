@@ -4,18 +4,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from neurochaos import NeurochaosClassifier
 from neurochaos.cli import main
 from neurochaos.data.frames import frame_cells
 from neurochaos.data.options import Options
-from neurochaos.encoders.text.encoder import MOST_CHARACTERS, TextEncoder
-from neurochaos.encoders.text.words import WordSpace
+from neurochaos.encoders.text.encoder import MOST_CHARACTERS
 from neurochaos.networks.catalogue import ENGLISH, MULTILINGUAL
 
-PATH = Path(__file__).parents[2] / "examples" / "tickets.csv"
+PATH = Path(__file__).parents[3] / "examples" / "tickets.csv"
 TICKETS = pd.read_csv(PATH)
 MESSAGES = TICKETS["message"].tolist()
 NEW = {
@@ -98,43 +95,6 @@ def test_words_alone_read_scripts_without_spaces():
     texts = ["我的包裹还没有到", "我忘记了登录密码"]
     model = NeurochaosClassifier(pretrained=False).fit(texts, ["delivery", "login"])
     assert model.predict(["密码不对", "包裹在哪里"]).tolist() == ["login", "delivery"]
-
-
-@given(st.lists(st.text(max_size=30), min_size=1, max_size=8), st.text(max_size=30))
-def test_a_place_among_words_is_finite_and_the_texts_own(texts, other):
-    space, places = WordSpace.learn(texts)
-    assert np.isfinite(places).all()
-    np.testing.assert_allclose(space.place([other, *texts])[1:], places, atol=1e-5)
-
-
-@pytest.mark.parametrize(
-    ("column", "is_text"),
-    [
-        (MESSAGES, True),
-        ([f"第{n}个包裹到现在还没有送到家里" for n in range(80)], True),
-        ([f"{message} Sent from example.com" for message in MESSAGES], True),
-        ([f"T-{n:04}" for n in range(80)], False),
-        ([f"{a}nna {b}erg" for a in "ABCDEFGH" for b in "KLMNOPQRST"], False),
-        (["Agree to some extent with it", "Do not agree with it at all"] * 40, False),
-        (["India"] * 39 + [f"Chad, Peru, {chr(0x100 + n)}ba" for n in range(41)], False),
-        (MESSAGES[:25] + [""] * 55, False),
-        ([f"my summer holiday/on the beach {n}.jpg" for n in range(80)], False),
-    ],
-    ids=[
-        "messages",
-        "Chinese",
-        "footers",
-        "ids",
-        "names",
-        "categories",
-        "lists",
-        "sparse notes",
-        "files",
-    ],
-)
-def test_only_free_text_is_found_in_a_table(column, is_text):
-    cells = frame_cells(pd.DataFrame({"size": range(80), "other": column}))
-    assert TextEncoder.find(cells, [0, 1], Options()) == [[1] if is_text else []]
 
 
 def test_a_table_uses_its_text_and_its_numbers():

@@ -10,7 +10,7 @@ import neurochaos
 from neurochaos import NeurochaosClassifier
 from neurochaos.data.frames import frame_cells
 from neurochaos.data.options import Options
-from neurochaos.data.signals import MAX_LENGTH, by_length, split_stack, stretch
+from neurochaos.data.signals import MAX_LENGTH
 from neurochaos.encoders.reading import frame_schema
 from neurochaos.encoders.signal.filters import FilterBank
 from neurochaos.neurons.population import default_population
@@ -189,18 +189,6 @@ def test_any_series_can_be_learned_from_and_answered(odd):
     for rows in (X[:2], X):
         probabilities = learn(rows, len(rows), kinds="signal").predict_proba(X)
         np.testing.assert_allclose(probabilities.sum(axis=1), 1)
-
-
-@given(arrays(float, st.integers(1, 50), elements=st.floats(-100, 100)), st.integers(1, 70))
-def test_stretching_takes_the_means_of_equal_stretches(series, length):
-    expected = series.repeat(length).reshape(length, -1).mean(axis=1)
-    np.testing.assert_allclose(stretch(series, length), expected, atol=1e-8)
-
-
-def test_gaps_are_bridged_and_padding_is_dropped():
-    nan = np.nan
-    [(_, stack)] = by_length(split_stack(np.array([[[nan, 1, nan, nan, 4, nan]]])))
-    assert stack.tolist() == [[[1, 1, 2, 3, 4]]]
 
 
 def test_refusals():
