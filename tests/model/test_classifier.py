@@ -1,6 +1,5 @@
 """The default model and the paper's keep the same promises."""
 
-
 import numpy as np
 import pytest
 from sklearn.datasets import load_iris

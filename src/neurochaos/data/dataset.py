@@ -77,11 +77,9 @@ class Dataset:
         )
         n_nameless = self.groups.max(initial=NO_GROUP) + 1 - len(self.group_names)
         names = [*self.group_names, *[None] * n_nameless]
+        known = set(names)
+        names += [name for name in dict.fromkeys(more.group_names) if name not in known]
         numbers = {name: number for number, name in enumerate(names)}
-        for name in more.group_names:
-            if name not in numbers:
-                numbers[name] = len(names)
-                names.append(name)
         renumbered = np.array([*map(numbers.get, more.group_names), NO_GROUP])[more.groups]
         return Dataset(
             self.schema,

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from neurochaos._utils.blocks import row_blocks, run_blocks, spaced
+from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos._utils.threads import one_blas_thread
 from neurochaos.data.dataset import NO_GROUP, Dataset
 from neurochaos.data.labels import Labels, class_names
@@ -91,21 +91,14 @@ class Learner:
     def best_codes(self, model: Model) -> np.ndarray:
         """`model.best_codes` of its own examples, with no encoding repeated."""
         codes, unlabelled = model.examples.labels.codes.copy(), ~model.examples.labels.given
-        rows = self.numbers[unlabelled]
-
-        def best(block: slice) -> np.ndarray:
-            scores = model.readout.scores(self.pool.stimuli[rows[block]])
-            return model.trust.probabilities(scores).argmax(axis=1)
-
-        if len(rows):
-            blocks = run_blocks(best, len(rows), model.readout.width, SCORING_VALUES)
-            codes[unlabelled] = np.concatenate(blocks)
+        if unlabelled.any():
+            codes[unlabelled] = model.probabilities(self.inputs[self.numbers[unlabelled]]).argmax(1)
         return codes
 
     def explain(self, model: Model, rows: Sequence[int] | np.ndarray) -> list[Reason]:
         """The reasons of one of this learner's models for some of its rows."""
         explainer = Explainer(model, self.inputs[self.numbers[model.examples.labels.given]])
-        return explainer.explain_inputs(self.inputs[self.numbers[rows]])
+        return explainer.explain(self.inputs[self.numbers[rows]])
 
     def _targets(self, labels: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The distinct labelled rows, each label's place among them, and their targets.

@@ -94,8 +94,8 @@ class Model(Classifier):
             f"their labels. {rest}."
         )
 
-    def probabilities(self, rows: Dataset) -> np.ndarray:
-        return np.concatenate(self.ask(rows, self.probabilities_of))
+    def probabilities(self, rows: Dataset | np.ndarray) -> np.ndarray:
+        return np.concatenate(self.ask(rows, self._probabilities))
 
     def unfamiliar(self, rows: Dataset) -> np.ndarray:
         return np.concatenate(self.ask(rows, self.familiarity.unfamiliar))
@@ -115,10 +115,6 @@ class Model(Classifier):
             codes[unlabelled] = self.probabilities(rows.select(unlabelled)).argmax(axis=1)
         return codes
 
-    def probabilities_of(self, inputs: np.ndarray) -> np.ndarray:
-        """The probabilities of rows that are encoded already."""
-        return self.trust.probabilities(self.readout.scores(np.tanh(inputs)))
-
     def ask(
         self, rows: Dataset | np.ndarray, question: Callable[[np.ndarray], Result]
     ) -> list[Result]:
@@ -136,5 +132,8 @@ class Model(Classifier):
 
         return learn(examples, self.options)
 
+    def _probabilities(self, inputs: np.ndarray) -> np.ndarray:
+        return self.trust.probabilities(self.readout.scores(np.tanh(inputs)))
+
     def _assess(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.probabilities_of(inputs), self.familiarity.unfamiliar(inputs)
+        return self._probabilities(inputs), self.familiarity.unfamiliar(inputs)

@@ -59,13 +59,10 @@ class Explainer:
         self._names, self._sources = np.unique(_input_names(model), return_inverse=True)
         self._importances = model.readout.importances
 
-    def explain(self, rows: Dataset) -> list[Reason]:
+    def explain(self, rows: Dataset | np.ndarray) -> list[Reason]:
         """A reason for each row. Its nearest examples are positions in `model.examples`."""
-        return [reason for block in self._model.ask(rows, self.explain_inputs) for reason in block]
-
-    def explain_inputs(self, inputs: np.ndarray) -> list[Reason]:
-        """The same for rows that are encoded already."""
-        return [self._reason(stimuli) for stimuli in np.tanh(inputs)]
+        blocks = self._model.ask(rows, lambda inputs: list(map(self._reason, np.tanh(inputs))))
+        return [reason for block in blocks for reason in block]
 
     def _reason(self, stimuli: np.ndarray) -> Reason:
         readout, trust = self._model.readout, self._model.trust

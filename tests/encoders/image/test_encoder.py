@@ -3,7 +3,7 @@ import pytest
 from scipy.ndimage import zoom
 from sklearn.datasets import load_digits
 
-from neurochaos import NeurochaosClassifier, suggest
+from neurochaos import MismatchWarning, NeurochaosClassifier, suggest
 
 DIGITS, y = load_digits(return_X_y=True)
 DIGITS, y = DIGITS[:400].reshape(-1, 8, 8), y[:400]
@@ -65,3 +65,10 @@ def test_images_and_tables_are_not_mixed_up():
 
 def test_suggested_images_cover_the_classes():
     assert len(set(y[suggest(DIGITS, n=20)])) == 10
+
+
+def test_images_on_another_scale_are_a_mismatch_where_brightness_is_the_class():
+    is_bright = np.arange(60) % 2
+    images = np.random.default_rng(0).uniform(0, 0.5, (60, 8, 8)) + is_bright[:, None, None] / 2
+    with pytest.warns(MismatchWarning, match="at the brightest"):
+        NeurochaosClassifier().fit(images, is_bright).predict(images * 255)
