@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-_NEAR_EDGE = 3
+_FEW_COLUMNS = 6  # with more, splitting every line is quicker than cutting each one out
 
 
 class PlainLines(Sequence[np.ndarray]):
@@ -16,36 +15,48 @@ class PlainLines(Sequence[np.ndarray]):
     Making a string of every cell is most of the cost of reading, and numbers need none.
     """
 
-    def __init__(self, lines: list[str], separator: str, width: int) -> None:
-        self.lines, self.separator, self.width = lines, separator, width
+    def __init__(self, lines: list[str], separator: str, text: str, edges: np.ndarray) -> None:
+        """Each row of `edges` has the places in the `text` that stand around a line's cells."""
+        self.lines, self.separator, self.width = lines, separator, edges.shape[1] - 1
+        self._text, self._edges = text, edges
+        self.parsed: dict[int, np.ndarray] = {}  # the columns that `numbers` has given
+        self._cut: dict[int, np.ndarray] = {}
 
     @classmethod
     def of(cls, lines: list[str], separator: str, width: int) -> "PlainLines | None":
         """The lines, if each has `width` cells as it stands, and more than its first filled."""
         text = "\n" + "".join(lines)
         is_padded = " " in text and any(start + " " in text for start in (separator, "\n", "\r"))
-        if separator == " " or width < 2 or is_padded:
+        if separator in " ?" or not separator.isascii() or width < 2 or is_padded:
             return None
         if any(mark in text for mark in ['"', "\0", separator * (width - 1)]):
             return None
-        is_even = set(map(str.count, lines, repeat(separator))) == {width - 1}
-        return cls(lines, separator, width) if is_even else None
+        characters = np.frombuffer(text.encode("ascii", "replace"), np.uint8)  # a byte for each
+        separators = np.flatnonzero(characters == ord(separator))
+        if len(separators) != len(lines) * (width - 1):
+            return None
+        lasts = np.fromiter(map(len, lines), np.intp, len(lines)).cumsum()
+        ends = lasts + 1 - (characters[lasts] == ord("\n"))
+        ends -= characters[ends - 1] == ord("\r")
+        edges = np.column_stack(
+            [np.append(0, lasts[:-1]), separators.reshape(len(lines), -1), ends]
+        )
+        is_even = np.all(edges[:, 0] < edges[:, 1]) and np.all(edges[:, -2] < ends)
+        return cls(lines, separator, text, edges) if is_even else None
 
     def __len__(self) -> int:
         return self.width
 
     def __getitem__(self, column: Any) -> Any:
-        cut = self.separator
-        is_inner = isinstance(column, slice) or _NEAR_EDGE <= column < self.width - _NEAR_EDGE
-        if is_inner or "_cells" in vars(self):
+        if isinstance(column, slice) or len(self._cut) == _FEW_COLUMNS or "_cells" in vars(self):
             return self._cells[column]
-        if column >= self.width:
-            raise IndexError(column)
-        if column < min(_NEAR_EDGE, self.width - 1):  # where ids and labels usually stand
-            cells = [line.split(cut, column + 1)[column] for line in self.lines]
-        else:
-            cells = [line.rsplit(cut, self.width - column)[1].rstrip("\r\n") for line in self.lines]
-        return np.array(cells, dtype=object)
+        if (column := range(self.width)[column]) not in self._cut:
+            starts, stops, text = self._edges[:, column] + 1, self._edges[:, column + 1], self._text
+            filled = np.flatnonzero(starts < stops)
+            spans = zip(starts[filled].tolist(), stops[filled].tolist(), strict=True)
+            self._cut[column] = cells = np.full(len(starts), "", dtype=object)
+            cells[filled] = [text[start:stop] for start, stop in spans]
+        return self._cut[column]
 
     @cached_property
     def _cells(self) -> np.ndarray:
@@ -70,4 +81,7 @@ class PlainLines(Sequence[np.ndarray]):
             )
         except ValueError:
             return None
-        return values if len(values) == len(lines) and np.isfinite(values).all() else None
+        if len(values) != len(lines) or not np.isfinite(values).all():
+            return None
+        self.parsed |= dict(zip(columns.tolist(), values.T, strict=True))
+        return values
