@@ -1,11 +1,12 @@
 """Time every command from start to finish, and print Markdown tables.
 
-    python benchmarks/commands.py [start] [sizes] [stream] [--repeats N] [--cpu]
+    python benchmarks/commands.py [start] [sizes] [stream] [ledger] [--repeats N] [--cpu]
 
 start   `label` on the example, beside a script that labels it with extra trees
 sizes   each command on tiny, usual and ten times larger files, tall and wide, beside a script
         that labels the same file with extra trees
 stream  `predict` on 1 and 10 million rows, beside reading and writing them and nothing else
+ledger  `label` as it makes a ledger, uses it and takes an edit, beside `-o -`, which has none
 
 The data is synthetic. Times are the best of the repeats; memory is the peak resident size (Linux).
 `--cpu` counts processor time in place of the clock, for a machine that is busy with other work.
@@ -194,8 +195,27 @@ def stream(repeats):
             show(f"{rows:,}, {ending}", f"{seconds:.1f} s", f"{memory:.0f} MB", alone)
 
 
+def ledger(repeats):
+    stages = ["no ledger", "first run", "again", "after an edit"]
+    show("rows of 8 numbers", *stages, header=True)
+    for rows in (150, 1_000_000, 4_000_000):
+        command, rounds = f"label {make('data.csv', rows, 8, 15)} --label label -o", []
+        for _ in range(repeats if rows > 150 else 10 * repeats):
+            for name in ("data.csv.labels.db", "out.csv"):
+                Path(name).unlink(missing_ok=True)
+            runs = [ours(1, f"{command} {output}") for output in ("-", "out.csv", "out.csv")]
+            with Path("out.csv").open("r+b") as file:
+                file.seek(file.read(9999).index(b",,") + 2)
+                answer = file.read(1)
+                file.seek(-1, os.SEEK_CUR)
+                file.write(b"b" if answer == b"a" else b"a")
+            rounds.append([*runs, ours(1, f"{command} out.csv")])
+        best = map(min, zip(*rounds, strict=True))
+        show(f"{rows:,}", *(f"{seconds:.2f} s, {memory:.0f} MB" for seconds, memory in best))
+
+
 def main():
-    parts = {part.__name__: part for part in (start, sizes, stream)}
+    parts = {part.__name__: part for part in (start, sizes, stream, ledger)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--repeats", type=int, default=2)

@@ -1,4 +1,4 @@
-"""How often the guards on new data and on edited answers are wrong."""
+"""How often the guard on new data is wrong."""
 
 from dataclasses import replace
 
@@ -9,7 +9,6 @@ from timing import print_table
 
 from neurochaos.estimators.arguments import later_rows
 from neurochaos.evaluation.draws import draw
-from neurochaos.model.corrections import find_corrections
 from neurochaos.model.mismatch import find_mismatches
 
 SEEDS = range(2)
@@ -61,38 +60,11 @@ def measure_mismatches(name):
                 yield {"batch": "a class that it never saw", "refused": bool(found)}
 
 
-def measure_corrections(name):
-    """Answer a file, add labels, type over three answers, and look for those."""
-    X, y = load_table(name)
-    for shots, added in ((2, 0), (2, 3), (2, 12), (5, 3), (5, 12)):
-        for seed in SEEDS:
-            rng = np.random.default_rng(seed)
-            labelled, rest = draw(y, shots, seed)
-            old, new = (
-                with_unlabelled(X, y, np.append(labelled, rest[:n]), rest[n:]).model_
-                for n in (0, added)
-            )
-            before, now = old.answer(old.examples), new.answer(new.examples)
-            predicted, confidence = before.classes[before.codes], before.confidence.round(3)
-            false = find_corrections(predicted, confidence, new, new.examples, now)
-            edited = len(labelled) + added + rng.choice(len(rest) - added, 3, replace=False)
-            predicted[edited] = before.classes[before.codes[edited] - 1]
-            found = find_corrections(predicted, confidence, new, new.examples, now)
-            yield {"added": added, "false": len(false) > 0, "found": np.isin(edited, found).mean()}
-
-
 def mismatches():
     records = collect(measure_mismatches, table_names()).groupby("batch", sort=False)["refused"]
     rows = [(batch, len(own), f"{own.mean():.1%}") for batch, own in records]
     print_table(["new file", "files", "refused"], rows)
 
 
-def corrections():
-    records = collect(measure_corrections, table_names()).groupby("added")
-    rows = [(n, f"{own['found'].mean():.0%}", f"{own['false'].mean():.1%}") for n, own in records]
-    print_table(["labels added too", "corrections noticed", "clean files with a false one"], rows)
-
-
 if __name__ == "__main__":
     mismatches()
-    corrections()

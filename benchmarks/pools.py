@@ -1,4 +1,4 @@
-"""Rows of a set of any kind, encoded once as the workspace does, to learn from again and again."""
+"""Rows of a set of any kind, encoded once as a project does, to learn from again and again."""
 
 from dataclasses import replace
 

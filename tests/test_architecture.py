@@ -1,4 +1,5 @@
 import ast
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -80,7 +81,7 @@ def test_no_two_classes_share_a_name():
 
 
 def test_commands_on_a_table_need_neither_scikit_learn_nor_other_slow_imports(tmp_path):
-    iris = SOURCE.parents[1] / "examples" / "iris.csv"
+    iris = shutil.copy(SOURCE.parents[1] / "examples" / "iris.csv", tmp_path)
     script = f"""
 import sys
 for name in "sklearn scipy matplotlib onnxruntime tokenizers soundfile flask".split():

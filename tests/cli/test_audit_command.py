@@ -103,9 +103,11 @@ def test_answers_stay_frozen_when_the_model_learns_again(run, drawn):
     first = run("audit drawn.csv -o done.csv").err
     assert "at least 90%" in first
     run("label done.csv -o again.csv --shares sick=1000,well=1")
-    assert "state_accepted" not in pd.read_csv("again.csv")
+    done, again = pd.read_csv("done.csv"), pd.read_csv("again.csv")
+    is_same = done["state_predicted"] == again["state_predicted"]
+    assert again["state_accepted"].eq(True).equals(done["state_accepted"].eq(True) & is_same)
     second = run("audit again.csv -o last.csv").err
-    assert second.splitlines()[0] == first.splitlines()[0] and "have changed since" in second
+    assert second.splitlines()[0] in first.splitlines() and "have changed since" in second
     last = pd.read_csv("last.csv").query("state_accepted == True")
     assert (last["state_frozen"].str[-4:] == last["state_predicted"]).all()
 
@@ -115,7 +117,7 @@ def test_audited_labels_narrow_the_counts_of_the_next_run(run, drawn):
         low, high = re.search(r"sick (\d+) to (\d+)", run(f"label {name}").err).groups()
         return int(high) - int(low)
 
-    drawn.drop(columns=["state_audit", "state_frozen"]).to_csv("plain.csv", index=False)
+    drawn.iloc[:, :5].to_csv("plain.csv", index=False)
     assert width("drawn.csv") < 0.7 * width("plain.csv")
 
 
@@ -136,16 +138,21 @@ def test_a_new_audit_keeps_the_marks_of_the_last(run, drawn):
         (lambda f: f[["a", "b", "state"]], "holds no answers"),
     ],
 )
-def test_a_spoilt_audit_is_refused(run, drawn, spoil, message):
+def test_a_spoilt_audit_is_refused_if_there_is_no_ledger(run, drawn, spoil, message):
+    Path("data.csv.labels.db").unlink()
     spoil(drawn).to_csv("spoilt.csv", index=False)
     assert message in run("audit spoilt.csv", 1).err
 
 
+def test_an_audit_is_judged_by_the_ledger_whatever_became_of_its_columns(run, drawn):
+    drawn.assign(state_frozen="", state_confidence="sure").to_csv("drawn.csv", index=False)
+    assert "By the 100 rows that you checked" in run("audit drawn.csv").err
+
+
 def test_drawing_again_never_loses_typed_labels(run, drawn):
-    typed = Path("drawn.csv").read_bytes()
     assert "exists" in run("audit answers.csv -o drawn.csv", 1).err
     run("audit answers.csv -o drawn.csv --force")
-    assert Path("drawn.before.csv").read_bytes() == typed
+    assert pd.read_csv("drawn.csv")["state"].count() == 110
 
 
 def test_probabilities_find_a_rare_class_and_are_never_inputs(run, truth):

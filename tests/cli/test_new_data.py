@@ -1,6 +1,7 @@
 """Next month's file gives the same answers, or is refused by the name of its column."""
 
 import io
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -94,7 +95,8 @@ def test_a_few_rows_one_class_or_a_column_that_does_not_matter_pass(run):
 
 def test_a_comma_in_a_workbooks_text_is_read_as_the_model_learned(run):
     run(f"label {FAULTS}/scale/learn.csv -o - --save m")
-    run(f"predict m {FAULTS}/scale/comma_text.xlsx -o out.xlsx")
+    shutil.copy(FAULTS / "scale" / "comma_text.xlsx", ".")
+    run("predict m comma_text.xlsx -o out.xlsx")
     answers = pd.read_excel("out.xlsx", engine="openpyxl", dtype=str)
     assert ((answers["k"].str[0] >= "6") == (answers["class_predicted"] == "sick")).all()
 

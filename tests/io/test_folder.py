@@ -4,8 +4,8 @@ import pytest
 from PIL import Image
 
 from neurochaos.project.added_columns import ANSWERS
-from neurochaos.project.reading import open_source
-from neurochaos.project.workspace import Workspace
+from neurochaos.project.export import export_answers
+from neurochaos.project.writing import write_table
 
 RAMP = np.tile(np.linspace(0, 255, 24).astype(np.uint8), (16, 1))
 
@@ -16,9 +16,9 @@ def save(folder, name, image=None, **options):
     return folder / name
 
 
-def write_cats(workspace, output):
-    workspace.write(output, lambda _, r: {"predicted": pd.Categorical(["cat"] * len(r))}, ANSWERS)
-    return output.read_text().splitlines()
+def write_cats(work):
+    write_table(work, lambda _, r: {"predicted": pd.Categorical(["cat"] * len(r))}, ANSWERS)
+    return work.target.read_text().splitlines()
 
 
 @pytest.fixture
@@ -40,15 +40,13 @@ def folder(tmp_path):
     return folder
 
 
-def test_a_folder_becomes_a_csv(folder):
-    workspace = Workspace(open_source(folder))
-    assert workspace.examples.values[0]["pixels"].shape == (6, 16, 24, 3)
-    assert (
-        "Skipped 2 hidden (files or folders) and 1 file of other types." in workspace.reading.notes
-    )
-    output = workspace.source.default_output()
+def test_a_folder_becomes_a_csv(project, folder):
+    work = project(folder, writes="labelled")
+    assert work.examples.values[0]["pixels"].shape == (6, 16, 24, 3)
+    assert "Skipped 2 hidden (files or folders) and 1 file of other types." in work.reading.notes
+    output = work.target
     assert output == folder.parent / "photos.labelled.csv"
-    notes = workspace.export(output).notes
+    notes = export_answers(work).notes
     assert notes == ["Could not read 1 image: cat/broken.png (damaged, or not an image)."]
     lines = output.read_text().splitlines()
     assert lines[6] == "cat/broken.png,cat,,,"
@@ -64,32 +62,32 @@ def test_a_folder_becomes_a_csv(folder):
     ]
 
 
-def test_labels_and_notes_added_to_the_csv_come_back(folder):
+def test_labels_and_notes_added_to_the_csv_come_back(project, folder):
     sheet, output = folder.parent / "sheet.csv", folder.parent / "out.csv"
     sheet.write_text(
         "path;label;label_predicted;note\n'-loose.png;'=dog;cat;blurred\n"
         "Unlabelled\\9.png;bird;cat;\ncat/1.png;bird;cat;\ngone.png;cat;cat;lost\n"
     )
-    workspace = Workspace(open_source(folder, sheet=sheet))
-    labels = workspace.examples.labels.by_row().tolist()
+    work = project(folder, sheet=sheet, output=output, writes="labelled")
+    labels = work.examples.labels.by_row().tolist()
     assert labels == ["=dog", "=dog", "bird", None, "bird", "cat"]
-    lines = write_cats(workspace, output)
+    lines = write_cats(work)
     assert lines[:2] == ["path,label,note,label_predicted", "'-loose.png,'=dog,blurred,cat"]
-    assert lines[-1] == "gone.png,cat,lost,"
+    assert "Left out 1 label" in " ".join(work.label_notes())
     with pytest.raises(ValueError, match="No path in"):
-        open_source(folder / "cat", sheet=sheet)
+        project(folder / "cat", sheet=sheet)
 
 
-def test_a_photo_is_read_upright(tmp_path):
+def test_a_photo_is_read_upright(project, tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6
     save(tmp_path, "a/photo.jpg", Image.fromarray(np.rot90(RAMP)), exif=exif)
-    pixels = Workspace(open_source(tmp_path)).examples.values[0]["pixels"]
+    pixels = project(tmp_path).examples.values[0]["pixels"]
     assert np.abs(pixels[0, ..., 0] - RAMP).mean() < 3
 
 
 @pytest.mark.parametrize("other", ["test/1.png", "Val/cat/1.png"])
-def test_folders_that_divide_a_data_set_are_not_classes(tmp_path, other):
+def test_folders_that_divide_a_data_set_are_not_classes(project, tmp_path, other):
     for name in ["train/cat/1.png", "train/dog/1.png", other]:
         save(tmp_path, name)
-    assert Workspace(open_source(tmp_path)).examples.labels.classes.tolist() == ["cat", "dog"]
+    assert project(tmp_path).examples.labels.classes.tolist() == ["cat", "dog"]

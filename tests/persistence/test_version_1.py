@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -19,6 +20,12 @@ INPUTS = FOLDER / "inputs"
 IRIS = Path(__file__).parents[2] / "examples" / "iris.csv"
 DEFAULT_MODELS = ["table", "images", "frame"]
 DEFAULT_MODELS += [f"command_{name}" for name in ("patients", "no_header", "aligned", "colour")]
+
+
+def copy_of(data, folder):
+    """Commands leave a ledger beside their data."""
+    copy = shutil.copytree if Path(data).is_dir() else shutil.copy
+    return str(copy(data, folder / f"copy of {Path(data).name}"))
 
 
 def stored_examples(path):
@@ -67,7 +74,7 @@ def test_version_1_models_still_answer_files(name, data, tmp_path, monkeypatch, 
     monkeypatch.chdir(tmp_path)
     pd.read_csv(IRIS).to_csv("bare.csv", index=False, header=False)
     model = FOLDER / f"{name if name == 'frame' else f'command_{name}'}.model"
-    assert main(["predict", str(model), str(data), "-o", "out.csv"]) == 0
+    assert main(["predict", str(model), copy_of(data, tmp_path), "-o", "out.csv"]) == 0
     said = capsys.readouterr().err
     assert ("learned again" in said) == (name != "paper") and "Could not read" not in said
     found = pd.read_csv("out.csv").filter(like="_predicted").iloc[:, 0]
@@ -94,7 +101,16 @@ def test_version_2_models_of_every_kind_learn_again_and_answer(
     monkeypatch.setattr(model_file, "revision", lambda: "a later one")
     folder, output = FOLDER.with_name("version_2"), tmp_path / "out.csv"
     assert (
-        main(["predict", str(folder / f"command_{name}.model"), str(data), "-o", str(output)]) == 0
+        main(
+            [
+                "predict",
+                str(folder / f"command_{name}.model"),
+                copy_of(data, tmp_path),
+                "-o",
+                str(output),
+            ]
+        )
+        == 0
     )
     assert ("learned again" in capsys.readouterr().err) == (name != "paper")
     found = pd.read_csv(output).filter(like="_predicted").iloc[:, 0]

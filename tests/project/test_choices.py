@@ -173,6 +173,8 @@ def test_real_files_match_their_index(tables, shared):
         constant = sum("the same in every row" in note for note in examples.notes)
         found = len(examples.X), len(examples.X.columns) + constant, classes
         assert found == (file.rows, file.feature_columns, file.classes)
-        again = tables.read(tables.rewrite(folder / file.file, label, name=file.file))
+        again = tables.read(
+            tables.rewrite(tables.save((folder / file.file).read_bytes(), file.file), label)
+        )
         assert again.X.equals(examples.X), file.file
         assert again.y.tolist() == examples.y.tolist()

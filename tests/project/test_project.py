@@ -1,7 +1,8 @@
-"""One workspace does the job, and one parser serves files and frames."""
+"""One project does the job, and one parser serves files and frames."""
 
 import io
 import shutil
+import tempfile
 import threading
 from pathlib import Path
 from unittest.mock import patch
@@ -14,31 +15,32 @@ from sklearn.datasets import load_breast_cancer, load_iris
 import neurochaos as nc
 from neurochaos.cli import main
 from neurochaos.encoders.number.encoder import NumberEncoder
-from neurochaos.project.reading import open_source
-from neurochaos.project.workspace import Workspace
+from neurochaos.project.export import export_answers
 from neurochaos.readout import pool
 
 IRIS = Path(__file__).parents[2] / "examples" / "iris.csv"
 X, CODES = load_iris(return_X_y=True)
 
 
-def test_a_new_label_repeats_no_reading_encoding_or_search_for_neighbours(tmp_path):
-    workspace = Workspace(open_source(Path(shutil.copy(IRIS, tmp_path))))
+def test_a_new_label_repeats_no_reading_encoding_or_search_for_neighbours(tmp_path, project):
+    data, output = Path(shutil.copy(IRIS, tmp_path)), tmp_path / "out.csv"
+    work = project(data, output=output, writes="labelled", is_page=True)
     with patch.object(pool, "neighbours", wraps=pool.neighbours) as search:
-        workspace.learn()
+        work.learn()
         assert search.called
         search.reset_mock()
         (tmp_path / "iris.csv").unlink()
         with patch.object(NumberEncoder, "encode", side_effect=AssertionError):
-            workspace.set_labels({20: "Setosa", 120: "hybrid", 0: ""})
-            result = workspace.learn()
-            workspace.suggest(3)
-            workspace.export(tmp_path / "out.csv")
+            with work.changing() as ledger:
+                ledger.set_labels("species", {20: "Setosa", 120: "hybrid", 0: ""})
+            result = work.learn()
+            work.suggest(3)
+            export_answers(work)
         assert not search.called
 
     written = pd.read_csv(tmp_path / "out.csv")
     assert written["species"][[0, 20, 120]].fillna("").tolist() == ["", "Setosa", "hybrid"]
-    afresh = Workspace(open_source(tmp_path / "out.csv")).learn()
+    afresh = project(shutil.copy(output, tempfile.mkdtemp(dir=tmp_path))).learn()
     np.testing.assert_allclose(result.answers.probabilities, afresh.answers.probabilities)
 
 

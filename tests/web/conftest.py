@@ -3,19 +3,13 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
-from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from neurochaos.cli import build_parser, steps
-from neurochaos.web.server import make_app
-from neurochaos.web.session import Session, Targets
-
 EXAMPLES = Path(__file__).parents[2] / "examples"
-ORIGIN = "http://127.0.0.1:8000"
 
 
 @pytest.fixture
@@ -54,62 +48,6 @@ def media_folder(tmp_path, monkeypatch):
         return kind
 
     return make
-
-
-class Visitor:
-    """Asks what the page would, of a session in this process."""
-
-    def __init__(self, command):
-        args = build_parser().parse_args(["open", *command.split()])
-        with ExitStack() as stack:
-            workspace = stack.enter_context(steps.workspace(args, may_be_new=True))
-            self.session = Session(workspace, Targets(args.output, args.report, args.save))
-            stack.callback(self.session.close)
-            self.stop = stack.pop_all().close
-        self.client = make_app(self.session, 8000, "secret", "ticket").test_client()
-        self._ids = count()
-
-    def get(self, path, **query):
-        address = f"{ORIGIN}/secret/{self.session.reading}/{path}"
-        return self.client.get(address, query_string=query)
-
-    def send(self, action, status=200, **body):
-        address = f"{ORIGIN}/secret/{self.session.reading}/{action}"
-        body = {"id": next(self._ids), **body}
-        response = self.client.post(address, json=body, headers={"Origin": ORIGIN})
-        assert response.status_code == status, response.text
-        return response.json["result"] if status == 200 else response.text
-
-    def label(self, labels):
-        self.send("label", labels=list(labels.items()))
-
-    def state(self):
-        """The state, once the model has seen every label."""
-        state = self.get("state").json
-        while state["isLearning"]:
-            state = self.get("state", version=state["version"]).json
-        return state
-
-    @property
-    def labels(self):
-        names = self.session.labelling.workspace.examples.labels.by_row()
-        return {row: name for row, name in enumerate(names) if name}
-
-
-@pytest.fixture
-def visit():
-    """Opens some data, after stopping the last visit as abruptly as a kill would."""
-    visitors = []
-
-    def visit(command):
-        if visitors:
-            visitors.pop().stop()
-        visitors.append(Visitor(command))
-        return visitors[0]
-
-    yield visit
-    for visitor in visitors:
-        visitor.stop()
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ import pytest
 from neurochaos._utils import limits
 from neurochaos.cli import main
 from neurochaos.web import follower
-from neurochaos.web.commands import label_command
 from neurochaos.web.views import class_keys
 
 FEW = [0, 1, 50, 51, 100, 101]
@@ -51,7 +50,7 @@ def test_the_page_writes_what_label_writes(started, flowers):
     assert not started.session.needs_writing
     typed = [name if row in FEW else "" for row, name in enumerate(flowers)]
     pd.read_csv("flowers.csv").assign(label=typed).to_csv("typed.csv", index=False)
-    assert main(["label", "typed.csv"]) == 0
+    assert main(["label", "typed.csv", "--report", "typed.html"]) == 0
     assert Path("flowers.labelled.csv").read_text() == Path("typed.labelled.csv").read_text()
     assert main(["predict", "flowers.labelled.model", "flowers.csv", "-o", "again.csv"]) == 0
     answers = [pd.read_csv(name)["label_predicted"] for name in ("again.csv", "typed.labelled.csv")]
@@ -140,19 +139,21 @@ def test_an_audit_hides_its_guesses_survives_a_restart_and_marks_the_output(
     truth = [name.replace("setosa", "small") for name in flowers]
     again.label({row: truth[row] for row in drawn[30:]})
     assert "You can" in again.state()["audit"]
-    assert set(np.flatnonzero(again.session.labelling.workspace.examples.audited)) == set(drawn)
+    assert set(np.flatnonzero(again.session.project.examples.audited)) == set(drawn)
     again.send("write", report=False, model=False)
     output = pd.read_csv("flowers.labelled.csv")
-    accepted = output.index[output["label_accepted"].eq(True)].tolist()
+    accepted = output.index[output["label_accepted"].eq(True) & output["label"].isna()].tolist()
     assert accepted == again.get("matches", show="accepted").json and len(accepted) > 50
     assert np.mean(output["label_predicted"][accepted] == np.array(truth)[accepted]) >= 0.8
     assert main(["audit", "flowers.labelled.csv"]) == 0
     assert "By the 40 rows that you checked" in capsys.readouterr().err
+    assert pd.read_csv("flowers.labelled.audit.csv").equals(output)
+    assert output["label_accepted"][drawn].eq(True).sum() > 30
 
 
 def test_columns_can_be_changed_and_each_label_column_keeps_its_labels(started, visit):
     def inputs(visitor):
-        return visitor.session.labelling.workspace.examples.schema.inputs
+        return visitor.session.project.examples.schema.inputs
 
     first, *others = inputs(started)
     everything = dict.fromkeys(inputs(started), "leave out")
@@ -164,24 +165,74 @@ def test_columns_can_be_changed_and_each_label_column_keeps_its_labels(started, 
     started.label({7: "big"})
     again = visit("flowers.csv")
     assert again.labels == {7: "big"} and inputs(again) == others
-    assert again.session.labelling.workspace.choices.group == "sample_id"
+    assert again.session.project.choices.group == "sample_id"
     again.send("columns", label="label", group=None, roles={first: "use"})
     assert list(again.labels) == FEW and inputs(again) == [first, *others]
 
 
+def finish_an_audit(visitor, flowers):
+    visitor.send("start-audit", n=40, precision=0.8)
+    visitor.label({row: flowers[row] for row in visitor.session.labelling.waiting()})
+    visitor.state()
+    return visitor.get("matches", show="accepted").json
+
+
+def test_a_finished_audit_stays_until_another_is_finished(started, flowers, visit):
+    accepted = finish_an_audit(started, flowers)
+    assert len(accepted) > 50 and "Audit again" in started.state()["audit"]
+    started.send("start-audit", n=60, precision=0.9)
+    started.send("end-audit")
+    started.send("undo")
+    assert len(started.session.labelling.waiting()) == 60
+    started.send("end-audit")
+    assert started.get("matches", show="accepted").json == accepted
+
+    pd.read_csv("flowers.csv")[::-1].to_csv("flowers.csv", index=False)
+    visit("flowers.csv").send("write", report=False, model=False)
+    output = pd.read_csv("flowers.labelled.csv").query("label.isna() and label_accepted == True")
+    assert len({f"S{row}" for row in accepted} ^ set(output["sample_id"])) <= 2
+
+
+@pytest.mark.parametrize("name", ["size", "3", "2024"])
+def test_labels_are_moved_to_another_column_or_both_columns_stay(started, visit, name):
+    first = started.labels
+    started.send("columns", label=name, group=None, roles={}, move=True)
+    assert started.labels == first
+    started.send("columns", label="label", group=None, roles={})
+    started.label({7: "big", 70: "small"})
+    page = started.client.get("http://127.0.0.1:8000/secret/").text
+    assert f'<option value="{name}"' in page and "Labels: <bdi>label</bdi>" in page
+    started.send("write", report=False, model=False)
+    output = pd.read_csv("flowers.labelled.csv")
+    assert output[name].dropna().to_dict() == first
+    assert output["label"].dropna().to_dict() == {7: "big", 70: "small"}
+    started.send("columns", label=name, group=None, roles={})
+    assert visit("flowers.csv").labels == first
+
+
+def test_choices_and_labels_hold_for_every_command(started, capsys):
+    started.send("columns", label="label", group=None, roles={"sepal_width": "leave out"})
+    assert main(["label", "flowers.csv", "--save", "m"]) == 0
+    assert "Using 3 columns" in capsys.readouterr().err
+    assert main(["label", "flowers.csv", "--use", "sepal_width"]) == 0
+    assert "Using 4 columns" in capsys.readouterr().err
+    started.label({5: "setosa"})
+    assert main(["teach", "m", "flowers.csv"]) == 0
+    assert "now: setosa (3)" in capsys.readouterr().err
+
+
 def test_the_command_that_the_page_shows_gives_the_same_answers(started):
-    first = started.session.labelling.workspace.examples.schema.inputs[0]
+    first = started.session.project.examples.schema.inputs[0]
     started.send("columns", label="label", group=None, roles={first: "category"})
     started.send("write", report=False, model=False)
-    command = label_command(started.session.labelling.workspace, Path("the same.csv"))
-    assert main(shlex.split(command)[1:]) == 0
+    assert main([*shlex.split(started.session.command())[1:], "-o", "the same.csv"]) == 0
     assert Path("the same.csv").read_text() == Path("flowers.labelled.csv").read_text()
 
 
 def test_a_large_file_is_sampled_and_answered_in_full(flowers, visit, monkeypatch):
     monkeypatch.setattr(limits, "UNLABELLED_ROWS", 40)
     visitor = visit("flowers.csv")
-    positions = visitor.session.labelling.workspace.reading.rows
+    positions = visitor.session.project.reading.rows
     visitor.label({row: flowers[positions[row]] for row in (0, 20, 39)})
     assert "sample of 40" in visitor.state()["side"]
     visit("flowers.csv").send("write", report=False, model=False)
@@ -195,8 +246,8 @@ def test_a_slow_model_gives_fresh_answers_before_their_accuracy(flowers, visit, 
     visitor, may_finish = visit("flowers.csv"), threading.Event()
     visitor.label({row: flowers[row] for row in FEW})
     state, labelling = visitor.state(), visitor.session.labelling
-    learn = labelling.workspace.learn
-    monkeypatch.setattr(labelling.workspace, "learn", lambda: may_finish.wait(20) and learn())
+    learn = labelling.project.learn
+    monkeypatch.setattr(labelling.project, "learn", lambda: may_finish.wait(20) and learn())
     visitor.label(dict.fromkeys(range(20, 50), "virginica"))
     while state["nLearned"] == len(FEW):
         state = visitor.get("state", version=state["version"]).json
@@ -210,7 +261,7 @@ def test_a_model_that_fails_does_not_stop_the_labelling(started, monkeypatch):
     def fail(examples):
         raise MemoryError
 
-    monkeypatch.setattr(started.session.labelling.workspace.learner, "learn", fail)
+    monkeypatch.setattr(started.session.project.learner, "learn", fail)
     started.label({5: "setosa"})
     assert "could not learn: MemoryError" in started.state()["side"]
     assert 5 in started.labels and len(card_rows(started)) == 4

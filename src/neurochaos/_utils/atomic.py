@@ -22,8 +22,7 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         with target.open("wb") as device:
             yield device
         return
-    draft = _draft_beside(target)
-    try:
+    with draft_of(Path(path)) as draft:
         nameless = _open_nameless(target.parent)
         with nameless or draft.open("x+b") as file:
             if target.exists():
@@ -34,36 +33,51 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             if nameless:  # a descriptor makes Python call linkat, which can follow the link
                 os.link(_link_to(file), draft, src_dir_fd=file.fileno())
         draft.replace(target)
-    except OSError as error:
-        if error.filename in (None, str(draft)):
-            error.filename = os.fspath(path)
-        raise
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
     """Yield an empty folder that takes the place of `path` if the block ends without an error."""
-    target = path.resolve()
-    draft, old = _draft_beside(target), _draft_beside(target)
-    try:
+    with draft_of(path) as draft:
         draft.mkdir()
-        if target.is_dir():
-            _copy_access(target, draft)
+        if path.is_dir():
+            _copy_access(path, draft)
         yield draft
-        if target.exists():
-            for new in draft.rglob("*"):
-                if (same := target / new.relative_to(draft)).exists():
-                    _copy_access(same, new)
-            target.rename(old)
-        draft.rename(target)
+        publish(draft, path)
+
+
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """Yield a hidden name beside `path`, with its ending. What still has it at the end goes."""
+    draft = path.resolve().with_name(f".neurochaos-{secrets.token_hex(6)}.part{path.suffix[:9]}")
+    try:
+        yield draft
+    except OSError as error:
+        if error.filename in (None, str(draft)):
+            error.filename = os.fspath(path)
+        raise
     finally:
-        if old.exists() and not target.exists():
-            old.rename(target)
         shutil.rmtree(draft, ignore_errors=True)
-        shutil.rmtree(old, ignore_errors=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def publish(draft: Path, path: Path) -> None:
+    """Let a file or a folder take the place of `path`, with the permissions of what was there."""
+    target = path.resolve()
+    for new in [draft, *draft.rglob("*")]:
+        if (same := target / new.relative_to(draft)).exists():
+            _copy_access(same, new)
+    if not (draft.is_dir() and target.exists()):
+        draft.replace(target)
+        return
+    with draft_of(target) as old:
+        try:
+            target.rename(old)
+            draft.rename(target)
+        finally:
+            if not target.exists():
+                old.rename(target)
 
 
 def _copy_access(old: Path, new: Path | str) -> None:
@@ -77,10 +91,6 @@ def _copy_access(old: Path, new: Path | str) -> None:
     if hasattr(os, "getxattr"):
         with suppress(OSError):  # most files have no access control list
             os.setxattr(new, _ACCESS_LIST, os.getxattr(old, _ACCESS_LIST))
-
-
-def _draft_beside(target: Path) -> Path:
-    return target.with_name(f".neurochaos-{secrets.token_hex(6)}.part")
 
 
 def _open_nameless(folder: Path) -> BinaryIO | None:

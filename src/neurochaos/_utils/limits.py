@@ -7,6 +7,7 @@ HEAD_ROWS = 500  # the header is looked for in this many
 UNLABELLED_ROWS = 10_000  # a sample of at most this many is learned from
 UNLABELLED_CELLS = 10_000_000  # of a file, where each takes the memory of a string
 UNLABELLED_VALUES = 60_000_000
+RECORDED_BYTES = 20_000_000  # of a file whose rows `predict` records in the ledger
 
 COLUMNS = 100_000
 LINE_CHARACTERS = 10_000_000

@@ -59,6 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Bad input gets a sentence, not a traceback."""
     parser = build_parser()
     args = parser.parse_args(argv)
+    args.words = list(sys.argv[1:] if argv is None else argv)
     if "run" not in args:
         parser.print_help(sys.stderr)
         return 2

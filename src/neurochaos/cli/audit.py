@@ -2,13 +2,14 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from neurochaos.cli import options
 
 if TYPE_CHECKING:
-    from neurochaos.project.audit_file import AnsweredFile
+    from neurochaos.project.audit import KeptAudit
+    from neurochaos.project.auditing import AnsweredFile
+    from neurochaos.project.project import Project
 
 _PRECISION = 0.95
 
@@ -37,34 +38,28 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps
-    from neurochaos.io.outputs import Outputs, is_untouched
-    from neurochaos.project.audit_file import AnsweredFile, claim_output
+    from neurochaos.io.formats.opening import parquet_parts
+    from neurochaos.project.auditing import AnsweredFile
 
-    source = steps.source(args)
-    if source.label:
+    if args.data.is_dir() and not parquet_parts(args.data):
         raise ValueError(f"{args.data} is a folder: audit the CSV file of its answers.")
-    with Outputs([args.data], args.force) as outputs:
-        target = None if str(args.output) == "-" else claim_output(source, args.output, outputs)
-        answered = AnsweredFile(source.table, args.label, args.unlabelled)
-        if target is not None:
-            outputs.before_replacing(target)
-        job = _judge if answered.has_audit and not args.new else _draw
-        notes = job(answered, target, args)
-        if target is not None:
-            # Answers that were corrected by hand must still be looked for in the new file.
-            outputs.after_writing(target, can_be_remade=is_untouched(args.data))
-    steps.say(*outputs.notes, *notes)
+    with steps.project(args, writes="audit", may_be_new=True, learns=False) as project:
+        answered = AnsweredFile(project)
+        if shown := None if args.new else answered.shown_audit():
+            notes = _judge(project, answered, shown, args)
+        else:
+            notes = _draw(project, answered, args)
+    steps.say(*project.notes, *project.outputs.notes, *notes)
 
 
-def _draw(answered: "AnsweredFile", target: Path | None, args: Namespace) -> list[str]:
+def _draw(project: "Project", answered: "AnsweredFile", args: Namespace) -> list[str]:
     from neurochaos._utils.wording import counted
 
-    audit, label = answered.draw(args.n, args.precision or _PRECISION), answered.label
-    answered.write_draw(target, audit)
+    audit, label = answered.draw(args.n, args.precision or _PRECISION), project.label
     notes = [f"Drew {len(audit.rows):,} of {counted(len(audit.bands), 'answer')} to check."]
     if advice := audit.too_small():
         notes.append(f"{advice} It will still measure the accuracy and the class shares.")
-    if target is not None:
+    if target := project.target:
         notes.append(
             f"Wrote {target}, with those rows numbered in '{label}_audit'. Type their true classes "
             f"in {label!r} without looking at the answers, save it, and run: "
@@ -73,22 +68,24 @@ def _draw(answered: "AnsweredFile", target: Path | None, args: Namespace) -> lis
     return notes
 
 
-def _judge(answered: "AnsweredFile", target: Path | None, args: Namespace) -> list[str]:
+def _judge(
+    project: "Project", answered: "AnsweredFile", shown: "KeptAudit", args: Namespace
+) -> list[str]:
     from neurochaos.cli import summary
+    from neurochaos.io.folder import LABEL, PATH
 
-    audit = answered.audit(args.precision)
-    result = answered.judge(audit)
-    answered.write_accepted(target, result)
-    notes = summary.audit(audit, result)
-    if n_changed := int(answered.changed(audit).sum()):
+    verdict, ids, answers = answered.judge(shown, args.precision), answered.ids, answered.answers
+    notes = summary.audit(verdict, int(verdict.accepts(ids, answers).sum()))
+    if n_changed := int(((shown.places(ids) >= 0) & ~verdict.is_unchanged(ids, answers)).sum()):
         notes.append(
             f"This is about the answers at the time of the draw. {n_changed:,} have changed since, "
             "and none of those is accepted; --new audits the answers as they are now."
         )
-    if target is not None:
-        data = f"FOLDER --labels {target}" if answered.lists_files else target
+    if target := project.target:
+        lists_files = project.source.table.names[:2] == [PATH, LABEL]
+        data = f"FOLDER --labels {target}" if lists_files else target
         notes.append(
-            f"Wrote {target}, with '{answered.label}_accepted'. To learn from the audited labels "
+            f"Wrote {target}, with '{project.label}_accepted'. To learn from the audited labels "
             f"too, run: neurochaos label {data}"
         )
     return notes

@@ -3,9 +3,13 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from neurochaos.cli import options
 from neurochaos.cli.progress import progress
+
+if TYPE_CHECKING:
+    from neurochaos.project.project import Project
 
 _PICTURES = (".png", ".svg", ".pdf")
 _TEST_ROWS = 5  # the fewest that a class must keep back
@@ -29,6 +33,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from neurochaos.cli import steps
+
+    with steps.project(args, writes=None) as project:
+        _evaluate(args, project)
+
+
+def _evaluate(args: Namespace, project: "Project") -> None:
     import numpy as np
     from matplotlib.figure import Figure
 
@@ -39,24 +50,23 @@ def run(args: Namespace) -> None:
     from neurochaos.evaluation.curves import learning_curves
     from neurochaos.io.outputs import check_targets, free_name, open_output
 
-    with steps.workspace(args) as workspace:
-        workspace.require_two_classes()
+    project.require_two_classes()
     picture = args.plot or free_name(args.data, "curves", ".png")
     if picture.suffix.lower() not in _PICTURES:
         raise ValueError(f"The name of the plot must end in one of {listing(_PICTURES)}.")
     table = None if str(args.output) == "-" else args.output
     steps.check_files(picture, table)
     check_targets([picture, table], [args.data, args.labels], args.force)
-    reading, y = workspace.reading, workspace.examples.labels.by_row()
-    notes = [*reading.notes, workspace.describe_labels(), *reading.problems.notes(workspace.source)]
+    reading, y = project.reading, project.examples.labels.by_row()
+    notes = [*reading.notes, *project.label_notes(), *reading.problems.notes(project.source)]
 
     # Try as many labels as the two largest classes allow, and leave out the classes that do not.
-    sizes = Counter(y[workspace.examples.labels.given].tolist())
+    sizes = Counter(y[project.examples.labels.given].tolist())
     shots = [n for n in args.shots if n + _TEST_ROWS <= sizes.most_common(2)[1][1]]
     if not shots:
         raise ValueError(
             f"evaluate needs fully labelled data, with {args.shots[0] + _TEST_ROWS} or more "
-            f"{workspace.source.noun}s in two classes: with few labels, `neurochaos label` gives "
+            f"{project.source.noun}s in two classes: with few labels, `neurochaos label` gives "
             "an estimate."
         )
     small = {name for name, size in sizes.items() if size < shots[-1] + _TEST_ROWS}
@@ -65,7 +75,7 @@ def run(args: Namespace) -> None:
             f"Left out classes too small for {shots[-1]} labels: {listing(sorted(small))}."
         )
     rows = np.flatnonzero([label is not None and label not in small for label in y])
-    X, pretrained = workspace.examples.select(rows), workspace.options.pretrained
+    X, pretrained = project.examples.select(rows), project.options.pretrained
     curves = learning_curves(X, y[rows], shots, args.draws, progress, pretrained=pretrained)
 
     with atomic_write(picture) as file:

@@ -12,8 +12,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps, summary
-    from neurochaos.model.model import Model
-    from neurochaos.persistence.model_file import DEFAULT, PAPER
     from neurochaos.project.choices import describe_parts
 
     saved = steps.saved_model(args)
@@ -21,11 +19,11 @@ def run(args: Namespace) -> None:
     if saved.notes:
         steps.say(*saved.notes)
     steps.say(
-        f"Model: {DEFAULT if isinstance(model, Model) else PAPER}",
+        f"Model: {model.estimator}",
         f"Label column: {model.schema.label}",
         f"Inputs: {describe_parts(model.schema.parts, 100)}",
         summary.classes(model),
         summary.accuracy(model),
-        saved.describe_contents(),
+        model.describe_contents(),
         file=sys.stdout,
     )

@@ -1,5 +1,6 @@
 """`neurochaos label`."""
 
+import shlex
 from argparse import ArgumentParser, Namespace
 
 from neurochaos.cli import options
@@ -26,29 +27,32 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps, summary
+    from neurochaos.project.export import claim_model, claim_report, export_answers, save_model
 
     if args.model == "paper" and (args.report or args.group):
         raise ValueError("--report and --group need the default model, which estimates its errors.")
     if args.model == "paper" and (args.probabilities or args.shares != "auto"):
         raise ValueError("--shares and --probabilities need the default model.")
     steps.check_files(args.save, args.report)
-    with steps.workspace(args, paper=args.model == "paper") as workspace:
-        target = steps.claim_output(args, workspace)
+    with steps.project(args) as project:
         if args.report:
-            workspace.claim_report(args.report)
-        workspace.take_corrections()
+            claim_report(project, args.report)
+        project.require_two_classes()
         if args.save:
-            workspace.claim_model(args.save)
-        export, model = workspace.export(target, args.probabilities), workspace.learn().model
-        read = [*workspace.reading.notes, *workspace.notes, workspace.describe_labels()]
-        read += export.notes
-        written = [f"Wrote {target}."] if target else []
-        if args.save:
-            written.append(f"Saved {args.save}. {workspace.save(args.save).describe_contents()}")
+            claim_model(project, args.save)
+        picks = []
         if args.report:
-            from neurochaos.web import write_report
+            from neurochaos.web.report import report_picks, write_report
 
-            write_report(args.report, workspace, export.tally, read, target)
+            picks = report_picks(project)
+        export, model = export_answers(project, args.probabilities, picks), project.learn().model
+        read = [*project.reading.notes, *project.label_notes(), *export.notes]
+        written = [f"Wrote {project.target}."] if project.target else []
+        if args.save:
+            written.append(save_model(project, args.save))
+        if args.report:
+            command = shlex.join(["neurochaos", *args.words])
+            write_report(args.report, project, export.tally, picks, read, command)
             written.append(f"Wrote {args.report}.")
-    results = [summary.accuracy(model), *summary.answers(export.tally, workspace.source.noun)]
-    steps.say(*read, *results, *summary.suspects(workspace), *workspace.outputs.notes, *written)
+    results = [summary.accuracy(model), *summary.answers(export.tally, project.source.noun)]
+    steps.say(*read, *results, *summary.suspects(project), *project.outputs.notes, *written)

@@ -31,16 +31,17 @@ def run(args: Namespace) -> None:
     if str(args.output) == "-":
         raise ValueError("The page cannot write to standard output: name a file.")
     steps.check_files(args.save, args.report)
-    with steps.workspace(args, may_be_new=True) as workspace:
+    with steps.outputs(args) as outputs:
+        request = steps.request(args, may_be_new=True, is_page=True)
         session = Session(
-            workspace, Targets(args.output, args.report, args.save, args.probabilities)
+            request, outputs, Targets(args.report, args.save, args.probabilities), args.words
         )
         server = Server(session, args.port)
         server.start()
         if not args.no_browser:  # on a thread, as some browsers return only when they are closed
             threading.Thread(target=webbrowser.open, args=[server.ticket], daemon=True).start()
         with suppress(KeyboardInterrupt):
-            steps.say(*session.notes(), workspace.describe_labels())
+            steps.say(*session.notes())
             steps.say(f"The page is at {server.address}", "Press Ctrl-C to stop.")
             while True:
                 time.sleep(60)
@@ -48,5 +49,5 @@ def run(args: Namespace) -> None:
             session.close()
             if session.needs_writing:
                 steps.say(*session.write())
-    if session.journal.path.exists():
-        steps.say(f"Your labels are kept in {session.journal.path}: run this command to go on.")
+    if (ledger := session.project.ledger).is_kept:
+        steps.say(f"Your labels are kept in {ledger.path}: run this command to go on.")

@@ -22,10 +22,12 @@ def run(args: Namespace) -> None:
     from neurochaos.project.predict import predict
 
     saved = steps.saved_model(args)
-    with steps.workspace(args, saved.model, may_be_new=True) as workspace:
-        target = steps.claim_output(args, workspace)
-        export = predict(workspace, target, args.anyway, args.scheduler, args.probabilities)
-    source = workspace.source
-    read = [f"Read {source.description}.", *source.table.notes, *workspace.notes, *export.notes]
-    written = [*workspace.outputs.notes, f"Wrote {target}."] if target else []
-    steps.say(*saved.notes, *read, *summary.answers(export.tally, source.noun), *written)
+    with steps.project(args, saved.model, may_be_new=True, learns=False) as project:
+        export, source = (
+            predict(project, args.anyway, args.scheduler, args.probabilities),
+            project.source,
+        )
+        read = [f"Read {source.description}.", *source.table.notes, *project.label_notes()]
+    written = [*project.outputs.notes, f"Wrote {project.target}."] if project.target else []
+    answers = summary.answers(export.tally, source.noun)
+    steps.say(*saved.notes, *read, *export.notes, *answers, *written)

@@ -1,32 +1,29 @@
 """The sentences that commands print about a model and its answers."""
 
-import numpy as np
-
 from neurochaos._utils.wording import counted, listing
 from neurochaos.data.labels import UNLABELLED, class_names
 from neurochaos.model.answers import DOUBTFUL
-from neurochaos.model.audit import Audit, AuditResult, percent
-from neurochaos.model.model import Model
-from neurochaos.model.published import PublishedModel
-from neurochaos.project.export import Tally
-from neurochaos.project.workspace import Workspace
+from neurochaos.model.audit import percent
+from neurochaos.model.classifier import Classifier
+from neurochaos.project.answering import Tally
+from neurochaos.project.audit import Verdict
+from neurochaos.project.project import Project
 
 # A range is wide if it spans this share of the rows, and more rows than this.
 _WIDE_SHARE, _WIDE_ROWS = 0.1, 10
 _NAMED = 8
 
 
-def classes(model: Model | PublishedModel, heading: str = "Classes and examples") -> str:
+def classes(model: Classifier, heading: str = "Classes and examples") -> str:
     """The model's classes, and how many examples it has of each."""
     counts = zip(class_names(model.classes), model.class_count.tolist(), strict=True)
     return f"{heading}: {listing((f'{name} ({n:,.0f})' for name, n in counts), 100)}."
 
 
-def accuracy(model: Model | PublishedModel) -> str:
+def accuracy(model: Classifier) -> str:
     """The accuracy to expect."""
-    if isinstance(model, PublishedModel):
+    if (trust := model.trust) is None:
         return "The paper's method gives no estimate of its accuracy, and no confidence."
-    trust = model.trust
     if len(model.classes) == 1:
         return "The model has one class, so it gives that to every row: teach it another."
     if trust.accuracy_interval is None:
@@ -38,8 +35,7 @@ def accuracy(model: Model | PublishedModel) -> str:
     if trust.may_be_guessing:
         chance = 1 / len(model.classes)
         sentences.append(f"The model may be no better than guessing, which gets {chance:.0%}.")
-    tested = model.examples.labels.codes[trust.held_out_codes != UNLABELLED]
-    if len(untested := np.delete(model.classes, tested)):
+    if len(untested := model.classes[trust.untested]):
         sentences.append(f"It could not be tested on {listing(untested)}: label more of each.")
     return " ".join(sentences)
 
@@ -70,17 +66,17 @@ def answers(tally: Tally, noun: str) -> list[str]:
     return notes
 
 
-def suspects(workspace: Workspace) -> list[str]:
+def suspects(project: Project) -> list[str]:
     """The labels that look mistaken, each with the class that the other labels suggest."""
-    model = workspace.learn().model
-    if isinstance(model, PublishedModel):
+    model = project.learn().model
+    if (trust := model.trust) is None:
         return []
-    trust, names = model.trust, class_names(model.classes)
+    names = class_names(model.classes)
     if (trust.held_out_codes == UNLABELLED).all():
         return ["No label could be checked against the others, as each class needs a second one."]
-    given = model.examples.labels.codes
+    given = project.examples.labels.codes
     named = [
-        f"{workspace.place(row)}, which is {names[given[row]]} but looks like "
+        f"{project.place(row)}, which is {names[given[row]]} but looks like "
         f"{names[trust.held_out_codes[row]]}"
         for row in trust.suspects[:_NAMED]
     ]
@@ -89,8 +85,9 @@ def suspects(workspace: Workspace) -> list[str]:
     return [f"Check the labels of {'; '.join(named)}."] if named else []
 
 
-def audit(drawn: Audit, result: AuditResult) -> list[str]:
+def audit(verdict: Verdict, n_accepted: int) -> list[str]:
     """What an audit measured, and what it accepts."""
+    drawn, result = verdict.kept.audit, verdict.result
     n_rows, (low, high) = len(drawn.bands), result.accuracy_interval
     spans = (
         f"{name} {least * n_rows:,.0f} to {most * n_rows:,.0f}"
@@ -103,9 +100,9 @@ def audit(drawn: Audit, result: AuditResult) -> list[str]:
     ]
     if result.advice:
         notes.append(f"No row is accepted. {result.advice}")
-    elif result.accepted is not None and drawn.precision is not None:
+    elif drawn.precision is not None:
         notes.append(
-            f"Accepted {counted(int(result.accepted.sum()), 'row')}: with 90% confidence, at "
+            f"Accepted {counted(n_accepted, 'row')}: with 90% confidence, at "
             f"least {percent(drawn.precision)} of them are right."
         )
     return notes

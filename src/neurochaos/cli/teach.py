@@ -1,6 +1,7 @@
 """`neurochaos teach`."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from neurochaos.cli import options
 
@@ -18,10 +19,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from zipfile import is_zipfile
-
     from neurochaos.cli import steps, summary
-    from neurochaos.io.outputs import Outputs, is_untouched
+    from neurochaos.io.outputs import Outputs
+    from neurochaos.project.export import keep_other_examples
+    from neurochaos.project.opening import open_project
+    from neurochaos.project.teach import forget, teach
 
     if args.data is None and not args.forget:
         raise ValueError("Name the DATA to learn from, or a class to --forget.")
@@ -30,23 +32,21 @@ def run(args: Namespace) -> None:
     with Outputs([args.data, args.labels], args.force) as outputs:
         # The model is opened under the lock, so that of two commands each builds on the other.
         outputs.claim(target, wait=True)
-        is_in_place = target.resolve() == args.model_file.resolve()
-        is_precious = not is_in_place and target.is_file() and not is_untouched(target)
-        outputs.allow_replacing(target, args.output is None, is_precious and is_zipfile(target))
+        outputs.allow_replacing(target, args.output is None)
         saved = steps.saved_model(args)
+        outputs.keep_private(args.model_file)
         before, notes = summary.classes(saved.model, "Examples before"), saved.notes
         if args.data is not None:
-            with steps.workspace(args, saved.model, may_be_new=args.label is None) as workspace:
-                workspace.take_corrections()
-                reading, source = workspace.reading, workspace.source
-                notes += [*reading.notes, *workspace.notes, workspace.describe_labels()]
-                notes += reading.problems.notes(source)
-                saved = saved.teach(
-                    workspace.examples, workspace.place, str(args.data), args.anyway
-                )
+            request = steps.request(args, saved.model, None, may_be_new=args.label is None)
+            project = open_project(request, outputs)
+            notes += [*project.reading.notes, *project.label_notes()]
+            notes += project.reading.problems.notes(project.source)
+            saved = replace(saved, model=teach(project, args.anyway))
         for name in args.forget:  # last, so that a model of two classes can swap one for another
-            saved = saved.forget(name)
-        outputs.before_replacing(target)
+            saved = replace(saved, model=forget(saved.model, name))
+        if target.resolve() != args.model_file.resolve():
+            keep_other_examples(outputs, getattr(saved.model, "examples", None), target)
         saved.save(target)
+        outputs.restrict(target)
     changes = [before, summary.classes(saved.model, "Examples now")]
     steps.say(*notes, *changes, summary.accuracy(saved.model), *outputs.notes, f"Saved {target}.")

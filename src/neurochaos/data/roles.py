@@ -13,6 +13,7 @@ from neurochaos.data.number_columns import as_numbers
 from neurochaos.data.spelling import is_missing, words
 
 DATES, ROW_NUMBERS, IDS = "dates or times", "row numbers", "ids"
+EMPTY, FOLLOWS_LABELS = "empty", "its gaps follow the labels'"
 
 NOTE_WORDS = frozenset(words("comment comments description note notes remark remarks"))
 _ID_WORDS = frozenset(words("accession barcode guid id identifier rowid uuid"))
@@ -54,9 +55,9 @@ def find_non_inputs(
     reasons = {}
     for position, is_filled in zip(plain, filled, strict=True):
         if not is_filled.any():
-            reason = "empty"
+            reason = EMPTY
         elif not is_filled.all() and _mirrors(is_filled[measured], labelled[measured]):
-            reason = "its gaps follow the labels'"
+            reason = FOLLOWS_LABELS
         elif as_numbers(cells, position):
             reason = _why_not_numbers(cells, position, rows, position in unnamed)
         else:

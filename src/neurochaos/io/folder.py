@@ -19,7 +19,7 @@ from neurochaos.data.images import IMAGE_ENDINGS
 from neurochaos.data.schema import Schema
 from neurochaos.data.sounds import SOUND_ENDINGS
 from neurochaos.io.formats.delimited import csv_line
-from neurochaos.io.formats.opening import natural_order
+from neurochaos.io.formats.opening import natural_order, open_table, parquet_parts
 from neurochaos.io.outputs import free_name, open_output
 from neurochaos.io.recordings import RECORDING_ENDINGS, read_recording
 from neurochaos.io.source import Source
@@ -49,12 +49,13 @@ FILE_TYPES = [
     # Each image or sound may have a table of notes beside it.
     FileType("recording", RECORDING_ENDINGS, read_recording, weight=0.4),
 ]
+FILE_ENDINGS = tuple(ending for file_type in FILE_TYPES for ending in file_type.endings)
 
 
 class FolderTable(Table):
     """`sheet` is a table with `path` and `label`, such as an earlier output with labels added.
 
-    Its labels override the subfolders', and its other columns follow those two.
+    Its other columns follow those two. Its labels are the ledger's business.
     """
 
     kind = "folder"
@@ -87,7 +88,7 @@ class FolderTable(Table):
             self.notes.append(f"Took the classes from the subfolders of {listing(sorted(tops))}.")
         self.set_names([PATH, LABEL])
         self._listed: dict[str, list[str]] = {}  # the sheet's rows, by path
-        self._gone: list[str] = []
+        self._by_key = {path_key(name): name for name in self.paths}
         if sheet is not None:
             self._read_sheet(sheet)
 
@@ -98,29 +99,25 @@ class FolderTable(Table):
         for block in sheet.blocks():
             columns = [as_text(block.columns[i]) for i in order]
             for line, *row in zip(block.lines, *columns, strict=True):
-                earlier = self._listed.setdefault(_path_key(row[0]), row)
+                earlier = self._listed.setdefault(path_key(row[0]), row)
                 if earlier[1].strip() != row[1].strip():
                     raise ValueError(
                         f"{sheet.place.capitalize()} {line} of {sheet.path} lists {row[0]} again "
                         "with another label: keep one of the two."
                     )
-        present = set(map(_path_key, self.paths))
-        self._gone = [key for key in self._listed if key not in present]
-        if len(self._gone) == len(self._listed):
-            raise ValueError(
-                f"No path in {sheet.path} is a file in {self.path}: paths start inside that "
-                f"folder, like {self.paths[0]}."
-            )
-        if self._gone:
-            self.notes.append(f"Listed but not in the folder: {listing(self._gone)}.")
+        if gone := [key for key in self._listed if key not in self._by_key]:
+            self.notes.append(f"Listed but not in the folder: {listing(gone)}.")
+
+    def locate(self, cell: str) -> Path:
+        return self.path / self._by_key.get(path_key(cell), cell)
 
     def blocks(self) -> Iterator[Block]:
         paths, seen, width = iter(self.paths), 0, len(self.names)
         while chunk := list(islice(paths, _BLOCK)):
-            rows = []
-            for path in chunk:
-                _, label, *rest = self._listed.get(_path_key(path), [""] * width)
-                rows.append([path, label if label.strip() else self._class_of(path), *rest])
+            rows = [
+                [path, self._class_of(path), *self._listed.get(path_key(path), [""] * width)[2:]]
+                for path in chunk
+            ]
             lines = np.arange(seen, seen := seen + len(rows))
             columns = np.array(rows, dtype=object).T
             yield Block(columns, lines, np.full(len(rows), width), done=seen / len(self.paths))
@@ -134,7 +131,6 @@ class FolderTable(Table):
     def write(
         self, target: Path | None, answers: Iterable[tuple[Block, Added]], drop: Collection[int]
     ) -> None:
-        """Write a CSV. The sheet's rows for files that are gone stay: a person typed them."""
         with open_output(target) as file:
             for row in self._rows(answers):
                 line = csv_line([cell for i, cell in enumerate(row) if i not in drop])
@@ -148,7 +144,6 @@ class FolderTable(Table):
             for cell, text in block.edits.items():
                 rows[cell] = text
             yield from rows.tolist()
-        yield from (self._listed[key] + [""] * len(added) for key in self._gone)
 
 
 class Folder(Source):
@@ -163,6 +158,7 @@ class Folder(Source):
     ) -> None:
         table = FolderTable(path, sheet)
         super().__init__(table, progress)
+        self.sheet = sheet
         self.noun, self._as_cell = table.file_type.noun, table.file_type.as_cell
 
     @property
@@ -193,6 +189,17 @@ class Folder(Source):
             raise ValueError(f"The answers for a folder are a CSV file, which {target} is not.")
 
 
+def open_source(
+    path: Path, hints: Hints | None = None, sheet: Path | None = None, progress: Progress = quietly
+) -> Source:
+    """A table, or a folder of files with perhaps a `sheet` of their labels."""
+    if path.is_dir() and not parquet_parts(path):
+        return Folder(path, open_table(sheet, hints) if sheet else None, progress)
+    if sheet:
+        raise ValueError("--labels is for a folder of files: name a table's column with --label.")
+    return Source(open_table(path, hints), progress)
+
+
 def _walk(
     folder: Path, passed: Counter[str], prefix: str = "", above: frozenset[Path] = frozenset()
 ) -> Iterator[str]:
@@ -211,7 +218,7 @@ def _walk(
             yield prefix + name
 
 
-def _path_key(path: str) -> str:
+def path_key(path: str) -> str:
     """What a path shares with itself after a trip through a spreadsheet or another system."""
     text = unicodedata.normalize("NFC", path).replace("\\", "/").strip()
     return text.removeprefix("'").removeprefix("./").encode(errors="replace").decode()

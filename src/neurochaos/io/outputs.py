@@ -5,9 +5,9 @@ import hashlib
 import os
 import re
 import shutil
+import stat
 import sys
 import tempfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
@@ -19,7 +19,6 @@ from filelock import FileLock, Timeout
 from neurochaos._utils.atomic import atomic_write
 
 _EXTENSION = re.compile(r"(\.[A-Za-z]\w{0,7})?(\.gz)?$", re.IGNORECASE)
-_SECOND = 10**9
 
 
 @contextmanager
@@ -72,8 +71,8 @@ class Outputs(ExitStack):
         super().__init__()
         self.inputs, self.force = list(filter(None, inputs)), force
         self.notes: list[str] = []
-        self._claimed: dict[Path, tuple[int, int] | None] = {}  # each file's state as last seen
-        self._precious: set[Path] = set()
+        self._claimed: set[Path] = set()
+        self._closed_to = 0  # the permissions of those who may not read the data
 
     def is_input(self, path: Path) -> bool:
         """Whether the path is one of the inputs under any name, or a folder that holds one."""
@@ -94,8 +93,13 @@ class Outputs(ExitStack):
             raise ValueError(f"The folder {target.parent} does not exist.")
         if not os.access(real if real.exists() else real.parent, os.W_OK):
             raise ValueError(f"{target} cannot be written: name a place that you may write to.")
-        self._lock(target, wait)
-        self._claimed[real] = _state(real)
+        try:
+            self.enter_context(lock_of(target).acquire(blocking=wait))
+        except Timeout:
+            raise BusyError(
+                f"Another neurochaos command is writing {target}: wait for it to end."
+            ) from None
+        self._claimed.add(real)
 
     def claim_new(self, names: Iterator[Path]) -> Path:
         """Claim the first of these names that no file has, and that no other command is writing."""
@@ -108,81 +112,64 @@ class Outputs(ExitStack):
                 return target
         raise AssertionError("the names never end")
 
-    def allow_replacing(
-        self, target: Path, is_earlier_run: bool = False, is_precious: bool = False
-    ) -> None:
-        """Refuse to replace a file without `force`, unless an earlier run of this job wrote it.
-
-        A file that `is_precious` holds work that the new one will lack, so a copy will be kept.
-        """
-        if (target.is_file() or target.is_dir()) and not (self.force or is_earlier_run):
+    def allow_replacing(self, target: Path, is_earlier_run: bool = False) -> None:
+        """Refuse to replace a file without `force`, unless an earlier run of this job wrote it."""
+        if is_stored(target) and not (self.force or is_earlier_run):
             raise ValueError(f"{target} exists: add --force to replace it, or name another file.")
-        if is_precious:
-            self.keep_a_copy(target)
 
-    def keep_a_copy(self, path: Path) -> None:
-        """If this file is replaced, keep it under another name."""
-        self._precious.add(path.resolve())
+    def keep_a_copy(self, target: Path) -> Path:
+        """Copy a file that is about to be replaced, as it may hold work that the new one lacks."""
+        real, copy = target.resolve(), free_name(target, "before")
+        (shutil.copytree if real.is_dir() else shutil.copy2)(real, copy)
+        self.notes.append(
+            f"{target} may hold work that the new one lacks, so it is kept as {copy}."
+        )
+        return copy
 
-    def before_replacing(self, target: Path) -> None:
-        """Keep a copy of the file if it is precious, or if someone has saved it since its claim."""
-        real = target.resolve()
-        state = _state(real)
-        if state and (real in self._precious or state != self._claimed.get(real, state)):
-            copy = free_name(target, "before")
-            (shutil.copytree if real.is_dir() else shutil.copy2)(real, copy)
-            self._precious.discard(real)
-            self.notes.append(
-                f"{target} may hold work that the new one lacks, so it is kept as {copy}."
-            )
+    def keep_private(self, data: Path) -> None:
+        """Until this is closed, make no file that is more open than `data` is."""
+        status, folder = data.stat(), data.resolve().parent.stat()
+        if not hasattr(os, "getegid"):  # on Windows, a file takes after its folder
+            return
+        mode = status.st_mode | (status.st_mode & 0o044) >> 2  # who may read it may enter a folder
+        group = folder.st_gid if folder.st_mode & stat.S_ISGID else os.getegid()
+        if group != status.st_gid:  # our files will belong to other people than the data does
+            mode &= ~0o070 | (mode & 0o007) << 3
+        self._closed_to |= sum(bits for bits in (0o070, 0o007) if not mode & bits & 0o044)
+        usual = os.umask(0o077)
+        os.umask(usual | ~mode & 0o077)
+        self.callback(os.umask, usual)
 
-    def after_writing(self, target: Path, can_be_remade: bool) -> None:
-        """Record that the file is ours. Stamp it if nothing in it is missing from the inputs."""
-        real = target.resolve()
-        for file in _files(real) if can_be_remade else []:
-            status = file.stat()
-            with suppress(OSError):  # without a stamp, the file is only treated with more care
-                stamp = _stamp(status.st_mtime_ns // _SECOND, status.st_size)
-                os.utime(file, ns=(status.st_atime_ns, stamp))
-        self._claimed[real] = _state(real)
-
-    def _lock(self, target: Path, wait: bool) -> None:
-        # Locks live in the temporary folder, so that none litters the user's own.
-        folder = Path(tempfile.gettempdir(), f"neurochaos-{_user()}")
-        folder.mkdir(mode=0o700, exist_ok=True)
-        name = hashlib.sha256(os.fsencode(target.resolve())).hexdigest()[:32]
-        lock = FileLock(folder / f"{name}.lock", thread_local=False)
-        try:
-            self.enter_context(lock.acquire(blocking=wait))
-        except Timeout:
-            raise BusyError(
-                f"Another neurochaos command is writing {target}: wait for it to end."
-            ) from None
+    def restrict(self, path: Path) -> None:
+        """Close a file that was there before to those who may not read the data."""
+        if self._closed_to and is_stored(path):
+            with suppress(PermissionError):  # only its owner can
+                path.chmod(stat.S_IMODE(path.stat().st_mode) & ~self._closed_to)
 
 
-def is_untouched(path: Path) -> bool:
-    """Whether a file is still as a command wrote it, and holds nothing that its inputs lacked."""
-    statuses = (file.stat() for file in _files(path))
-    return all(s.st_mtime_ns == _stamp(s.st_mtime_ns // _SECOND, s.st_size) for s in statuses)
+def lock_of(path: Path, purpose: str = "") -> FileLock:
+    # Locks live in the temporary folder, so that none litters the user's own.
+    folder = Path(tempfile.gettempdir(), f"neurochaos-{_user()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
+    return FileLock(folder / f"{name}{purpose}.lock", thread_local=False)
 
 
-def _files(path: Path) -> list[Path]:
-    """The file itself, or those of a data set."""
-    return [file for file in (path.rglob("*") if path.is_dir() else [path]) if file.is_file()]
+def is_stored(path: Path) -> bool:
+    """Whether there is a file or a folder, and not nothing, a device or a pipe."""
+    return path.is_file() or path.is_dir()
 
 
-def _stamp(seconds: int, size: int) -> int:
-    """A time of last change whose fraction of a second is a checksum, which any save will break.
-
-    It marks a file as ours without adding anything to what is in it or beside it.
-    """
-    return seconds * _SECOND + zlib.crc32(f"{seconds} {size}".encode()) % 10**7 * 100
-
-
-def _state(path: Path) -> tuple[int, int] | None:
-    if not path.is_file() and not path.is_dir():
-        return None
-    return path.stat().st_mtime_ns, path.stat().st_size
+def file_digest(path: Path) -> str:
+    """A digest of a file's bytes, or of those of a data set; "" if there is none."""
+    if path.is_dir():
+        parts = sorted(part for part in path.rglob("*") if part.is_file())
+        listed = [(part.relative_to(path).as_posix(), file_digest(part)) for part in parts]
+        return hashlib.sha256(ascii(listed).encode()).hexdigest()[:32]
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def _user() -> str:

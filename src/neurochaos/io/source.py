@@ -65,8 +65,7 @@ class Source:
     label: str | None = None  # the label column, where the source itself fixes it
     inputs: list[int] | None = None  # the input columns, likewise
     most_labelled = limits.LABELLED_ROWS
-    sheet: Path | None = None  # the table of labels that goes with a folder
-    reopen: Callable[[], "Source"]  # opens the same path afresh, as it may have changed
+    sheet: Table | None = None  # the table of labels that goes with a folder
 
     def __init__(self, table: Table, progress: Progress = quietly) -> None:
         self.table, self.progress = table, progress
@@ -105,7 +104,7 @@ class Source:
     ) -> tuple[Dataset, np.ndarray]:
         """The block's rows as `read` gives them, and which of them can be answered."""
         cells = self.cells(block, schema)
-        last_input = max(position for own in schema.locate(cells) for position in own)
+        last_input = max(position for part in schema.locate(cells) for position in part)
         self._refuse_short(block, np.flatnonzero(block.widths <= last_input))
         rows = read(cells)
         if slipped := self._slipped_cells(block, cells):

@@ -152,6 +152,10 @@ class Table(ABC):
         """The column of this name or, failing that, the only one whose name is spelled like it."""
         return self._index.find(name)
 
+    def locate(self, cell: str) -> Path:
+        """The file that a cell names."""
+        return self.path.parent / cell.strip()
+
     def answered_column(self, added_name: str) -> int | None:
         """The label column, for a name such as `species_predicted`."""
         label = added_name.rpartition("_predicted")[0]

@@ -1,7 +1,7 @@
 """The columns that we add: how they are named, and how they are known again."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from neurochaos.data.cells import distinct
 from neurochaos.data.labels import class_names, has_label
 from neurochaos.data.numbers import read_numbers
 from neurochaos.data.spelling import spelling_key, tidy
-from neurochaos.io.table import Added, Block, Table
+from neurochaos.io.table import Added, Table
 from neurochaos.model.answers import Answers
 
 ANSWERS = ("predicted", "confidence", "unfamiliar")
@@ -23,6 +23,9 @@ _ROLES = "|".join([*ANSWERS, SUGGESTED, AUDIT, FROZEN, ACCEPTED])
 _NAME = re.compile(rf"(.+)_({_ROLES})(?:_\d+)?")
 _PROBABILITY_NAME = re.compile(rf"(.+?)_({PROBABILITY})_.+")
 _TRUTHS = {"", "true", "false"}
+
+# Some columns of a table by their position, each with its label column and its role.
+AddedColumns = dict[int, tuple[str, str]]
 
 
 def answer_columns(answers: Answers, answered: np.ndarray, probabilities: bool = False) -> Added:
@@ -38,7 +41,7 @@ def answer_columns(answers: Answers, answered: np.ndarray, probabilities: bool =
         if answers.probabilities is None:
             raise ValueError("The paper's method gives no probabilities: use the default model.")
         rounded = np.where(answered, answers.probabilities.T.astype(float).round(4), np.nan)
-        columns |= {f"{PROBABILITY}_{name}": own for name, own in zip(names, rounded, strict=True)}
+        columns |= {f"{PROBABILITY}_{name}": p for name, p in zip(names, rounded, strict=True)}
     return columns
 
 
@@ -57,53 +60,39 @@ def new_name(label: str, role: str, taken: Collection[str]) -> str:
     return name
 
 
-def find_added(names: Sequence[str], block: Block, classes: Collection[str] = ()) -> list[int]:
-    """The columns that an earlier run added.
+def find_added(table: Table, recorded: Collection[str] = ()) -> AddedColumns:
+    """The columns that an earlier run added: the `recorded` ones, or else those that look it.
 
     A name is not enough, as users have their own `species_confidence`: the cells must be of our
-    making too, and a confidence must stand beside another column of ours.
+    making too, and a confidence must go with another column of ours.
     """
-    found: dict[tuple[str, str], int] = {}  # of two alike, ours is the later
-    probabilities = []
-    for position, name in enumerate(names):
-        label, role = parse_name(name)
-        if role and _could_be(role, block.columns[position]):
-            found[label, role] = position
-            if role == PROBABILITY:
-                probabilities.append((label, position))
-    ours: set[int | None] = {at for (_, role), at in found.items() if role in (SUGGESTED, FROZEN)}
+    names, cells = table.names, table.head.columns
+    parsed = {position: parse_name(name) for position, name in enumerate(names) if "_" in name}
+    ours: set[int | None] = {position for position in parsed if names[position] in recorded}
+    parsed = {at: (label, role) for at, (label, role) in parsed.items() if role}
+    alike = {at: pair for at, pair in parsed.items() if _could_be(pair[1], cells[at])}
+    found = {pair: at for at, pair in alike.items()}  # of two alike, ours is the later
     for label in {label for label, _ in found}:
+        ours |= {found.get((label, SUGGESTED)), found.get((label, FROZEN))}
         if (label, FROZEN) in found:
             ours |= {found.get((label, AUDIT)), found.get((label, ACCEPTED))}
-        predicted, confidence, unfamiliar = (found.get((label, role)) for role in ANSWERS)
-        given = distinct(block.columns[names.index(label)])[1] if label in names else []
-        if _adjoin(predicted, confidence):
+        answers = [found.get((label, role)) for role in ANSWERS]
+        predicted, confidence, unfamiliar = answers
+        if unfamiliar is not None and answers.count(None) < 2:
+            ours |= set(answers)
+        elif predicted is not None and confidence == predicted + 1:
             ours |= {predicted, confidence}
-        if _adjoin(confidence, unfamiliar):
-            ours |= {confidence, unfamiliar}
-        if predicted is not None and (
-            unfamiliar is not None or _holds_classes(block.columns[predicted], [*classes, *given])
-        ):
-            ours |= {predicted, unfamiliar}
+        elif predicted is not None and label in names:
+            is_ours = _holds_classes(cells[predicted], distinct(cells[names.index(label)])[1])
+            ours |= {predicted} if is_ours else set()
         if predicted is not None and predicted in ours:
-            ours |= {at for own, at in probabilities if own == label and at > predicted}
-    return sorted(position for position in ours if position is not None)
+            ours |= {at for at, pair in alike.items() if pair == (label, PROBABILITY)}
+    return {position: pair for position, pair in parsed.items() if position in ours}
 
 
-def columns_by_role(names: Sequence[str], block: Block, label: str) -> dict[str, int]:
+def columns_by_role(added: AddedColumns, label: str | None) -> dict[str, int]:
     """The columns that earlier runs added for this label column."""
-    parsed = {position: parse_name(names[position]) for position in find_added(names, block)}
-    return {role: position for position, (own, role) in parsed.items() if own == label}
-
-
-def audited_rows(table: Table, block: Block, label: str) -> np.ndarray:
-    """Which of the block's rows an audit drew."""
-    position = columns_by_role(table.names, table.head, label).get(AUDIT)
-    return np.zeros(len(block), bool) if position is None else has_label(block.columns[position])
-
-
-def _adjoin(first: int | None, second: int | None) -> bool:
-    return first is not None and second == first + 1
+    return {role: position for position, (owner, role) in added.items() if owner == label}
 
 
 def _could_be(role: str, column: np.ndarray) -> bool:
@@ -115,10 +104,17 @@ def _could_be(role: str, column: np.ndarray) -> bool:
         return not any(cells) or any(map(FROZEN_CELL.search, cells))
     if role in ("unfamiliar", ACCEPTED):
         return {cell.strip().lower() for cell in cells} <= _TRUTHS
-    values = read_numbers(np.array([c.replace(",", ".") for c in cells if c], dtype=object), ".")
+    values = read_added_numbers(column[has_label(column)])
+    fits = (values >= 0) & (values <= 1)
     if role in (SUGGESTED, AUDIT):
-        return bool(np.all((values >= 1) & (values % 1 == 0)))
-    return bool(np.all((values >= 0) & (values <= 1)))
+        fits = (values >= 1) & (values % 1 == 0)
+    return bool(np.all(fits | np.isnan(values)) and 2 * fits.sum() >= len(values))
+
+
+def read_added_numbers(column: np.ndarray) -> np.ndarray:
+    """A column of our numbers under either decimal mark, with NaN for anything else."""
+    codes, cells = distinct(column)
+    return read_numbers(np.array([c.replace(",", ".") for c in cells], dtype=object), ".")[codes]
 
 
 def _holds_classes(column: np.ndarray, classes: Collection[str]) -> bool:

@@ -1,8 +1,9 @@
 """Decide which columns of a file are its inputs, and say why the others are not."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +16,11 @@ from neurochaos.encoders.kinds import KINDS
 from neurochaos.encoders.reading import find_parts, named_kinds
 from neurochaos.io.sampling import Sample
 from neurochaos.io.source import Source
+from neurochaos.io.table import Table
 from neurochaos.model.published_reading import image_part
-from neurochaos.project.added_columns import find_added, parse_name
+from neurochaos.project.added_columns import AddedColumns, parse_name
 
+LEAVE_OUT, USE = "leave out", "use"
 _NOT_FOR_THE_PAPER = "the paper's method takes only numbers"
 
 
@@ -32,6 +35,48 @@ class Choices:
     unlabelled: Sequence[str] = ()  # texts that stand for no label
     may_be_new: bool = False  # whether the label column may be empty or absent
     paper: bool = False  # whether the model is the paper's, and not the default
+
+
+def with_names(table: Table, choices: Choices, options: Options) -> tuple[Choices, Options]:
+    """The same with each column as the table names it. The label column is yet to be found."""
+
+    def name(column: str) -> str:
+        return table.names[table.column(column)]
+
+    ignore, use = list(map(name, choices.ignore)), list(map(name, choices.use))
+    if isinstance(options.kinds, Mapping):
+        options = replace(options, kinds={name(c): kind for c, kind in options.kinds.items()})
+    group = choices.group and name(choices.group)
+    return replace(choices, label=None, ignore=ignore, use=use, group=group), options
+
+
+@dataclass(frozen=True)
+class PageChoices:
+    """What was chosen in the page. A role is a kind, `USE` or `LEAVE_OUT`."""
+
+    label: str
+    group: str | None
+    roles: Mapping[str, str]
+
+    @staticmethod
+    def of(setting: Mapping[str, Any] | None) -> "PageChoices | None":
+        return PageChoices(**setting) if setting else None
+
+    def beneath(self, table: Table, choices: Choices, options: Options) -> tuple[Choices, Options]:
+        """These choices, but where a command makes its own about a column."""
+        group = choices.group or (self.group if self.group in table.names else None)
+        roles = {name: role for name, role in self.roles.items() if name in table.names}
+        roles |= roles_of(choices, options)
+        ignore, use = ([name for name in roles if roles[name] == role] for role in (LEAVE_OUT, USE))
+        if not isinstance(options.kinds, str):
+            kinds = {name: role for name, role in roles.items() if role not in (LEAVE_OUT, USE)}
+            options = replace(options, kinds=kinds or None)
+        return replace(choices, ignore=ignore, use=use, group=group), options
+
+
+def roles_of(choices: Choices, options: Options) -> dict[str, str]:
+    kinds = options.kinds if isinstance(options.kinds, Mapping) else {}
+    return dict.fromkeys(choices.use, USE) | dict(kinds) | dict.fromkeys(choices.ignore, LEAVE_OUT)
 
 
 def reserved_columns(source: Source, choices: Choices) -> dict[int, str]:
@@ -49,6 +94,7 @@ def choose_inputs(
     labelled: np.ndarray,
     choices: Choices,
     options: Options,
+    added: AddedColumns,
 ) -> tuple[Schema, dict[str, str]]:
     """The schema of a file, and the reason for each column that it leaves out."""
     table, cells = source.table, source.cells(sample.block)
@@ -65,7 +111,7 @@ def choose_inputs(
     if not isinstance(options.kinds, str):
         wanted.update(named_kinds(cells, (), options))
     reasons = {at: why for at, why in table.unused.items() if at not in wanted}
-    reasons |= dict.fromkeys(find_added(table.names, sample.block), "added by an earlier run")
+    reasons |= dict.fromkeys(added, "added by an earlier run")
     for position, name in enumerate(table.names):  # they would give the answer away
         if parse_name(name) == (label, "predicted") and position not in wanted:
             reasons.setdefault(position, "predictions")

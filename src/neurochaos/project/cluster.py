@@ -7,23 +7,22 @@ from dask import delayed
 from distributed import Client, KilledWorker, as_completed
 
 from neurochaos._utils.atomic import atomic_folder
-from neurochaos.data.labels import class_names
 from neurochaos.io.formats.opening import open_table
 from neurochaos.io.formats.parquet import ParquetTable
 from neurochaos.io.source import Source
-from neurochaos.model.model import Model
-from neurochaos.model.published import PublishedModel
-from neurochaos.project.added_columns import ANSWERS
-from neurochaos.project.export import Answering, Tally, stale_columns, with_columns
+from neurochaos.model.classifier import Classifier
+from neurochaos.project.added_columns import ANSWERS, find_added
+from neurochaos.project.answering import Answering, Tally
+from neurochaos.project.writing import stale_columns, with_columns
 
 
 def answer_on_cluster(
-    address: str, source: Source, target: Path, model: Model | PublishedModel, probabilities: bool
+    address: str, source: Source, target: Path, model: Classifier, probabilities: bool
 ) -> tuple[Tally, list[str]]:
     """Write what a local run would. Workers must see the input and the output at our paths."""
     table = open_table(source.table.path.absolute(), source.table.hints)
     assert isinstance(table, ParquetTable)
-    drop = stale_columns(table, model.schema.label, ANSWERS, class_names(model.classes))
+    drop = stale_columns(find_added(table), model.schema.label, ANSWERS)
     tally, notes = Tally(), []
     with ExitStack() as stack:
         outputs = [target.resolve()]
@@ -52,7 +51,7 @@ def answer_on_cluster(
 
 
 class _Job:
-    def __init__(self, model: Model | PublishedModel, drop: list[int], probabilities: bool) -> None:
+    def __init__(self, model: Classifier, drop: list[int], probabilities: bool) -> None:
         self.model, self.drop, self.probabilities = model, drop, probabilities
 
     def run(self, table: ParquetTable, output: Path) -> tuple[Tally, list[str]]:
@@ -61,7 +60,9 @@ class _Job:
             raise ValueError(f"A worker cannot see {part}: put the data on a shared file system.")
         source, label = Source(table), self.model.schema.label
         answering = Answering(source, self.model, probabilities=self.probabilities)
-        blocks = with_columns(table, table.blocks(), label, answering.read_and_answer, self.drop)
+        blocks = with_columns(
+            table, table.blocks(), label, answering.read_and_answer, self.drop, {}
+        )
         table.write_part(output, blocks, self.drop)
         notes = [f"{part.name}: {note}" for note in answering.problems.notes(source)]
         return answering.tally, notes

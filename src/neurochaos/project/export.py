@@ -1,140 +1,132 @@
-"""Write a table back with our columns, and with the labels that were given since it was read."""
+"""Write a project's answers, its picks and its model."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from neurochaos.data.labels import class_names
-from neurochaos.io.source import Problems, Source
-from neurochaos.io.table import Added, Block, Table
-from neurochaos.model.answers import DOUBTFUL, Answers
-from neurochaos.model.model import Model
-from neurochaos.model.published import PublishedModel
-from neurochaos.model.trust import Trust
-from neurochaos.project.added_columns import (
-    ACCEPTED,
-    PROBABILITY,
-    answer_columns,
-    find_added,
-    new_name,
-    parse_name,
-)
-
-# A block and its rows' positions in the file -> our columns for them, by role.
-AddColumns = Callable[[Block, np.ndarray], Added]
-
-_SAMPLE_ROWS = 5000
+from neurochaos.data.dataset import Dataset
+from neurochaos.io.outputs import Outputs, file_digest
+from neurochaos.io.table import Added, Block
+from neurochaos.model.published import digests
+from neurochaos.persistence import model_file
+from neurochaos.persistence.saved_model import SavedModel
+from neurochaos.project.added_columns import ANSWERS, SUGGESTED
+from neurochaos.project.answering import Answering, Tally
+from neurochaos.project.project import Project, Result
+from neurochaos.project.records import Spool, pack_answers
+from neurochaos.project.writing import AddColumns, replacing, write_table
 
 
-@dataclass
-class Tally:
-    """Counts of the answers for rows that had no label. `trust` is the model's."""
+@dataclass(frozen=True)
+class Export:
+    """What writing a file showed: the answers' counts, and notes in sentences."""
 
-    trust: Trust | None = None
-    classes: Counter[str] = field(default_factory=Counter)
-    flags: Counter[str] = field(default_factory=Counter)  # "doubtful" and "unfamiliar"
-    # A random sample of the rows' probabilities, each after a random number that decides its stay.
-    _sample: np.ndarray | None = None
-
-    def add(self, answers: Answers) -> None:
-        rng = np.random.default_rng(self.classes.total())
-        counts = np.bincount(answers.codes, minlength=len(answers.classes)).tolist()
-        self.classes.update(dict(zip(class_names(answers.classes), counts, strict=True)))
-        if answers.confidence is not None and answers.unfamiliar is not None:
-            doubtful = int(np.sum(answers.confidence.round(3) < DOUBTFUL))
-            self.flags.update(doubtful=doubtful, unfamiliar=int(answers.unfamiliar.sum()))
-        if answers.probabilities is not None:
-            self._keep(np.column_stack([rng.random(len(answers.codes)), answers.probabilities]))
-
-    def merge(self, other: "Tally") -> None:
-        self.trust = self.trust or other.trust
-        self.classes.update(other.classes)
-        self.flags.update(other.flags)
-        if other._sample is not None:
-            self._keep(other._sample)
-
-    def ranges(self) -> dict[str, tuple[int, int]]:
-        """For each class, a 90% range for how many of the rows truly have it, if it can be told."""
-        if self.trust is None or self._sample is None:
-            return {}
-        ranges = self.trust.count_ranges(self._sample[:, 1:], self.classes.total())
-        return dict(zip(self.classes, map(tuple, ranges.tolist()), strict=True))
-
-    def _keep(self, rows: np.ndarray) -> None:
-        rows = rows if self._sample is None else np.vstack([self._sample, rows])
-        if len(rows) > _SAMPLE_ROWS:
-            rows = rows[np.argpartition(rows[:, 0], _SAMPLE_ROWS)[:_SAMPLE_ROWS]]
-        self._sample = rows
+    tally: Tally
+    notes: list[str]
 
 
-class Answering:
-    """Answers a file a block at a time, and keeps count. `labelled` rows are not counted.
+def export_answers(
+    project: Project, probabilities: bool = False, picks: Sequence[int] = ()
+) -> Export:
+    """Write the source with an answer for every row, and with any `picks` numbered."""
+    result, reading = project.learn(), project.reading
+    labelled = reading.rows[result.examples.labels.given]
+    answering = Answering(project.source, result.model, labelled, probabilities)
+    answer, number = _answer_columns(project, result, answering), _pick_column(project, picks)
 
-    With `probabilities`, there is a column for each class too.
-    """
+    def add_columns(block: Block, rows: np.ndarray) -> Added:
+        return answer(block, rows) | (number(block, rows) if picks else {})
 
-    def __init__(
-        self,
-        source: Source,
-        model: Model | PublishedModel,
-        labelled: Collection[int] = (),
-        probabilities: bool = False,
-    ) -> None:
-        self.source, self.model, self.labelled = source, model, np.asarray(labelled)
-        self.probabilities, self.problems = probabilities, Problems()
-        trust = model.trust if isinstance(model, Model) else None
-        self.tally = Tally(trust)
-
-    def read_and_answer(self, block: Block, rows: np.ndarray) -> Added:
-        model = self.model
-        dataset, readable = self.source.read(block, model.schema, model.read, self.problems)
-        return self.columns(model.answer(dataset), rows, readable)
-
-    def columns(self, answers: Answers, rows: np.ndarray, readable: np.ndarray) -> Added:
-        """Our columns for answers that are made already."""
-        counted = readable & ~np.isin(rows, self.labelled)
-        self.tally.add(answers if counted.all() else answers.select(counted))
-        return answer_columns(answers, readable, self.probabilities)
+    notes = write_table(project, add_columns, [*ANSWERS, *[SUGGESTED] * bool(picks)])
+    problems = reading.problems if reading.whole else answering.problems
+    return Export(answering.tally, problems.notes(project.source) + notes)
 
 
-def stale_columns(
-    table: Table, label: str, roles: Collection[str], classes: Collection[str] = ()
-) -> list[int]:
-    """The columns of an earlier run that new ones with these roles replace."""
-    ours = {(label, role) for role in roles}
-    if "predicted" in roles:  # these speak of the earlier answers
-        ours |= {(label, PROBABILITY), (label, ACCEPTED)}
-    added = find_added(table.names, table.head, classes)
-    return [position for position in added if parse_name(table.names[position]) in ours]
+def export_picks(project: Project, picks: Sequence[int]) -> list[str]:
+    """Write the source with these rows numbered, and with a column to type their labels in."""
+    notes = write_table(project, _pick_column(project, picks), [SUGGESTED])
+    return project.reading.problems.notes(project.source) + notes
 
 
-def with_columns(
-    table: Table,
-    blocks: Iterable[Block],
-    label: str,
-    add_columns: AddColumns,
-    drop: Collection[int],
-    given: Mapping[int, str] | None = None,
-) -> Iterator[tuple[Block, Added]]:
-    """Each block with our columns, under the names that they will have in the output.
+def _answer_columns(project: Project, result: Result, answering: Answering) -> AddColumns:
+    reading = project.reading
 
-    `given` has new labels by the row's position. Unless it is None, the output has a label column.
-    """
-    taken = {name for position, name in enumerate(table.names) if position not in drop}
-    position, start = table.find(label), 0
-    for block in blocks:
-        rows = np.arange(start, start + len(block))
-        columns = add_columns(block, rows)
-        added = {new_name(label, role, taken): column for role, column in columns.items()}
-        own = {r - start: text for r, text in (given or {}).items() if 0 <= r - start < len(block)}
-        if position is not None:
-            block = replace(block, edits={(row, position): text for row, text in own.items()})
-        elif given is not None:
-            classes = sorted(set(given.values()) - {""})
-            labels = [own.get(row) or None for row in range(len(block))]
-            added = {label: pd.Categorical(labels, classes)} | added
-        yield block, added
-        start += len(block)
+    def look_up(block: Block, rows: np.ndarray) -> Added:
+        places = np.minimum(reading.rows.searchsorted(rows), len(reading.rows) - 1)
+        return answering.columns(result.answers.select(places), rows, reading.rows[places] == rows)
+
+    return look_up if reading.whole else answering.read_and_answer
+
+
+def _pick_column(project: Project, picks: Sequence[int]) -> AddColumns:
+    ranks = pd.Series(range(1, len(picks) + 1), project.reading.rows[list(picks)], dtype="Int64")
+    return lambda block, rows: {SUGGESTED: ranks.reindex(rows).array}
+
+
+def answer_again(project: Project) -> tuple[Spool, bool] | None:
+    """The saved model's packed answers, or (with True) those of the source's own labels."""
+    source, model, answers, start = project.source, project.model, Spool(), 0
+    answer: AddColumns
+    if model:
+        answer = Answering(source, model).read_and_answer
+    elif project.request.learns and len(project.reading.dataset.labels.classes) > 1:
+        result = project.learn_from(project.reading.dataset)
+        answer = _answer_columns(project, result, Answering(source, result.model))
+    else:
+        return None
+    for block in source.progress(source.table.blocks(), "Comparing"):
+        answers.add(pack_answers(answer(block, np.arange(start, start := start + len(block)))))
+    return answers, model is None
+
+
+def claim_report(project: Project, target: Path) -> None:
+    """A report may replace one that this project wrote."""
+    project.outputs.claim(target)
+    project.outputs.allow_replacing(target, project.ledger.is_spare(target, file_digest(target)))
+
+
+def claim_model(project: Project, target: Path) -> None:
+    """A model may replace one that has no labelled rows but the project's."""
+    project.outputs.claim(target)
+    project.outputs.allow_replacing(target, bool(_covers(project.examples, target, any_label=True)))
+
+
+def save_model(project: Project, target: Path) -> str:
+    """Write the model of the labels as they are now, and say so."""
+    saved = SavedModel(project.learn().model)
+    if not project.ledger.is_spare(target, file_digest(target)):
+        keep_other_examples(project.outputs, project.examples, target)
+    with replacing(project, target) as draft:
+        saved.save(draft)
+    return f"Saved {target}. {saved.model.describe_contents()}"
+
+
+def keep_other_examples(outputs: Outputs, examples: Dataset | None, target: Path) -> None:
+    """Copy the model that is to be replaced, if it has labels that these examples lack."""
+    if _covers(examples, target, any_label=False) is False:
+        outputs.keep_a_copy(target)
+
+
+def _covers(examples: Dataset | None, path: Path, any_label: bool) -> bool | None:
+    """Whether the examples include every labelled row of a saved model; None if it is no model."""
+    try:
+        record = model_file.read_record(path) if path.is_file() else None
+    except ValueError:
+        record = None
+    if record is None or examples is None:
+        return None if record is None else False
+    labelled = examples.select(examples.labels.given)
+    if "examples" not in record:
+        taught = record.get("taught")
+        return bool(taught and labelled.schema.complete and not taught.items() - digests(labelled))
+    old = record["examples"].select(record["examples"].labels.given)
+    if old.schema.parts != labelled.schema.parts:
+        return False
+    bare = [Dataset.unlabelled(rows.schema, rows.values, len(rows)) for rows in (old, labelled)]
+    numbers = bare[0].join(bare[1]).number_rows().tolist()
+    names = [*old.labels.by_row(), *labelled.labels.by_row()]
+    keys = numbers if any_label else list(zip(numbers, map(str, names), strict=True))
+    return set(keys[: len(old)]) <= set(keys[len(old) :])

@@ -1,6 +1,7 @@
 """Find the column that holds the labels."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from neurochaos.data.spelling import words
 from neurochaos.io.layout.header import LABEL_WORDS
 from neurochaos.io.table import Block, Table
 from neurochaos.project.added_columns import SUGGESTED, parse_name
+from neurochaos.project.choices import Choices
 
 
 def guess_label_column(
@@ -63,6 +65,18 @@ def guess_label_column(
         f"It is not plain which column of {table.path} holds the labels: "
         f"name it with --label ({'candidates' if plain else 'columns'}: {names})."
     )
+
+
+def finished_label_column(table: Table, choices: Choices) -> str | None:
+    """Unless a column awaits labels, a full one with a name such as `class`, to review."""
+    named = [at for at, name in enumerate(table.names) if LABEL_WORDS & set(words(name)[-1:])]
+    reserved = {table.column(name) for name in filter(None, [*choices.ignore, choices.group])}
+    with suppress(ValueError):  # it is not plain, so reading will decide
+        if named and guess_label_column(table, table.head, reserved, may_be_new=True) is None:
+            others = reserved | set(range(len(table.names))).difference(named)
+            position = guess_label_column(table, table.head, others)
+            return None if position is None else table.names[position]
+    return None
 
 
 def _labelled_share(column: np.ndarray, name: str) -> float | None:

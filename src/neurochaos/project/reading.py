@@ -3,12 +3,10 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from neurochaos._utils import limits
-from neurochaos._utils.progress import Progress, quietly
 from neurochaos._utils.wording import counted
 from neurochaos.data.cells import Cells, as_text, distinct
 from neurochaos.data.dataset import Dataset
@@ -16,15 +14,12 @@ from neurochaos.data.labels import Labels, class_names, has_label, read_labels
 from neurochaos.data.options import Options
 from neurochaos.data.spelling import is_missing
 from neurochaos.encoders.reading import read_dataset
-from neurochaos.io.folder import Folder
-from neurochaos.io.formats.opening import open_table, parquet_parts
 from neurochaos.io.sampling import Sample, take_sample
 from neurochaos.io.source import Problems, Source
-from neurochaos.io.table import Block, Hints
-from neurochaos.model.model import Model
-from neurochaos.model.published import PublishedModel
+from neurochaos.io.table import Block
+from neurochaos.model.classifier import Classifier
 from neurochaos.model.published_reading import read_for_the_paper
-from neurochaos.project.added_columns import audited_rows, find_added
+from neurochaos.project.added_columns import AddedColumns
 from neurochaos.project.choices import (
     Choices,
     choice_notes,
@@ -35,21 +30,6 @@ from neurochaos.project.choices import (
 from neurochaos.project.label_column import guess_label_column
 
 _PLACEHOLDERS = {"unknown", "unlabelled", "unlabeled", "tbd", "todo"}
-
-
-def open_source(
-    path: Path, hints: Hints | None = None, sheet: Path | None = None, progress: Progress = quietly
-) -> Source:
-    """A table, or a folder of files with perhaps a `sheet` of their labels."""
-    source: Source
-    if path.is_dir() and not parquet_parts(path):
-        source = Folder(path, open_table(sheet, hints) if sheet else None, progress)
-    elif sheet:
-        raise ValueError("--labels is for a folder of files: name a table's column with --label.")
-    else:
-        source = Source(open_table(path, hints), progress)
-    source.sheet, source.reopen = sheet, partial(open_source, path, hints, sheet, progress)
-    return source
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,18 +49,23 @@ class Reading:
     notes: list[str]  # what was read, in sentences
     problems: Problems
     whole: list[Block]  # the file's own blocks, if every row of it was taken
+    taken: np.ndarray  # the positions of the rows, and of those that could not be read
+
+    def has_rows(self, positions: Collection[int]) -> bool:
+        return bool(np.isin(list(positions), self.taken).all())
 
 
 def read_file(
     source: Source,
     choices: Choices,
     options: Options,
-    model: Model | PublishedModel | None = None,
+    added: AddedColumns,
+    model: Classifier | None = None,
     wanted: Collection[int] = (),
 ) -> Reading:
     """Read the labelled rows, the `wanted` ones and a sample of the rest, perhaps for a `model`."""
     table = source.table
-    label, sample = _sample(source, choices, model.schema.label if model else None, wanted)
+    label, sample = _sample(source, choices, added, wanted)
     block, position = sample.block, table.find(label)
     cells = np.full(len(block), "", dtype=object) if position is None else block.columns[position]
     known = class_names(model.classes) if model else ()
@@ -97,7 +82,9 @@ def read_file(
     if model:
         schema, left_out, read = model.schema, {}, model.read
     else:
-        schema, left_out = choose_inputs(source, sample, label, labels.given, choices, options)
+        schema, left_out = choose_inputs(
+            source, sample, label, labels.given, choices, options, added
+        )
         read = partial(read_dataset, schema=schema, options=options)
         if choices.paper:
             read = partial(read_for_the_paper, schema=schema)
@@ -109,7 +96,7 @@ def read_file(
     dataset, readable = source.read(block, schema, read, problems)
     if not readable.any():
         raise ValueError(problems.notes(source)[-1])
-    dataset = replace(dataset, labels=labels, audited=audited_rows(table, block, label))
+    dataset = replace(dataset, labels=labels)
     if choices.group is not None:
         dataset = dataset.with_groups(block.columns[table.column(choices.group)])
     rows = sample.rows
@@ -118,7 +105,16 @@ def read_file(
         dataset, block, rows = dataset.select(kept), block.take(kept), rows[kept]
     notes += labels.notes + _placeholder_notes(labels)
     return Reading(
-        dataset, block, rows, sample.total, label, left_out, notes, problems, sample.blocks
+        dataset,
+        block,
+        rows,
+        sample.total,
+        label,
+        left_out,
+        notes,
+        problems,
+        sample.blocks,
+        sample.rows,
     )
 
 
@@ -142,16 +138,11 @@ def _placeholder_notes(labels: Labels) -> list[str]:
 
 
 def _sample(
-    source: Source, choices: Choices, models_label: str | None, wanted: Collection[int]
+    source: Source, choices: Choices, added: AddedColumns, wanted: Collection[int]
 ) -> tuple[str, Sample]:
     """The name of the label column, and the rows to learn from."""
     table = source.table
-    if source.label and (
-        choices.label not in (None, source.label) or choices.ignore or choices.use
-    ):
-        raise ValueError("--label, --ignore and --use are for tables: for a folder see --labels.")
     reserved = reserved_columns(source, choices)
-    table.head  # noqa: B018 - refuses a table with no rows
 
     def take(label: int | None) -> Sample:
         def is_labelled(block: Block) -> np.ndarray:
@@ -162,13 +153,10 @@ def _sample(
         blocks = source.progress(table.blocks(), "Reading")
         return take_sample(blocks, len(table.names), is_labelled, wanted, source.most_labelled)
 
-    name = source.label or choices.label or models_label
-    if name is not None:
-        is_new = choices.may_be_new and table.find(name) is None and not name.isdecimal()
-        label = None if is_new else table.column(name)
-        return (name if label is None else table.names[label]), take(label)
+    if name := source.label or choices.label:
+        return name, take(table.find(name))
     sample = take(None)
-    skip = {*reserved, *table.unused, *find_added(table.names, sample.block)}
+    skip = {*reserved, *table.unused, *added}
     label = guess_label_column(table, sample.block, skip, choices.may_be_new)
     if label is None:
         return ("label" if table.find("label") is None else "new_label"), sample

@@ -1,48 +1,202 @@
-"""Know a row again by its cells, also after a spreadsheet has sorted and saved the file.
+"""The key by which a row is known again: its id, its inputs as values, and its files' content.
 
-Journals of labels keep these keys, so the way that they are made must not change.
+Ledgers keep these keys, so the way that they are made must never change.
 """
 
+import zlib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
 import numpy as np
-import pandas as pd
 
-from neurochaos.data.cells import as_text, distinct
-from neurochaos.data.numbers import read_number, read_plain
-from neurochaos.data.spelling import tidy
-from neurochaos.io.table import Table
+from neurochaos.data.cells import Cells, as_text
+from neurochaos.data.labels import has_label
+from neurochaos.data.media import holds_files
+from neurochaos.data.number_columns import as_numbers
+from neurochaos.data.numbers import read_numbers
+from neurochaos.data.roles import EMPTY, FOLLOWS_LABELS, IDS
+from neurochaos.data.spelling import words
+from neurochaos.io.folder import FILE_ENDINGS, path_key
+from neurochaos.io.plain_lines import PlainLines
+from neurochaos.io.table import Block, Table
+from neurochaos.project.cell_hashes import has_long_numbers, hash_cells, hash_numbers, mix
 
+# The keys of some rows, as an array for each field. The field of a group is named by its number.
+Keys = dict[str, np.ndarray]
+CONTEXT, SPELLING, SKETCH = "context", "spelling", "sketch"
 
-def row_keys(
-    table: Table, key_columns: list[int], wanted: list[int | None]
-) -> tuple[pd.MultiIndex, list[np.ndarray]]:
-    """A key for each row, which numbers its repeats too, and the `wanted` columns as text."""
-    hashes, columns = [], []
-    for block in table.blocks():
-        # Cutting all the cells out of a file's lines at once is quicker than column by column.
-        cells = block.columns[:] if key_columns else block.columns
-        combined = np.zeros(len(block), dtype=np.uint64)
-        for at in key_columns:
-            combined = combined * np.uint64(1_000_003) + _hashes(cells[at], table.marks[at])
-        hashes.append(combined)
-        blank = np.full(len(block), "", dtype=object)
-        columns.append([blank if at is None else as_text(cells[at]) for at in wanted])
-    keys = pd.Series(np.concatenate(hashes))
-    index = pd.MultiIndex.from_arrays([keys, keys.groupby(keys).cumcount()])
-    return index, [np.concatenate(pieces) for pieces in zip(*columns, strict=True)]
+# What a group's columns hold. A spreadsheet rounds long integers and long decimals.
+FILES, ID, LONG_INTEGERS, LONG_DECIMALS, VALUES = "files", "id", "integers", "decimals", "values"
+_MOST_GROUPS, _MOST_HASHES = 16, 200_000
 
 
-def _hashes(column: np.ndarray, mark: str | None) -> np.ndarray:
-    """A hash of each cell that survives a spreadsheet's respelling of `3.0` as `3`."""
-    if (numbers := read_plain(column, mark)) is not None:
-        return _number_hashes(numbers)
-    codes, cells = distinct(column)
-    numbers = np.array([read_number(cell.strip(), mark or ".") for cell in cells])
-    texts = np.array([tidy(cell) for cell in cells], dtype=object)
-    is_text = np.isnan(numbers) & (texts != "")
-    return np.where(is_text, pd.util.hash_array(texts), _number_hashes(numbers))[codes]
+@dataclass(frozen=True)
+class KeyColumns:
+    """The columns that make the key, in `groups` of (what they hold, their names).
+
+    Each group has a hash of its own, so that rows are still known when a column is deleted. The
+    `context`, such as dates and row numbers, only tells apart rows whose groups are all equal.
+    """
+
+    groups: Sequence[tuple[str, Sequence[str]]]
+    context: Sequence[str]
+
+    def columns(self, holding: str | None = None) -> list[str]:
+        return [n for held, names in self.groups if holding in (None, held) for n in names]
+
+    def fields(self, table: Table, changing: Collection[str] = ()) -> list[str]:
+        """The groups that the table has whole, or none if they are too few to know a row by.
+
+        Groups with a column that is `changing`, as labels are, are left out if they can be spared.
+        """
+        for unwanted in (changing, ()):
+            kept = {
+                str(number): held
+                for number, (held, names) in enumerate(self.groups)
+                if all(table.find(name) is not None and name not in unwanted for name in names)
+            }
+            inputs = [held for held, _ in self.groups if held != ID]
+            kept_inputs = [held for held in kept.values() if held != ID]
+            if 2 * len(kept_inputs) >= len(inputs) and (FILES in inputs) == (FILES in kept_inputs):
+                return list(kept)
+        return []
 
 
-def _number_hashes(numbers: np.ndarray) -> np.ndarray:
-    # Spreadsheets round to 15 digits or fewer, so only the first 11 or so are compared.
-    fractions, exponents = np.frexp(np.nan_to_num(numbers, nan=-1e-300))
-    return pd.util.hash_array(np.ldexp(fractions.round(11), exponents) + 0.0)
+def choose_key_columns(cells: Cells, reasons: Mapping[int, str], n_rows: int) -> KeyColumns:
+    """For a table of about `n_rows`. `reasons` has the columns to judge, with "" for an input."""
+    holding: dict[str, list[str]] = {}
+    for position, reason in reasons.items():
+        if reason not in (EMPTY, FOLLOWS_LABELS):  # people fill these in as they label
+            holding.setdefault(_held(cells, position, reason), []).append(cells.names[position])
+    context = holding.pop(CONTEXT, []) + holding.get(FILES, [])
+    if not holding.keys() - {ID}:
+        holding[VALUES], context = context, []
+    most = int(np.clip(_MOST_HASHES // max(n_rows, 1), 1, _MOST_GROUPS))
+    groups = [
+        (held, names[start::most])
+        for held, names in holding.items()
+        for start in range(min(most, len(names)))
+    ]
+    return KeyColumns(groups, context)
+
+
+def _held(cells: Cells, position: int, reason: str) -> str:
+    if numbers := as_numbers(cells, position):
+        values = numbers.values[np.isfinite(numbers.values)]
+        if has_long_numbers(values) and not np.any(values % 1):
+            return LONG_INTEGERS
+    if reason:
+        # A column that counts the rows, as a data frame's index does, may be renumbered.
+        name = cells.names[position]
+        counts_rows = (
+            numbers
+            and values.min(initial=2) <= 1
+            and np.all(np.diff(values) > 0)
+            and "id" not in words(name)
+        )
+        return ID if reason == IDS and not counts_rows and name != "column_1" else CONTEXT
+    if numbers:
+        return LONG_DECIMALS if _has_many_digits(values[values % 1 > 0]) else VALUES
+    if holds_files(cells, position, FILE_ENDINGS):
+        return FILES
+    # A column of text that is mostly empty has remarks, or labels of another sort.
+    return VALUES if has_label(cells.columns[position]).mean() > 0.5 else CONTEXT
+
+
+def _has_many_digits(values: np.ndarray) -> bool:
+    """Whether some value has more than the six digits that every program keeps."""
+    sizes = np.abs(values[np.abs(values) > 1e-290])
+    scaled = sizes / 10 ** (np.floor(np.log10(sizes)) - 5)
+    return bool(np.any(np.abs(scaled - scaled.round()) > 1e-6))
+
+
+class KeyMaker:
+    """Makes the keys of a table's rows, a block at a time. `content_of` hashes a file by its path.
+
+    `checksum` covers the cells outside the groups, but for the columns in `skipped`.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        key_columns: KeyColumns,
+        content_of: Callable[[str], int],
+        skipped: Collection[int | None],
+    ) -> None:
+        self._table, self._content_of = table, content_of
+        self._groups = {
+            str(number): (held, names)
+            for number, (held, names) in enumerate(key_columns.groups)
+            if None not in map(table.find, names)
+        }
+        self.fields, self._paths = list(self._groups), key_columns.columns(FILES)
+        self._context = {name for name in key_columns.context if table.find(name) is not None}
+        known = {*map(table.find, [*key_columns.columns(), *self._context]), *skipped}
+        self._others = [name for at, name in enumerate(table.names) if at not in known]
+        self._skipped, self.checksum = skipped, 0
+        # The groups of long integers in which, so far, no cell has kept its last digits.
+        self.rounded = {f for f, (held, _) in self._groups.items() if held == LONG_INTEGERS}
+
+    def keys(self, block: Block) -> Keys:
+        table, zeros = self._table, np.zeros(len(block), np.uint64)
+        keys: Keys = {field: zeros.copy() for field in (*self._groups, CONTEXT, SPELLING)}
+        parsed = block.columns.parsed if isinstance(block.columns, PlainLines) else {}
+        for field, (held, names) in self._groups.items():
+            for name in names:
+                at = table.column(name)
+                if held == FILES:
+                    contents = map(self._content_of, as_text(block.columns[at]))
+                    hashes = np.fromiter(contents, np.uint64, len(block))
+                elif at in parsed and not has_long_numbers(parsed[at]):
+                    hashes = hash_numbers(parsed[at])
+                else:
+                    hashes, spellings = hash_cells(block.columns[at], table.marks[at])
+                    keys[SPELLING] += spellings
+                keys[field] += _salted(hashes, name)
+                if held == LONG_DECIMALS:
+                    numbers = parsed[at] if at in parsed else block.columns[at]
+                    sketch = _sketch(read_numbers(numbers, table.marks[at] or "."), name)
+                    keys[SKETCH] = keys.get(SKETCH, 0) + sketch.astype(np.float32)
+                if field in self.rounded and not all(map(_may_be_rounded, block.columns[at])):
+                    self.rounded.remove(field)
+        for name in (*self._context, *self._others):
+            at = table.column(name)
+            column = block.columns[at]
+            if name in self._paths:
+                column = np.array(list(map(path_key, as_text(column))), dtype=object)
+            hashes, spellings = hash_cells(column, table.marks[at])
+            hashes = _salted(hashes, name)
+            if at not in self._skipped:
+                self.checksum = (self.checksum + int(hashes.sum())) % 2**64
+            if name in self._context:
+                keys[CONTEXT] += hashes
+                keys[SPELLING] += spellings
+        return keys
+
+
+def sum_fields(keys: Keys, fields: Collection[str]) -> np.ndarray:
+    """One hash of these fields for each row."""
+    return sum((keys[field] for field in fields if field in keys), np.zeros_like(keys[CONTEXT]))
+
+
+def _salted(hashes: np.ndarray, name: str) -> np.ndarray:
+    """So that a sum over the columns tells which column had which value."""
+    return mix(mix(hashes) * np.uint64(2 * _salt(name) + 1))
+
+
+def _salt(name: str) -> int:
+    return zlib.crc32(name.encode(errors="replace"))
+
+
+def _sketch(numbers: np.ndarray, name: str) -> np.ndarray:
+    """Three random projections of the logarithms, which rounding moves only a little."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logarithms = np.nan_to_num(np.log(np.abs(numbers)), nan=-77, neginf=-55, posinf=-77)
+    weights = [(_salt(f"{name}{name[::-1] * axis}") % 2001 - 1000) / 2000 for axis in range(3)]
+    return np.outer(logarithms + 33 * (numbers < 0), np.copysign(0.5, weights) + weights)
+
+
+def _may_be_rounded(cell: object) -> bool:
+    """Whether a long integer is as a spreadsheet leaves it: as 1.2E+15, or cut to 15 digits."""
+    text = str(cell).strip().removesuffix(".0")
+    return not text.isdecimal() or len(text) < 12 or (len(text) > 15 and not text[15:].strip("0"))

@@ -11,7 +11,7 @@ PROBABILITY_OF = "probability of "  # an order, with a class's name after it
 
 def matching_rows(labelling: Labelling, text: str, name: str, show: str, order: str) -> list[int]:
     """The rows that hold every word of `text`, in the class `name` if one is given."""
-    labels, learned = labelling.workspace.examples.labels, labelling.follower.learned
+    labels, learned = labelling.project.examples.labels, labelling.follower.learned
     classes, is_open = labels.by_row(), ~labels.given
     filters = {"all": np.ones_like(is_open), "unlabelled": is_open, "labelled": labels.given}
     confidence, keys = np.ones(len(is_open)), {}
@@ -21,10 +21,10 @@ def matching_rows(labelling: Labelling, text: str, name: str, show: str, order: 
         filters["doubtful"] = is_open & learned.doubtful
         filters["unfamiliar"] = is_open & learned.unfamiliar
         filters["suspect"] = labels.given & np.isin(range(len(is_open)), list(learned.suspects))
-        for own, column in zip(learned.names, learned.probabilities.T, strict=True):
-            keys[PROBABILITY_OF + own] = -np.where(is_open, column, classes == own)
-    if verdict := labelling.verdict(learned):
-        filters |= {"accepted": verdict.accepted, "to check": verdict.to_check}
+        for class_name, column in zip(learned.names, learned.probabilities.T, strict=True):
+            keys[PROBABILITY_OF + class_name] = -np.where(is_open, column, classes == class_name)
+    if judged := labelling.open_rows(learned):
+        filters |= {"accepted": judged.accepted, "to check": judged.to_check}
     keys |= {"doubt": confidence, "confidence": -confidence}
     keys["class"] = pd.Index(labelling.classes).get_indexer(classes) - confidence / 2
 
@@ -39,17 +39,17 @@ def matching_rows(labelling: Labelling, text: str, name: str, show: str, order: 
 
 def entries(labelling: Labelling, rows: list[int]) -> list[Entry]:
     """The lines of a list of these rows."""
-    labels, learned = labelling.workspace.examples.labels.by_row(), labelling.follower.learned
+    labels, learned = labelling.project.examples.labels.by_row(), labelling.follower.learned
     if learned is None:
         return [Entry(row, labels[row]) for row in rows]
-    verdict, hidden = labelling.verdict(learned), set(labelling.waiting())
+    judged, hidden = labelling.open_rows(learned), set(labelling.waiting())
     return [
         Entry(
             row,
             labels[row],
             None if row in hidden else learned.guess(row),
             learned.suspects.get(row),
-            "accepted by the audit" if verdict and verdict.accepted[row] else "",
+            "accepted by the audit" if judged and judged.accepted[row] else "",
         )
         for row in rows
     ]

@@ -10,7 +10,7 @@ import numpy as np
 from neurochaos._utils.threads import one_blas_thread
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import class_names
-from neurochaos.project.workspace import Workspace
+from neurochaos.project.project import Project
 from neurochaos.web.items import Items
 from neurochaos.web.learned import Learned
 from neurochaos.web.map import Map
@@ -20,15 +20,15 @@ _SLOW_SECONDS = 0.15
 
 
 class Follower:
-    """The newest model of one workspace, and its picks. `announce` is called as either changes.
+    """The newest model of one project, and its picks. `announce` is called as either changes.
 
     Each attribute is replaced whole, so that other threads can read it with no lock.
     """
 
-    def __init__(self, workspace: Workspace, announce: Callable[[], None]) -> None:
-        self.workspace, self._announce = workspace, announce
-        self.items = Items(workspace, workspace.reading.block, workspace.reading.dataset)
-        self.map = Map(len(workspace.examples), self._points)
+    def __init__(self, project: Project, announce: Callable[[], None]) -> None:
+        self.project, self._announce = project, announce
+        self.items = Items(project, project.reading.block, project.reading.dataset)
+        self.map = Map(len(project.examples), self._points)
         self.learned: Learned | None = None
         self.picks: list[int] = []
         self.skipped: list[int] = []
@@ -44,7 +44,7 @@ class Follower:
     @property
     def is_behind(self) -> bool:
         """Whether there are labels that the model and its accuracy do not yet allow for."""
-        return self._followed is not self.workspace.examples
+        return self._followed is not self.project.examples
 
     def wake(self) -> None:
         self._wake.set()
@@ -56,7 +56,7 @@ class Follower:
 
     def upcoming(self) -> list[int]:
         """The rows with no label in the order to show them: the picks first, the skipped last."""
-        is_open, skipped = ~self.workspace.examples.labels.given, self.skipped
+        is_open, skipped = ~self.project.examples.labels.given, self.skipped
         rest = np.random.default_rng(0).permutation(len(is_open))
         unseen = np.concatenate([self.picks, rest]).astype(int)
         order = np.concatenate([unseen[~np.isin(unseen, skipped)], skipped]).astype(int)
@@ -64,9 +64,9 @@ class Follower:
 
     def _points(self, rows: np.ndarray) -> np.ndarray:
         """The rows as they are before any label, with each view at its usual weight."""
-        learner = self.workspace.learner
+        learner = self.project.learner
         views = zip(learner.pool.points, learner.pool.prior_weights, strict=True)
-        scaled = [own * np.sqrt(weight / (own.var(axis=0).sum() or 1)) for own, weight in views]
+        scaled = [view * np.sqrt(weight / (view.var(axis=0).sum() or 1)) for view, weight in views]
         return np.hstack(scaled)[learner.numbers[rows]]
 
     def _follow(self) -> None:
@@ -78,7 +78,7 @@ class Follower:
             except Exception as error:  # labelling must go on, and the page shows what happened
                 traceback.print_exc()
                 self.learned, self.failure = None, str(error) or type(error).__name__
-                self._followed = self.workspace.examples
+                self._followed = self.project.examples
                 self._publish()
 
     def _update(self) -> None:
@@ -86,25 +86,25 @@ class Follower:
             self._draft()
             self._learn()
         # Newer labels come first, unless the picks are running out.
-        given = self.workspace.examples.labels.given
+        given = self.project.examples.labels.given
         n_left = sum(not given[row] and row not in self.skipped for row in self.picks)
         if not self._wake.is_set() or n_left < _PICKS / 2:
             n_picks = min(_PICKS + len(self.skipped), _MOST_PICKS)
-            self.picks = self.workspace.suggest(n_picks).tolist()
+            self.picks = self.project.suggest(n_picks).tolist()
             self._publish()
 
     def _draft(self) -> None:
         """Where learning is slow, first give new answers without estimating their accuracy."""
-        examples, learner, before = self.workspace.examples, self.workspace.learner, self.learned
+        examples, learner, before = self.project.examples, self.project.learner, self.learned
         if self._is_slow and before and before.names == class_names(examples.labels.classes):
             model = learner.refit(before.model, examples)
             self.learned = Learned.answering(model, learner.answer(model))
             self._publish()
 
     def _learn(self) -> None:
-        examples, learned, start = self.workspace.examples, None, time.perf_counter()
+        examples, learned, start = self.project.examples, None, time.perf_counter()
         if len(examples.labels.classes) > 1:
-            result = self.workspace.learn()
+            result = self.project.learn()
             examples, learned = result.examples, Learned.of(result)
         self._is_slow = time.perf_counter() - start > _SLOW_SECONDS
         self.learned, self._followed, self.failure = learned, examples, ""

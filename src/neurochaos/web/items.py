@@ -15,7 +15,7 @@ from neurochaos.data.media import media_items
 from neurochaos.encoders.kinds import KINDS
 from neurochaos.io.table import Block
 from neurochaos.project.added_columns import parse_name
-from neurochaos.project.workspace import Workspace
+from neurochaos.project.project import Project
 from neurochaos.web import media
 from neurochaos.web.rendering import plain_number
 
@@ -44,8 +44,8 @@ class Field:
 class Items:
     """The rows of a block, and of the dataset that was read from it."""
 
-    def __init__(self, workspace: Workspace, block: Block, dataset: Dataset) -> None:
-        self._workspace, self._source = workspace, workspace.source
+    def __init__(self, project: Project, block: Block, dataset: Dataset) -> None:
+        self._project, self._source = project, project.source
         self._block, self._dataset = block, dataset
         self._sorted: dict[str, np.ndarray] = {}  # the columns of numbers that have been shown
         self.pieces: list[Piece] = []
@@ -60,7 +60,10 @@ class Items:
                 self._numbers.update(zip(part.columns, self._shown(number).T, strict=True))
 
     def place(self, row: int) -> str:
-        return self._workspace.place(row, self._block)
+        return self._project.place(row, self._block)
+
+    def id_of(self, row: int) -> str:
+        return self._project.id_of(row, self._block)
 
     def has(self, row: int, part: int, forms: Collection[str]) -> bool:
         """Whether there is such a row, and the part has one of these forms."""

@@ -1,49 +1,65 @@
 """What a person changes in the page: labels, classes and the audit. All of it can be undone."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from neurochaos._utils import limits
 from neurochaos.data.labels import class_names
 from neurochaos.data.spelling import spelling_key, tidy
-from neurochaos.project.journal import PageLabels
-from neurochaos.project.workspace import Workspace
-from neurochaos.web.auditing import PageAudit, Verdict
+from neurochaos.io.outputs import file_digest
+from neurochaos.model.audit import draw_audit
+from neurochaos.project.audit import Audits, Verdict
+from neurochaos.project.project import Project
 from neurochaos.web.follower import Follower
 from neurochaos.web.learned import Learned
 
+_WATCHED_BYTES = 5_000_000  # a larger file is too slow to look at between two keys
 _LONGEST_NAME = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """The classes, the audit and the skipped rows as they are to be, and some rows' new labels."""
+    """The classes and the skipped rows as they are to be, with changes to labels or audits."""
 
     classes: list[str]
-    audit: PageAudit | None
     skipped: list[int]
     labels: Mapping[int, str] = field(default_factory=dict)
+    audits: Callable[[Audits], Any] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class OpenRows:
+    """How an audit's `verdict` divides the examples that have no label.
+
+    `n_changed` of them passed too, but the model has since given them another answer.
+    """
+
+    verdict: Verdict
+    accepted: np.ndarray
+    to_check: np.ndarray
+    n_changed: int
 
 
 class Labelling:
     """The work on one reading of the source. A row is known by its position among the examples.
 
-    A change is in the journal before anything else knows of it. One thread at a time makes them.
+    A change is in the ledger before anything else knows of it. One thread at a time makes them.
     """
 
-    def __init__(self, workspace: Workspace, kept: PageLabels, announce: Callable[[], None]):
-        self.workspace, self.kept, self._announce = workspace, kept, announce
-        self._positions = workspace.reading.rows
-        known = kept.journal.setting(f"classes of {kept.label}", [])
-        self.classes = _ordered(known, class_names(workspace.examples.labels.classes))
-        setting = kept.journal.setting(f"audit of {kept.label}")
-        self.audit = PageAudit.from_setting(setting, self._positions, kept) if setting else None
-        if setting and self.audit is None:
-            workspace.notes.append("The rows have changed, so the audit must be drawn again.")
-        self.follower = Follower(workspace, announce)
+    def __init__(self, project: Project, announce: Callable[[], None]):
+        self.project, self._announce = project, announce
+        self._ids = pd.Index(project.row_ids())
+        known = project.ledger.setting(f"classes of {project.label}", [])
+        self.classes = _ordered(known, class_names(project.examples.labels.classes))
+        self.n_notes_shown = len(project.notes)
+        self.follower = Follower(project, announce)
         self._undoing: list[tuple[Change, list[int]]] = []
+        self._digests: list[str] | None = None
 
     @property
     def can_undo(self) -> bool:
@@ -51,12 +67,24 @@ class Labelling:
 
     def waiting(self) -> list[int]:
         """The rows that the audit still needs a label for, the skipped ones last."""
-        rows = self.audit.waiting(self.workspace.examples.labels) if self.audit else []
+        latest = self.project.audit.latest
+        rows = self._ids.get_indexer(latest.waiting(self.project.labels) if latest else [])
         order = {row: position for position, row in enumerate(self.follower.skipped)}
-        return sorted(rows, key=lambda row: order.get(row, -1))
+        return sorted(rows[rows >= 0].tolist(), key=lambda row: order.get(row, -1))
 
-    def verdict(self, learned: Learned | None) -> Verdict | None:
-        return self.audit.verdict(self.workspace.examples.labels, learned) if self.audit else None
+    def open_rows(self, learned: Learned | None) -> OpenRows | None:
+        """What the last finished audit makes of these answers."""
+        verdict, is_open = self.project.audit.verdict, ~self.project.examples.labels.given
+        if verdict is None or learned is None:
+            return None
+        accepted = verdict.accepts(self._ids.to_numpy(), learned.answers) & is_open
+        n_passed = np.sum(verdict.passed(self._ids.to_numpy()) & is_open)
+        return OpenRows(verdict, accepted, is_open & ~accepted, int(n_passed - accepted.sum()))
+
+    def take_edits(self) -> None:
+        """Take what has been typed in the project's files, or given by another command."""
+        self.project.take_edits()
+        self._publish(self.classes)
 
     def label(self, labels: Mapping[int, str]) -> None:
         """Give rows these labels, or none for "". A new name makes a class."""
@@ -86,18 +114,22 @@ class Labelling:
         classes = others
         if new and new not in others:
             classes = [new if name == old else name for name in self.classes]
-        rows = np.flatnonzero(self.workspace.examples.labels.by_row() == old).tolist()
-        audit = self.audit.renamed(old, new) if self.audit and new else self.audit
-        self._make(Change(classes, audit, self.follower.skipped, dict.fromkeys(rows, new)))
+        rows = np.flatnonzero(self.project.examples.labels.by_row() == old).tolist()
+        rename = (lambda audits: audits.rename_class(old, new)) if new else None
+        self._make(Change(classes, self.follower.skipped, dict.fromkeys(rows, new), rename))
 
     def start_audit(self, n: int, precision: float) -> None:
-        audit = PageAudit.draw(Learned.of(self.workspace.learn()), n, precision)
-        if advice := audit.audit.too_small():
+        learned = Learned.of(self.project.learn())
+        rows = np.flatnonzero(~learned.model.examples.labels.given)
+        # The same answers give the same draw, so starting again cannot bring better luck.
+        audit = draw_audit(learned.answers[rows], learned.confidence[rows], n, precision, len(rows))
+        if advice := audit.too_small():
             raise ValueError(advice)
-        self._make(replace(self._now(), audit=audit))
+        covered = self._ids.to_numpy()[rows]
+        self._make(replace(self._now(), audits=lambda audits: audits.add(audit, covered)))
 
     def end_audit(self) -> None:
-        self._make(replace(self._now(), audit=None))
+        self._make(replace(self._now(), audits=Audits.give_up))
 
     def undo(self) -> list[int]:
         """Take back the last change, and return the rows that it was about."""
@@ -107,7 +139,7 @@ class Labelling:
         return self._undoing.pop()[1]
 
     def _now(self) -> Change:
-        return Change(self.classes, self.audit, self.follower.skipped)
+        return Change(self.classes, self.follower.skipped)
 
     def _make(self, change: Change, rows: list[int] | None = None) -> None:
         limits.check_limit(len(change.classes), limits.CLASSES, "classes", "merge some")
@@ -115,36 +147,45 @@ class Labelling:
 
     def _apply(self, change: Change) -> Change:
         """Make a change, and return the one that undoes it."""
-        workspace, positions = self.workspace, self._positions
-        old = workspace.examples.labels.by_row()
-        undoing = replace(self._now(), labels={row: old[row] or "" for row in change.labels})
-        settings: dict[str, object] = {}
-        if change.labels or change.classes != self.classes:
-            settings[f"classes of {self.kept.label}"] = change.classes
-        if change.labels or change.audit is not self.audit:
-            settings["is_exported"] = False
-        if change.audit is not self.audit:
-            audit = change.audit and change.audit.as_setting(positions, self.kept)
-            settings[f"audit of {self.kept.label}"] = audit
-        drawn = np.intersect1d(self.audit.rows if self.audit else [], list(change.labels))
-        audited = workspace.audited | set(positions[drawn.astype(int)].tolist())
-        if settings:  # a skip alone is not kept
-            new, before = (
-                {int(positions[row]): label for row, label in own.labels.items()}
-                for own in (change, undoing)
-            )
-            self.kept.record(new, before, audited, settings)
-        workspace.audited = audited
+        project = self.project
         if change.labels:
-            workspace.set_labels(change.labels)
-        self.classes = _ordered(change.classes, class_names(workspace.examples.labels.classes))
-        self.audit, self.follower.skipped = change.audit, change.skipped
-        self.follower.wake()
-        self._announce()
+            self._watch_files()
+        old = project.examples.labels.by_row()
+        undoing = replace(self._now(), labels={row: old[row] or "" for row in change.labels})
+        if change.labels or change.audits or change.classes != self.classes:  # a skip is not kept
+            with project.changing() as ledger:
+                ids = project.row_ids(list(change.labels)).tolist()
+                ledger.set_labels(
+                    project.label, dict(zip(ids, change.labels.values(), strict=True))
+                )
+                ledger.set(f"classes of {project.label}", change.classes)
+                if change.labels or change.audits:
+                    ledger.set("is_exported", False)
+                if change.audits:
+                    state = project.audits.state
+                    undoing = replace(undoing, audits=lambda audits: audits.restore(state))
+                    change.audits(project.audits)
+            self._ids = pd.Index(project.row_ids())  # another command may have made the ledger
+        self.follower.skipped = change.skipped
+        self._publish(change.classes)
         return undoing
 
+    def _watch_files(self) -> None:
+        """Take edits that were saved before this change, as they would otherwise undo it later."""
+        entries = [e for e in self.project.ledger.files() if e.is_current and e.path.is_file()]
+        with suppress(ValueError, OSError):  # the label comes first, and Export names the trouble
+            small = [entry for entry in entries if entry.path.stat().st_size < _WATCHED_BYTES]
+            seen, self._digests = self._digests, [file_digest(entry.path) for entry in small]
+            if self._digests not in (seen, [entry.digest for entry in small]):
+                self.project.take_edits()
+
+    def _publish(self, classes: list[str]) -> None:
+        self.classes = _ordered(classes, class_names(self.project.examples.labels.classes))
+        self.follower.wake()
+        self._announce()
+
     def _check_rows(self, rows: Mapping[int, str] | list[int]) -> None:
-        if not all(0 <= row < len(self._positions) for row in rows):
+        if not all(0 <= row < len(self._ids) for row in rows):
             raise ValueError("There is no such row.")
 
     def _find_class(self, text: str, classes: list[str]) -> str:
@@ -152,9 +193,9 @@ class Labelling:
         name = tidy(text)
         if text in classes:
             return text
-        if not name or name in self.workspace.choices.unlabelled or len(name) > _LONGEST_NAME:
+        if not name or name in self.project.choices.unlabelled or len(name) > _LONGEST_NAME:
             raise ValueError(f"{text[:40]!r} cannot be the name of a class: choose another.")
-        return {spelling_key(own): own for own in classes}.get(spelling_key(name), name)
+        return {spelling_key(known): known for known in classes}.get(spelling_key(name), name)
 
 
 def _ordered(known: list[str], labelled: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from neurochaos.data.labels import class_names
 from neurochaos.model.answers import DOUBTFUL, Answers
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Reason
-from neurochaos.project.workspace import Result
+from neurochaos.project.project import Result
 
 
 @dataclass(frozen=True)
@@ -67,13 +67,13 @@ class Learned:
         return self.model.importances
 
     def guess(self, row: int) -> Guess:
-        own = self.probabilities[row]
-        best, second = np.argsort(-own, kind="stable")[:2]
+        probabilities = self.probabilities[row]
+        best, second = np.argsort(-probabilities, kind="stable")[:2]
         return Guess(
             self.names[best],
-            float(own[best]),
+            float(probabilities[best]),
             self.names[second],
-            float(own[second]),
+            float(probabilities[second]),
             bool(self.doubtful[row]),
             bool(self.unfamiliar[row]),
         )
@@ -97,3 +97,4 @@ class Entry:
     guess: Guess | None = None
     suspicion: tuple[str, float] | None = None
     remark: str = ""
+    pick: int | None = None  # its number in the output, which then stands for its place

@@ -36,11 +36,11 @@ class Overview:
 
     @property
     def n_given(self) -> int:
-        return sum(own.given for own in self.classes)
+        return sum(count.given for count in self.classes)
 
     @property
     def largest(self) -> int:
-        return max([1, *(own.given + own.answered for own in self.classes)])
+        return max([1, *(count.given + count.answered for count in self.classes)])
 
 
 def overview(

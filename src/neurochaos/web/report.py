@@ -1,6 +1,5 @@
 """The report: one page about a run, which needs no server and runs no script."""
 
-import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +9,9 @@ import numpy as np
 from neurochaos._utils.atomic import atomic_write
 from neurochaos.io.source import Problems
 from neurochaos.io.table import Block
-from neurochaos.project.export import Tally
-from neurochaos.project.workspace import Workspace
-from neurochaos.web.commands import label_command
+from neurochaos.project.answering import Tally
+from neurochaos.project.project import Project
+from neurochaos.project.writing import replacing
 from neurochaos.web.items import Items
 from neurochaos.web.learned import Entry, Learned
 from neurochaos.web.map import Map
@@ -32,39 +31,44 @@ class Listing:
     total: int
 
 
+def report_picks(project: Project) -> list[int]:
+    """What to label next. The output numbers these rows, as its own may be in other places."""
+    project.learn()
+    return [] if project.examples.labels.given.all() else project.suggest(_LISTED).tolist()
+
+
 def write_report(
     path: Path,
-    workspace: Workspace,
+    project: Project,
     tally: Tally,
+    picks: Sequence[int],
     notes: Sequence[str],
-    output: Path | None = None,
+    command: str,
 ) -> None:
-    """Write the page for the workspace's model. `tally` counts the answers in `output`."""
-    learned, reading = Learned.of(workspace.learn()), workspace.reading
+    """Write the page for the project's model. `tally` counts the answers in its output."""
+    learned, reading = Learned.of(project.learn()), project.reading
     examples = learned.model.examples
-    labels, items = examples.labels, Items(workspace, reading.block, examples)
+    labels, items = examples.labels, Items(project, reading.block, examples)
     map_ = Map(len(examples), lambda rows: learned.model.points(examples.select(rows)))
     n_rows = int(labels.given.sum()) + tally.classes.total()
 
     if len(reading.rows) + len(reading.problems.lost) < reading.total:
-        own_items, own, is_open = _least_sure_of_file(workspace, learned)
+        least_sure_items, least_sure, is_open = _least_sure_of_file(project, learned)
     else:
-        own_items, own, is_open = items, learned, ~labels.given
+        least_sure_items, least_sure, is_open = items, learned, ~labels.given
     doubtful, unfamiliar = (
-        [Entry(row, guess=own.guess(row)) for row in rows] for rows in _least_sure(own, is_open)
+        [Entry(row, guess=least_sure.guess(row)) for row in rows]
+        for rows in _least_sure(least_sure, is_open)
     )
     suspects = [
         Entry(row, learned.names[labels.codes[row]], suspicion=suspicion)
         for row, suspicion in list(learned.suspects.items())[:_LISTED_SUSPECTS]
     ]
-    picks = [] if labels.given.all() else workspace.suggest(_LISTED).tolist()
     weights = sorted(zip(examples.schema.inputs, learned.importances, strict=True), key=_heaviest)
-    title = workspace.source.table.path.resolve().name
     page = render(
         "report",
-        title=title,
-        escaped_title=html.escape(title),  # as `claim_report` will look for it
-        noun=workspace.source.noun,
+        title=project.source.table.path.resolve().name,
+        noun=project.source.noun,
         overview=overview(learned.names, labels, learned, map_, n_rows, tally.classes),
         marks={name: position for position, name in enumerate(learned.names)},
         picture=Items.embedded_picture,
@@ -73,18 +77,21 @@ def write_report(
         columns=items.input_names(learned.importances),
         weights=weights[:_MAIN_COLUMNS],
         n_weights=len(weights),
-        doubtful=Listing(own_items, doubtful, tally.classes.total()),
-        unfamiliar=Listing(own_items, unfamiliar, tally.flags["unfamiliar"]),
+        doubtful=Listing(least_sure_items, doubtful, tally.classes.total()),
+        unfamiliar=Listing(least_sure_items, unfamiliar, tally.flags["unfamiliar"]),
         suspects=Listing(items, suspects, len(learned.suspects)),
         could_check=not np.isnan(learned.model.trust.label_doubt).all(),
-        picks=Listing(items, [Entry(row, guess=learned.guess(row)) for row in picks], len(picks)),
-        label=reading.label,
-        output=output,
-        source=workspace.source,
-        command=label_command(workspace, output, path),
+        picks=Listing(
+            items,
+            [Entry(row, guess=learned.guess(row), pick=n) for n, row in enumerate(picks, 1)],
+            len(picks),
+        ),
+        label=project.label,
+        output=project.target,
+        command=command,
         notes=notes,
     )
-    with atomic_write(path) as file:
+    with replacing(project, path) as draft, atomic_write(draft) as file:
         file.write(page.encode())
 
 
@@ -99,12 +106,10 @@ def _least_sure(learned: Learned, is_open: np.ndarray) -> tuple[list[int], list[
     return order[:_LISTED].tolist(), order[learned.unfamiliar[order]][:_LISTED].tolist()
 
 
-def _least_sure_of_file(
-    workspace: Workspace, learned: Learned
-) -> tuple[Items, Learned, np.ndarray]:
+def _least_sure_of_file(project: Project, learned: Learned) -> tuple[Items, Learned, np.ndarray]:
     """Rows among which are the least sure of the whole file, of which the model saw a sample."""
-    source, model = workspace.source, learned.model
-    labelled = workspace.reading.rows[model.examples.labels.given]
+    source, model = project.source, learned.model
+    labelled = project.reading.rows[model.examples.labels.given]
     kept, start = [], 0
     for block in source.progress(source.table.blocks(), "Reporting"):
         if len(block):
@@ -115,4 +120,4 @@ def _least_sure_of_file(
         start += len(block)
     block = Block.join(kept)
     rows, readable = source.read(block, model.schema, model.read, Problems())
-    return Items(workspace, block, rows), Learned.answering(model, model.answer(rows)), readable
+    return Items(project, block, rows), Learned.answering(model, model.answer(rows)), readable

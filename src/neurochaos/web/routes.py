@@ -24,7 +24,7 @@ def routes(session: Session) -> Blueprint:
 
     def checked_rows(text: str) -> list[int]:
         rows = [int(word) for word in text.split(",") if word]
-        if not all(0 <= row < len(session.labelling.workspace.examples) for row in rows):
+        if not all(0 <= row < len(session.labelling.project.examples) for row in rows):
             abort(404)
         return rows
 
@@ -102,6 +102,8 @@ def _actions(session: Session, body: dict[str, Any]) -> dict[str, Callable[[], A
         "rename-class": lambda: labelling.rename_class(body["old"], str(body["new"])),
         "start-audit": lambda: labelling.start_audit(int(body["n"]), float(body["precision"])),
         "end-audit": labelling.end_audit,
-        "columns": lambda: session.choose_columns(body["label"], body["group"], body["roles"]),
+        "columns": lambda: session.choose_columns(
+            body["label"], body["group"], body["roles"], bool(body.get("move"))
+        ),
         "write": lambda: session.write(bool(body["report"]), bool(body["model"])),
     }

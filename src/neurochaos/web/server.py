@@ -41,7 +41,9 @@ class Server:
         except (OSError, OverflowError):
             raise ValueError(f"Port {port} cannot be used: name another, or none.") from None
         port, token, ticket = listener.getsockname()[1], _secret(), _secret()
-        self.address, self.ticket = (f"http://{_HOST}:{port}/{own}/" for own in (token, ticket))
+        self.address, self.ticket = (
+            f"http://{_HOST}:{port}/{secret}/" for secret in (token, ticket)
+        )
         self._server = create_server(
             make_app(session, port, token, ticket),
             sockets=[listener],

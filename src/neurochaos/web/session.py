@@ -1,32 +1,30 @@
 """One run of `neurochaos open`: read the data, read it again if need be, and write the outputs."""
 
+import shlex
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from argparse import ArgumentParser
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
+from filelock import Timeout
 
-from neurochaos.data.options import Options
 from neurochaos.data.spelling import tidy
-from neurochaos.io.outputs import BusyError, names_beside
-from neurochaos.project.added_columns import ACCEPTED
-from neurochaos.project.audit_file import draw_columns
-from neurochaos.project.choices import Choices
-from neurochaos.project.journal import Journal, PageLabels, file_states, journal_path
-from neurochaos.project.workspace import Workspace
-from neurochaos.web import columns
+from neurochaos.io.outputs import Outputs, lock_of, names_beside
+from neurochaos.project.choices import PageChoices, roles_of
+from neurochaos.project.export import claim_model, claim_report, export_answers, save_model
+from neurochaos.project.opening import open_project
+from neurochaos.project.project import Project, Request
 from neurochaos.web.labelling import Labelling
-from neurochaos.web.learned import Learned
-from neurochaos.web.report import write_report
+from neurochaos.web.report import report_picks, write_report
+
+_COLUMN_OPTIONS = ("--label", "--group", "--ignore", "--use", "--kind")
 
 
 @dataclass(frozen=True)
 class Targets:
     """The files that the command names. The page finds names for those that it does not."""
 
-    output: Path | None = None
     report: Path | None = None
     model: Path | None = None
     probabilities: bool = False
@@ -35,33 +33,30 @@ class Targets:
 class Session:
     """Hold `lock` to change anything. `version` counts all changes, and `reading` the readings.
 
-    The workspace's outputs must stay open, as they keep other commands from these files.
+    `outputs` must stay open, as they keep other commands from these files. `words` are the
+    arguments of the command.
     """
 
-    def __init__(self, workspace: Workspace, targets: Targets) -> None:
+    def __init__(self, request: Request, outputs: Outputs, targets: Targets, words: Sequence[str]):
         self.lock, self._changed = threading.RLock(), threading.Condition()
         self.version = self.reading = 0
-        self.journal = Journal(journal_path(workspace.source, targets.output))
+        self.targets, self._words, self._has_chosen = targets, words, False
         try:
-            workspace.outputs.claim(self.journal.path)
-        except BusyError:
+            outputs.enter_context(lock_of(request.data, "page").acquire(blocking=False))
+        except Timeout:
             raise ValueError(
-                f"{workspace.source.table.path} is open already: use that page, or stop it first."
+                f"{request.data} is open already: use that page, or stop it first."
             ) from None
-        self._inputs_seen = file_states(workspace.outputs.inputs)
-        workspace.choices, workspace.options = columns.resumed(
-            self.journal.setting("choices"),
-            workspace.source.table,
-            workspace.choices,
-            workspace.options,
-        )
-        self.output = workspace.claim_output(targets.output)
-        self.targets, self._output_seen = targets, file_states([self.output])
+        project = open_project(request, outputs)
         if targets.report:
-            workspace.claim_report(targets.report)
-        self.labelling = self._begin(workspace, self._inputs_seen)
+            claim_report(project, targets.report)
         if targets.model:
-            workspace.claim_model(targets.model)
+            claim_model(project, targets.model)
+        self.labelling = Labelling(project, self.announce)
+
+    @property
+    def project(self) -> Project:
+        return self.labelling.project
 
     def announce(self) -> None:
         with self._changed:
@@ -76,87 +71,106 @@ class Session:
     @property
     def needs_writing(self) -> bool:
         """Whether there are answers, and a change or a file that the command names lacks them."""
-        named = filter(None, [self.targets.output, self.targets.report, self.targets.model])
-        is_written = self.journal.setting("is_exported", True) and all(map(Path.exists, named))
-        return len(self.labelling.workspace.examples.labels.classes) > 1 and not is_written
+        project = self.project
+        named = filter(None, [project.request.output, self.targets.report, self.targets.model])
+        is_written = project.ledger.setting("is_exported", True) and all(map(Path.exists, named))
+        return len(project.examples.labels.classes) > 1 and not is_written
 
-    def choose_columns(self, label: str, group: str | None, roles: Mapping[str, str]) -> None:
+    def choose_columns(
+        self, label: str, group: str | None, roles: Mapping[str, str], moves_labels: bool
+    ) -> None:
         """Read the source again in another way. If that fails, everything stays as it was."""
-        if not tidy(label):
+        old, label = self.project, tidy(label)
+        if not label:
             raise ValueError("Give the new column of labels a name.")
-        chosen = columns.with_roles(self.labelling.workspace, tidy(label), group, roles)
-        self._read_again(*chosen)
-        settings = {"choices": columns.as_setting(*chosen), "is_exported": False}
-        self.labelling.kept.record({}, {}, (), settings)
+        if label == group:
+            raise ValueError("One column cannot be both the labels and the groups: choose another.")
+        before = roles_of(old.choices, old.options)
+        if isinstance(old.options.kinds, str):
+            before = dict.fromkeys(old.examples.schema.inputs, old.options.kinds) | before
+        kept = {
+            name: role
+            for name, role in (before | dict(roles)).items()
+            if name not in (label, group)
+        }
+        chosen = PageChoices(label, group, kept)
+        choices = replace(old.request.choices, label=label, ignore=(), use=(), group=None)
+        request = replace(old.request, choices=choices, options=replace(old.options, kinds=None))
+        project = open_project(request, old.outputs, chosen, old.target)
+        project.learner  # noqa: B018 - refuses columns that cannot be learned from
+        with project.changing() as ledger:
+            if moves_labels and project.label != old.label:
+                project.move_labels(old.label)
+            ledger.set("choices", asdict(chosen))
+            ledger.set("is_exported", False)
+        self._has_chosen = True
+        self._begin(project)
 
     def write(self, report: bool = False, model: bool = False) -> list[str]:
         """Write the output, and the other files that are asked for here or by the command."""
-        workspace, written = self.labelling.workspace, []
-        seen = (self._inputs_seen, self._output_seen)
-        if (file_states(workspace.outputs.inputs), file_states([self.output])) != seen:
-            self._read_again(replace(workspace.choices, label=workspace.reading.label), None)
-            workspace = self.labelling.workspace
-            written = ["The files had changed, so they were read again.", *workspace.notes]
-        if len(workspace.examples.labels.classes) < 2:
+        self.labelling.take_edits()
+        project, written = self.project, self.project.notes[self.labelling.n_notes_shown :]
+        if project.is_outdated:
+            choices = replace(project.request.choices, label=project.label)
+            project = open_project(
+                replace(project.request, choices=choices), project.outputs, None, project.target
+            )
+            self._begin(project)
+            written += ["The data had changed, so it was read again.", *project.label_notes()]
+        self.labelling.n_notes_shown = len(project.notes)
+        if len(project.examples.labels.classes) < 2:
             raise ValueError("There are no answers to write until two classes have a label each.")
         targets = self._claim(report, model)
-        export = workspace.export(self.output, targets.probabilities, self._audit_columns())
-        self._output_seen = file_states([self.output])
-        self.labelling.kept.record_output(self.output)
-        written.append(f"Wrote {self.output}.")
+        picks = report_picks(project) if targets.report else []
+        export = export_answers(project, targets.probabilities, picks)
+        project.ledger.set("is_exported", True)
+        written.append(f"Wrote {project.target}.")
         if targets.model:
-            contents = workspace.save(targets.model).describe_contents()
-            written.append(f"Saved {targets.model}. {contents}")
+            written.append(save_model(project, targets.model))
         if targets.report:
-            notes = [*self.notes(), workspace.describe_labels(), *export.notes]
-            write_report(targets.report, workspace, export.tally, notes, self.output)
+            notes = [*self.notes(), *export.notes]
+            write_report(targets.report, project, export.tally, picks, notes, self.command())
             written.append(f"Wrote {targets.report}.")
         self.announce()
-        copies, workspace.outputs.notes = workspace.outputs.notes, []
+        copies, project.outputs.notes = project.outputs.notes, []
         return [*written, *copies, *export.notes]
 
     def notes(self) -> list[str]:
         """How the source was read, in sentences."""
-        workspace = self.labelling.workspace
-        return [*workspace.reading.notes, *workspace.notes]
+        return [*self.project.reading.notes, *self.project.label_notes()]
+
+    def command(self) -> str:
+        """The person's own command, as `neurochaos label`. The ledger has what the page changed."""
+        parser = ArgumentParser(add_help=False, allow_abbrev=False)
+        parser.add_argument("--no-browser", action="store_true")
+        for option in ("--port", "--report", "--save", *_COLUMN_OPTIONS * self._has_chosen):
+            parser.add_argument(option)
+        parser.add_argument("-o", "--output")
+        files = {
+            "--output": self.project.target,
+            "--report": self.targets.report,
+            "--save": self.targets.model,
+        }
+        named = [f"{option}={path}" for option, path in files.items() if path]
+        return shlex.join(
+            ["neurochaos", "label", *parser.parse_known_args(self._words[1:])[1], *named]
+        )
 
     def close(self) -> None:
         self.labelling.follower.stop()
         self.announce()
 
-    def _begin(self, workspace: Workspace, inputs_seen: list[list[int]]) -> Labelling:
-        """Gather the labels of the source, the last output and the journal, and learn from them."""
-        kept = workspace.resume(self.journal)
-        workspace.choices = columns.with_finished_labels(workspace.source.table, workspace.choices)
-        if kept is None or kept.label != workspace.reading.label:
-            kept = PageLabels(self.journal, workspace.source, workspace.reading.label)
-        if file_states(workspace.outputs.inputs) != inputs_seen:
-            raise ValueError(f"{workspace.source.table.path} changed while it was read: try again.")
-        if len(workspace.examples.labels.classes) > 1:
-            workspace.take_corrections()
-        # What was typed in an output is kept too, as a later reading may look at another output.
-        if typed := dict(workspace.given.items() - kept.labels(workspace.given).items()):
-            kept.record(typed, {}, workspace.audited, {})
-        return Labelling(workspace, kept, self.announce)
-
-    def _read_again(self, choices: Choices, options: Options | None) -> None:
-        old = self.labelling
-        outputs = old.workspace.outputs
-        seen = file_states(outputs.inputs), file_states([self.output])
-        source = old.workspace.source.reopen()
-        workspace = Workspace(source, choices, options or old.workspace.options, outputs=outputs)
-        if self.output.exists() and not self.journal.wrote(self.output):
-            workspace.take_over(self.output)
-        self.labelling = self._begin(workspace, seen[0])
-        self._inputs_seen, self._output_seen = seen
+    def _begin(self, project: Project) -> None:
+        if project.is_outdated:
+            project.forget_reading()
+        old, self.labelling = self.labelling, Labelling(project, self.announce)
         self.reading += 1
         old.follower.stop()
         self.announce()
 
     def _claim(self, report: bool, model: bool) -> Targets:
         """Find names for these files, if they have none. Every later export writes them too."""
-        workspace = self.labelling.workspace
-        claim, data = workspace.outputs.claim_new, workspace.source.table.path
+        claim, data = self.project.outputs.claim_new, self.project.source.table.path
         if report and not self.targets.report:
             path = claim(names_beside(data, "report", ".html"))
             self.targets = replace(self.targets, report=path)
@@ -164,16 +178,3 @@ class Session:
             path = claim(names_beside(data, "labelled", ".model"))
             self.targets = replace(self.targets, model=path)
         return self.targets
-
-    def _audit_columns(self) -> dict[str, pd.Series]:
-        """The columns that `neurochaos audit` would have added, by position in the file."""
-        workspace, audit = self.labelling.workspace, self.labelling.audit
-        if audit is None:
-            return {}
-        positions = workspace.reading.rows
-        earlier = np.setdiff1d(list(workspace.audited), positions[audit.rows]).astype(int)
-        added = draw_columns(audit.audit, positions[audit.covered], earlier)
-        if verdict := self.labelling.verdict(Learned.of(workspace.learn())):
-            accepted = verdict.accepted[audit.covered]
-            added[ACCEPTED] = pd.Series(accepted, positions[audit.covered], dtype="boolean")
-        return added

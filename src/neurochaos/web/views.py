@@ -7,8 +7,8 @@ import numpy as np
 
 from neurochaos.encoders.kinds import KINDS
 from neurochaos.model.reasons import Reason
-from neurochaos.web import browsing, columns
-from neurochaos.web.commands import label_command
+from neurochaos.project.choices import LEAVE_OUT, USE
+from neurochaos.web import browsing
 from neurochaos.web.items import Items
 from neurochaos.web.learned import Entry
 from neurochaos.web.overview import overview
@@ -43,36 +43,47 @@ class Views:
     def __init__(self, session: Session) -> None:
         self._session, self._version, self._reading = session, session.version, session.reading
         self._labelling = session.labelling
-        self._workspace, self._follower = self._labelling.workspace, self._labelling.follower
+        self._project, self._follower = self._labelling.project, self._labelling.follower
         self._updates, self._is_behind = self._follower.updates, self._follower.is_behind
         self._learned, self._classes = self._follower.learned, self._labelling.classes
 
     def page(self) -> str:
-        workspace, uses = self._workspace, columns.column_uses(self._workspace)
+        project, names = self._project, self._project.source.table.names
+        kinds = {name: part.kind for part in project.examples.schema.parts for name in part.columns}
+        uses = [
+            (name, kinds.get(name, LEAVE_OUT), project.reading.left_out.get(name, ""))
+            for name in names
+            if name != project.label
+        ]
+        with self._session.lock:
+            notes = [*self._session.notes(), *project.reading.problems.notes(project.source)]
+            kept = [c for c in project.ledger.setting("label columns") if project.changed_cells(c)]
         return self._render(
             "page",
-            title=workspace.source.table.path.resolve().name,
+            title=project.source.table.path.resolve().name,
             reading=self._reading,
             session=self._session,
-            notes=[*self._session.notes(), *workspace.reading.problems.notes(workspace.source)],
-            label=workspace.reading.label,
-            group=workspace.choices.group,
-            is_table=workspace.source.label is None,
-            names=workspace.source.table.names,
+            notes=notes,
+            label=project.label,
+            group=project.choices.group,
+            is_table=project.source.label is None,
+            names=names,
+            label_names=list(dict.fromkeys([*names, *kept, project.label])),
             uses=uses[:_SHOWN_COLUMNS],
             n_uses=len(uses),
             kinds={kind: encoder.shown_as for kind, encoder in KINDS.items()},
-            LEAVE_OUT=columns.LEAVE_OUT,
-            USE=columns.USE,
-            command=label_command(workspace, self._session.output),
+            LEAVE_OUT=LEAVE_OUT,
+            USE=USE,
+            command=self._session.command(),
         )
 
     def state(self) -> dict[str, Any]:
         """All that follows a change, but for the cards and the list."""
-        labelling, labels = self._labelling, self._workspace.examples.labels
-        verdict = labelling.verdict(self._learned)
+        labelling, labels = self._labelling, self._project.examples.labels
+        judged = labelling.open_rows(self._learned)
         summary = overview(self._classes, labels, self._learned, self._follower.map, self._total)
-        shared: dict[str, Any] = {"overview": summary, "verdict": verdict, "audit": labelling.audit}
+        shared: dict[str, Any] = {"overview": summary, "judged": judged}
+        shared["audit"] = self._project.audit.latest
         shared |= {"waiting": labelling.waiting(), "n_open": int(np.sum(~labels.given))}
         return {
             "version": self._version,
@@ -84,7 +95,7 @@ class Views:
             "isAuditing": bool(shared["waiting"]),
             "canUndo": labelling.can_undo,
             "classes": self._classes,
-            "counts": [own.given for own in summary.classes],
+            "counts": [count.given for count in summary.classes],
             "probabilityOf": browsing.PROBABILITY_OF,
             "buttons": self._render("buttons", keys=class_keys(self._classes)),
             "side": self._render("side", failure=self._follower.failure, **shared),
@@ -113,14 +124,14 @@ class Views:
 
     @property
     def _total(self) -> int:
-        reading = self._workspace.reading
+        reading = self._project.reading
         return reading.total - len(reading.problems.lost)
 
     def _reason(self, row: int) -> Reason:
         assert self._learned is not None
         reasons = self._learned.reasons
         if row not in reasons:
-            (reasons[row],) = self._workspace.learner.explain(self._learned.model, [row])
+            (reasons[row],) = self._project.learner.explain(self._learned.model, [row])
         return reasons[row]
 
     def _address(self, items: Items, row: int, part: int, side: int) -> str:
@@ -131,13 +142,13 @@ class Views:
         return render(
             name,
             items=items,
-            noun=self._workspace.source.noun,
+            noun=self._project.source.noun,
             marks={name: position for position, name in enumerate(self._classes)},
             columns=items.input_names(learned.importances if learned else None),
             has_model=learned is not None,
             picture=self._address,
             n_rows=self._total,
-            n_examples=len(self._workspace.examples),
-            output=self._session.output,
+            n_examples=len(self._project.examples),
+            output=self._project.target,
             **{"reading": self._reading, **values},
         )

@@ -24,10 +24,10 @@ const jobs = {
 
   "start-audit": ({ n, precision }) => send("start-audit", { n: n.value, precision: precision.value }, "drew an audit"),
 
-  async columns({ label, group, new: name }) {
+  async columns({ label, group, new: name, move }) {
     const changed = $$("#columns [data-column]").filter((select) => select.value !== select.dataset.was);
     const roles = Object.fromEntries(changed.map((select) => [select.dataset.column, select.value]));
-    await sendRereading("columns", { label: label.value || name.value, group: group.value || null, roles });
+    await sendRereading("columns", { label: label.value || name.value, group: group.value || null, roles, move: move.checked });
     location.reload();
   },
 
@@ -50,7 +50,10 @@ $("#write-dialog").addEventListener("close", () => {
   $("#written").replaceChildren();
   stopRereading();
 });
-$("#columns").elements.label.addEventListener("change", (event) => ($("#new-label").hidden = event.target.value !== ""));
+$("#columns").elements.label.addEventListener("change", ({ target }) => {
+  $("#new-label").hidden = target.value !== "";
+  $("#move-labels").hidden = target.selectedOptions[0].defaultSelected;
+});
 
 $("#add-class").addEventListener("input", filterClasses);
 $("#classes-dialog").addEventListener("close", () => {

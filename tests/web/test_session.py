@@ -2,7 +2,6 @@ import json
 import os
 import signal
 import sys
-import tempfile
 from functools import partial
 from pathlib import Path
 from urllib.error import HTTPError
@@ -10,20 +9,10 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from neurochaos.cli import main
-from neurochaos.project.journal import Journal, PageLabels
-from neurochaos.project.reading import open_source
 
 LABELS = {0: "setosa", 1: "setosa", 50: "versicolor", 51: "versicolor"}
-
-
-def page_labels(path, frame=None):
-    if frame is not None:
-        frame.to_csv(path, index=False)
-    return PageLabels(Journal(path.with_suffix(".db")), open_source(path), "label")
 
 
 def labels_by_id(path):
@@ -36,32 +25,6 @@ def post(server, action, **body):
     headers = {"Content-Type": "application/json", "Origin": origin}
     with build_opener(ProxyHandler({})).open(Request(f"{server.address}0/{action}", data, headers)):
         pass
-
-
-@given(
-    labelled=st.sets(st.integers(0, 11), min_size=1),
-    order=st.permutations(range(12)),
-    n_kept=st.integers(3, 12),
-    edited=st.integers(0, 11),
-    adds_column=st.booleans(),
-)
-def test_a_label_follows_its_row_or_lands_nowhere(labelled, order, n_kept, edited, adds_column):
-    frame = pd.DataFrame({"size": [row + 0.5 for row in range(12)], "site": list("ab" * 6)})
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "data.csv")
-        page_labels(path, frame).record({row: f"c{row}" for row in labelled}, {}, (), {})
-        changed = frame.assign(more=range(12)) if adds_column else frame.copy()
-        changed.loc[edited, "size"] = -1
-        found = page_labels(path, changed.iloc[order[:n_kept], ::-1]).labels({})
-        kept = enumerate(order[:n_kept])
-        assert found == {at: f"c{row}" for at, row in kept if row in labelled - {edited}}
-        assert page_labels(path, frame).labels({}) == {row: f"c{row}" for row in labelled}
-
-
-def test_keys_stay_as_older_journals_have_them(tmp_path):
-    kept = page_labels(tmp_path / "a.csv", pd.DataFrame({"size": [1.5, 2, 1.5], "site": [*"aba"]}))
-    kept.record({2: "x"}, {}, (), {})
-    assert kept.journal.entries("label")[0].key == "4924038406734497544-1"
 
 
 def test_label_takes_the_pages_labels_and_the_page_takes_typed_ones(flowers, visit):
@@ -117,7 +80,7 @@ def test_an_input_that_changes_while_the_page_is_open_is_read_again(flowers, vis
     visitor.label({1: "setosa"})
     notes = visitor.send("write", report=False, model=False)
     read = pd.read_csv if name.endswith("csv") else partial(pd.read_excel, engine="openpyxl")
-    output = read(visitor.session.output, index_col="sample_id")
+    output = read(visitor.session.project.target, index_col="sample_id")
     assert output["label"].dropna().to_dict() == {"S50": "versicolor", "S1": "setosa"}
     assert "Left out 1 label" in " ".join(notes) and Path(name).read_bytes() == changed
 

@@ -1,0 +1,100 @@
+"""Draw an audit of the answers in a file, or judge the one that the file shows."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from neurochaos._utils.wording import counted, listing
+from neurochaos.data.labels import read_labels
+from neurochaos.model.audit import Audit, draw_audit
+from neurochaos.project.added_columns import AUDIT, columns_by_role, read_added_numbers
+from neurochaos.project.audit import KeptAudit, Verdict, import_audit, read_columns
+from neurochaos.project.project import Project
+from neurochaos.project.writing import write_table
+
+
+class AnsweredFile:
+    """A project whose source is a file that `label` or `predict` wrote."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, table, label = project, project.source.table, project.label
+        roles = columns_by_role(project.added, label)
+        answered = [owner for owner, role in project.added.values() if role == "predicted"]
+        if not answered:
+            raise ValueError(
+                f"{table.path} holds no answers: audit a file that `neurochaos label` or "
+                "`neurochaos predict` wrote."
+            )
+        if label not in answered:
+            raise ValueError(
+                f"{table.path} has answers for {listing(answered)}: name one with --label."
+            )
+        if "confidence" not in roles:
+            raise ValueError(
+                f"{table.path} has no column {label}_confidence to rank its answers by: "
+                "answer it with the default model, and keep that column."
+            )
+        assert project.record is not None
+        self._record, self.ids = project.record, project.record.row_ids()
+        predicted, self._confidence = read_columns(table, [roles["predicted"], roles["confidence"]])
+        # Answers and labels are spelled alike, and without what a spreadsheet added to them.
+        self.answers = read_labels(predicted, known=set(project.labels.values())).by_row()
+        self.answers[pd.isna(self.answers)] = ""
+
+    def shown_audit(self) -> KeptAudit | None:
+        """The audit that the file's columns show, if they show one."""
+        project = self._project
+        number = self._record.audit if self._record.answered == project.label else None
+        if number is None:  # columns that are spoilt are refused here
+            with project.ledger.transaction():
+                number = import_audit(
+                    project.ledger, project.source.table, project.added, self._record
+                )
+        return None if number is None else project.audits.get(number)
+
+    def draw(self, n: int, precision: float) -> Audit:
+        """Draw an audit of the rows with no label, and write the file with its rows numbered."""
+        project = self._project
+        rows = np.flatnonzero(~np.isin(self.ids, list(project.labels)) & (self.answers != ""))
+        if not len(rows):
+            raise ValueError(
+                f"Every row of {project.source.table.path} has a label, so none needs an audit."
+            )
+        confidence = np.nan_to_num(read_added_numbers(self._confidence[rows]))
+        audit = draw_audit(self.answers[rows], confidence, n, precision, seed=len(rows))
+        if project.target:
+            project.keep_ledger()
+        with project.ledger.transaction():
+            project.audits.add(audit, self.ids[rows])
+        project.load_labels()
+        self._write()
+        return audit
+
+    def judge(self, kept: KeptAudit, precision: float | None) -> Verdict:
+        """Write the file with a verdict for each row. `precision` replaces that of the draw."""
+        project, table = self._project, self._project.source.table
+        if waiting := kept.waiting(project.labels):
+            lines = np.concatenate([block.lines for block in table.blocks()])
+            places = sorted(self._record.positions(waiting).tolist())
+            named = (
+                f"{table.place} {lines[at]}" if at >= 0 else "a row that has gone" for at in places
+            )
+            raise ValueError(
+                f"The audit in {table.path} lacks {counted(len(waiting), 'label')}: type "
+                f"them in {project.label!r} on {listing(named)}, or start again with --new."
+            )
+        if (
+            precision not in (None, kept.audit.precision)
+            or kept.number not in project.audits.state["standing"]
+        ):
+            judged = replace(kept.audit, precision=precision or kept.audit.precision)
+            with project.ledger.transaction():
+                kept = project.audits.add(judged, kept.covered, replacing=kept.number)
+        project.audit = view = project.audits.view(project.labels, kept)
+        self._write()
+        assert view.verdict is not None
+        return view.verdict
+
+    def _write(self) -> None:
+        write_table(self._project, lambda block, rows: {}, [AUDIT])
