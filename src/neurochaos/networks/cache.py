@@ -1,14 +1,16 @@
-"""Keep embeddings on disk under a hash of their content, so that nothing is embedded twice.
+"""Keep embeddings and built graphs on disk under a hash, so that nothing is computed twice.
 
 The cache only saves time. If it is damaged it is started again, and if it cannot be read or
 written, the rows are embedded as if it were empty.
 """
 
+import hashlib
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 MOST_BYTES = 500_000_000
@@ -21,25 +23,41 @@ def cache_path() -> Path:
     return Path(os.environ.get("NEUROCHAOS_CACHE") or caches / "neurochaos") / "embeddings.sqlite"
 
 
+def keys_for(recipe: str, contents: Iterable[bytes]) -> list[bytes]:
+    """A key for what the recipe makes of each content, with this package's code as it is now."""
+    start = hashlib.sha256(_code_hash() + recipe.encode()).digest()
+    return [hashlib.sha256(start + content).digest() for content in contents]
+
+
 def recall(keys: list[bytes]) -> Iterator[tuple[bytes, bytes]]:
     """Those of the keys that are known, each with its value."""
     with suppress(OSError, sqlite3.Error), _database() as database:
         for key in keys:
             row = database.execute("SELECT value, checksum FROM entries WHERE key = ?", [key])
             for value, checksum in row:
-                if isinstance(value, bytes) and zlib.crc32(key + value) == checksum:
+                if isinstance(value, bytes) and _checksum(key, value) == checksum:
                     yield key, value
 
 
 def remember(entries: dict[bytes, bytes]) -> None:
     """Store values under their keys, and forget the oldest if the cache is then too large."""
-    rows = [(key, value, zlib.crc32(key + value)) for key, value in entries.items()]
+    rows = [(key, value, _checksum(key, value)) for key, value in entries.items()]
     with suppress(OSError, sqlite3.Error), _database() as database:
         database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
         while _bytes_in_use(database) > MOST_BYTES:
             oldest = "SELECT rowid FROM entries ORDER BY rowid LIMIT 100"
             if not database.execute(f"DELETE FROM entries WHERE rowid IN ({oldest})").rowcount:
                 break
+
+
+@cache
+def _code_hash() -> bytes:
+    modules = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(module.read_bytes() for module in modules)).digest()
+
+
+def _checksum(key: bytes, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(key))
 
 
 @contextmanager

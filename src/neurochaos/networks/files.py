@@ -1,18 +1,12 @@
-"""Find a network's files, on the model hub or in the user's folder, and read its weights."""
+"""Find a network's files, on the model hub or in a folder, and check them against their hashes."""
 
 import hashlib
-import json
-import math
 import os
-import sys
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
-import numpy as np
-
-from neurochaos.networks.catalogue import WEIGHTS, Network
-
-Weights = dict[str, np.ndarray]
+from neurochaos.networks.catalogue import Network
+from neurochaos.networks.hub import download
 
 
 class DownloadError(ValueError):
@@ -29,57 +23,74 @@ def networks_folder(pretrained: bool | str | os.PathLike[str]) -> Path | None:
     return None if pretrained is True else Path(pretrained).expanduser().absolute()
 
 
-@cache
 def network_file(network: Network, name: str, folder: Path | None) -> Path:
-    """One file of the network, checked against its hash. Without a folder, the hub's copy."""
-    path = _download(network, name) if folder is None else _look_in(folder, network, name)
-    with path.open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != network.hashes[name]:
-            raise ValueError(
-                f"{path.resolve()} is damaged, or is not the {name} of {network.name} at "
-                f"revision {network.revision}: delete it and download it again."
-            )
-    return path
-
-
-def read_weights(path: Path) -> Weights:
-    """The float arrays of a safetensors file. They are mapped, so only what is used is read."""
-    content = np.asarray(np.memmap(path, np.uint8, mode="r"))
-    start = 8 + int.from_bytes(content[:8].tobytes(), "little")
-    return {
-        name: np.frombuffer(
-            content, "<f4", math.prod(entry["shape"]), start + entry["data_offsets"][0]
-        ).reshape(entry["shape"])
-        for name, entry in json.loads(content[8:start].tobytes()).items()
-        if entry.get("dtype") == "F32"
-    }
-
-
-def _look_in(folder: Path, network: Network, name: str) -> Path:
-    path = folder / network.name.partition("/")[2] / name
-    if not path.is_file():
+    """One file of the network, checked against its hash. `folder` may hold a copy of it."""
+    path = find_file(network, name, folder)
+    if path is None and network.is_folder:
         raise ValueError(
-            f"There is no {path}: copy it there from huggingface.co/{network.name}, or work "
-            "without a network with --no-pretrained (pretrained=False)."
+            f"The model's network has no {name} in {_home(network, folder)}: put it back, or name "
+            f"the folder that now holds {_short_name(network)} with --networks (pretrained=)."
         )
-    return path
+    if path is None and folder is not None:
+        raise ValueError(
+            f"There is no {folder / _short_name(network) / name}: copy it there from "
+            f"huggingface.co/{network.name}, or work without a network with --no-pretrained "
+            "(pretrained=False)."
+        )
+    if path is None:
+        raise _download_error(network, f"It has no {name} at revision {network.revision}")
+    if file_hash(path) == network.hashes[name]:
+        return path
+    if network.is_folder:
+        raise ValueError(
+            f"{path} has changed since the model learned with it: put back the network as it "
+            "was, or learn a new model."
+        )
+    raise ValueError(
+        f"{path.resolve()} is damaged, or is not the {name} of {network.name} at "
+        f"revision {network.revision}: delete it and download it again."
+    )
 
 
-def _download(network: Network, name: str) -> Path:
-    import huggingface_hub as hub
-
-    repository, revision = network.name, network.revision
-    if isinstance(path := hub.try_to_load_from_cache(repository, name, revision=revision), str):
-        return Path(path)
+def find_file(network: Network, name: str, folder: Path | None) -> Path | None:
+    """One file of the network, unchecked, or None if there is no such file."""
+    if (home := _home(network, folder)) is not None:
+        return home / name if (home / name).is_file() else None
     try:
-        # Without a connection this fails at once, where a download would retry for half a minute.
-        hub.get_hf_file_metadata(hub.hf_hub_url(repository, name, revision=revision), token=False)
-        if name == WEIGHTS:
-            print(f"Downloading {repository} ({network.megabytes} MB), once.", file=sys.stderr)
-        return Path(hub.hf_hub_download(repository, name, revision=revision, token=False))
+        return download(network.name, network.revision, name)
     except Exception as error:  # the client has many errors, with no common base
-        raise DownloadError(
-            f"The network {network.name} ({network.megabytes} MB) could not be downloaded from "
-            "huggingface.co: check the connection and the free disk space, name a folder that "
-            "holds it with --networks, or work without it with --no-pretrained (pretrained=False)."
-        ) from error
+        raise _download_error(network, f"{type(error).__name__}: {error}") from error
+
+
+def file_hash(path: Path) -> str:
+    """The file's SHA-256. It is read again only if it has been written since."""
+    status = path.stat()
+    return _hash(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@cache
+def _hash(path: Path, version: tuple[int, ...]) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _home(network: Network, folder: Path | None) -> Path | None:
+    """The folder that has the network's files, or None for the model hub."""
+    copy = None if folder is None else folder / _short_name(network)
+    if network.is_folder and not (copy and copy.is_dir()):
+        return Path(network.name)
+    return copy
+
+
+def _short_name(network: Network) -> str:
+    """The name's last part. Either slash divides it, as a model may come from another system."""
+    return PureWindowsPath(network.name).name
+
+
+def _download_error(network: Network, reason: str) -> DownloadError:
+    size = f" ({network.megabytes} MB)" if network.megabytes else ""
+    return DownloadError(
+        f"The network {network.name}{size} could not be downloaded. "
+        f"{' '.join(reason.split()).rstrip('.')}. Name a folder that holds it with --networks, "
+        "or work without it with --no-pretrained (pretrained=False)."
+    )

@@ -1,107 +1,87 @@
-"""Write a graph of operations in the ONNX format, and run it on ONNX Runtime.
-
-The `onnx` package takes longer to import than 200 texts take to embed, and we need only a few
-messages of its format. The numbers below are those of their fields in `onnx.proto`.
-"""
+"""Build a graph of ONNX operations, keep it in the cache, and run it on ONNX Runtime."""
 
 import os
-import struct
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-_ELEMENT_TYPES = {"float32": 1, "int8": 3, "int64": 7}
+from neurochaos.networks import cache
+
 _OPERATOR_SETS = {"": 17, "com.microsoft": 1}
 _FORMAT_VERSION = 8
+_MOST_CACHED_BYTES = cache.MOST_BYTES // 4  # a larger graph would push out the embeddings
+MOST_LOADED = 3  # networks of one kind that stay in memory
 
-Runner = Callable[[np.ndarray], list[np.ndarray]]
+Runner = Callable[[dict[str, np.ndarray]], list[np.ndarray]]
 
 
 class OnnxGraph:
-    """Operations on one float array, `input`. Each method returns the name of its result."""
-
-    input = "input"
+    """Operations on arrays. Each method that adds one returns the name of its result."""
 
     def __init__(self) -> None:
-        self._fields: list[bytes] = []
+        import onnx  # slow to import, and not needed when the cache has the graph
 
-    def apply(self, operator: str, *inputs: str | np.ndarray, **attributes: float) -> str:
+        self._onnx = onnx
+        self._model = onnx.helper.make_model(
+            onnx.GraphProto(name="network"),
+            ir_version=_FORMAT_VERSION,
+            opset_imports=[onnx.helper.make_opsetid(*one) for one in _OPERATOR_SETS.items()],
+        )
+        self._graph = self._model.graph
+
+    def input(self, name: str, dtype: type = np.float32) -> str:
+        """Declare an input, of any shape."""
+        element = self._onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        self._graph.input.append(self._onnx.helper.make_tensor_value_info(name, element, None))
+        return name
+
+    def apply(
+        self, operator: str, *inputs: str | np.ndarray | np.generic, **attributes: Any
+    ) -> str:
         """Add an operation, such as `Add` or ONNX Runtime's own `com.microsoft.Gelu`.
 
         An input is a constant, the name of a result, or "" for one that is left out.
         """
         domain, _, kind = operator.rpartition(".")
         names = [name if isinstance(name, str) else self._constant(name) for name in inputs]
-        result = f"{kind}_{len(self._fields)}"
-        node = [
-            *(_field(1, name) for name in names),
-            _field(2, result),
-            _field(4, kind),
-            *(_field(5, _attribute(name, value)) for name, value in attributes.items()),
-            _field(7, domain),
-        ]
-        self._fields.append(_field(1, b"".join(node)))
+        result = f"{kind}_{len(self._graph.node)}"
+        node = self._onnx.helper.make_node(kind, names, [result], domain=domain, **attributes)
+        self._graph.node.append(node)
         return result
 
-    def compile(self, outputs: list[str]) -> Runner:
-        """A function from the input to these results. It runs on the thread that calls it."""
-        # Without this, ONNX Runtime stores a device id and reports its use to its makers.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
+    def finish(self, outputs: list[str]) -> bytes:
+        """The content of an ONNX file that computes these results."""
+        self._graph.output.extend(map(self._onnx.helper.make_empty_tensor_value_info, outputs))
+        return self._model.SerializeToString()
 
-        graph = [
-            *self._fields,
-            _field(2, "network"),
-            _field(11, _float_array(self.input)),
-            *(_field(12, _float_array(name)) for name in outputs),
-        ]
-        model = [
-            _field(1, _FORMAT_VERSION),
-            _field(7, b"".join(graph)),
-            *(_field(8, _field(1, name) + _field(2, n)) for name, n in _OPERATOR_SETS.items()),
-        ]
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # it would keep a plan for every length of text
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        session = onnxruntime.InferenceSession(b"".join(model), options, ["CPUExecutionProvider"])
-        return lambda array: session.run(outputs, {OnnxGraph.input: array})
-
-    def _constant(self, array: np.ndarray) -> str:
-        name = f"constant_{len(self._fields)}"
-        tensor = [
-            *(_field(1, size) for size in array.shape),
-            _field(2, _ELEMENT_TYPES[array.dtype.name]),
-            _field(8, name),
-            _field(9, array.tobytes()),
-        ]
-        self._fields.append(_field(5, b"".join(tensor)))
+    def _constant(self, value: np.ndarray | np.generic) -> str:
+        name = f"constant_{len(self._graph.initializer)}"
+        self._graph.initializer.append(self._onnx.numpy_helper.from_array(np.asarray(value), name))
         return name
 
 
-def _attribute(name: str, value: float) -> bytes:
-    if isinstance(value, int):
-        return _field(1, name) + _field(3, value) + _field(20, 2)
-    return _field(1, name) + _varint(2 << 3 | 5) + struct.pack("<f", value) + _field(20, 1)
+def load_graph(recipe: str, build: Callable[[], bytes]) -> Runner:
+    """A function from a graph's inputs to its outputs. It runs on the thread that calls it.
 
+    `build` is called only if the cache lacks the graph. `recipe` must differ wherever it does.
+    """
+    (key,) = cache.keys_for(f"graph of {recipe}", [b""])
+    content = dict(cache.recall([key])).get(key)
+    if content is None:
+        content = build()
+        if len(content) <= _MOST_CACHED_BYTES:
+            cache.remember({key: content})
 
-def _float_array(name: str) -> bytes:
-    """The description of an input or an output, of any shape."""
-    return _field(1, name) + _field(2, _field(1, _field(1, _ELEMENT_TYPES["float32"])))
+    # ONNX Runtime would store a device id and report its use to its makers. The variable stops
+    # that before it starts, and the call where it is too old for the variable or already running.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
 
-
-def _field(number: int, value: int | str | bytes) -> bytes:
-    """One field of a Protocol Buffers message."""
-    if isinstance(value, int):
-        return _varint(number << 3) + _varint(value)
-    content = value.encode() if isinstance(value, str) else value
-    return _varint(number << 3 | 2) + _varint(len(content)) + content
-
-
-def _varint(number: int) -> bytes:
-    """Seven bits to a byte, lowest first. The eighth bit says that more follow."""
-    digits = bytearray()
-    while number > 127:
-        digits.append(number & 127 | 128)
-        number >>= 7
-    return bytes([*digits, number])
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would keep a plan for every length of text
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+    return lambda inputs: session.run(None, inputs)

@@ -1,45 +1,63 @@
 """Embed photographs with DINOv2."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
-from neurochaos.networks.catalogue import VISION, WEIGHTS, WIDTH
-from neurochaos.networks.embedding import embed_rows
-from neurochaos.networks.files import network_file, read_weights
-from neurochaos.networks.transformer import build_dinov2
+from neurochaos.networks.catalogue import VISION, WEIGHTS, Network
+from neurochaos.networks.configuration import SIDE, PhotoConfiguration, configuration_of
+from neurochaos.networks.dinov2 import build_dinov2
+from neurochaos.networks.embedding import Work, embed_rows
+from neurochaos.networks.files import network_file
+from neurochaos.networks.onnx_graph import MOST_LOADED, load_graph
+from neurochaos.networks.weights import Weights
 
-SIDE = 210  # as accurate on few labels as the usual 224, and a seventh quicker
-_PATCH = 14
-# The means and spreads of red, green and blue in the photos that the network learned from.
-_MEANS = np.float32(255) * np.array([0.485, 0.456, 0.406], np.float32)
-_SPREADS = np.float32(255) * np.array([0.229, 0.224, 0.225], np.float32)
+__all__ = ["SIDE", "embed_photos", "photo_configuration"]
 
 
-def embed_photos(photos: Sequence[np.ndarray], folder: Path | None) -> np.ndarray:
-    """The embeddings (photos, WIDTH) of arrays of bytes with shape (SIDE, SIDE, 3)."""
+def photo_configuration(network: Network, folder: Path | None) -> PhotoConfiguration:
+    """How the network is run, with the `side` of its photos and the `width` of its embeddings."""
+    configuration = configuration_of(network, folder)
+    if not isinstance(configuration, PhotoConfiguration):
+        raise ValueError(f"The network {network.name} reads text, and cannot read photos.")
+    return configuration
+
+
+def embed_photos(
+    photos: Sequence[np.ndarray], folder: Path | None, network: Network = VISION
+) -> np.ndarray:
+    """The embeddings (photos, width) of arrays of bytes with shape (side, side, 3)."""
+    configuration = photo_configuration(network, folder)
+
+    def prepare(missing: list[np.ndarray]) -> Work:
+        embed = _load(network, configuration, network_file(network, WEIGHTS, folder))
+        return [[at] for at in range(len(missing))], lambda batch: embed(missing[batch[0]])
+
     contents = (photo.tobytes() for photo in photos)
-    recipe = f"{VISION.revision} class token"
-    return embed_rows(photos, contents, recipe, partial(_load, folder), WIDTH)
+    return embed_rows(photos, contents, network.identity, prepare, configuration.width)
 
 
-@cache
-def _load(folder: Path | None) -> Callable[[np.ndarray], np.ndarray]:
-    weights = read_weights(network_file(VISION, WEIGHTS, folder))
-    run, across = build_dinov2(VISION, weights), SIDE // _PATCH
-    filters = weights["embeddings.patch_embeddings.projection.weight"]
-    filters = filters.transpose(2, 3, 1, 0).reshape(-1, WIDTH)
+@lru_cache(MOST_LOADED)
+def _load(
+    network: Network, configuration: PhotoConfiguration, path: Path
+) -> Callable[[np.ndarray], np.ndarray]:
+    weights = Weights(path)
+    run = load_graph(network.identity, lambda: build_dinov2(configuration, weights))
+    filters, bias = weights.linear("embeddings.patch_embeddings.projection")
+    patch = filters.shape[-1]
+    across = configuration.side // patch
+    filters = filters.transpose(2, 3, 1, 0).reshape(-1, configuration.width)
     positions = weights["embeddings.position_embeddings"][0]
     class_token = weights["embeddings.cls_token"][0] + positions[0]
-    offsets = _resize_grid(positions[1:], across)
-    offsets += weights["embeddings.patch_embeddings.projection.bias"]
+    offsets = _resize_grid(positions[1:], across) + bias
+    means, spreads = np.array([configuration.means, configuration.spreads], np.float32)
 
     def embed(photo: np.ndarray) -> np.ndarray:
-        grid = ((photo - _MEANS) / _SPREADS).reshape(across, _PATCH, across, -1)
+        grid = ((photo - means) / spreads).reshape(across, patch, across, -1)
         patches = grid.swapaxes(1, 2).reshape(across**2, -1)
-        return run(np.vstack([class_token, patches @ filters + offsets])[None])[0].ravel()
+        return run({"tokens": np.vstack([class_token, patches @ filters + offsets])[None]})[0][0]
 
     return embed
 
