@@ -1,10 +1,16 @@
-"""Our networks against torch with transformers, on the same cores, with no cached embeddings."""
+"""Our networks against their peers, on the same cores, with no cached embeddings.
+
+As a script it races 8-bit ONNX Runtime, the fastest peer for texts. `speed` races torch.
+"""
 
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import product
 from pathlib import Path
 from unittest import mock
 
@@ -17,10 +23,17 @@ from neurochaos import NeurochaosClassifier
 from neurochaos._utils.threads import thread_limit
 from neurochaos.evaluation.draws import draw_labelled
 from neurochaos.networks.catalogue import ENGLISH, VISION
+from neurochaos.networks.hub import download
 from neurochaos.networks.photos import SIDE, embed_photos
+from neurochaos.networks.sentence_encoder import load_tokenizer
 from neurochaos.networks.texts import embed_texts
 
 REPEATS = 3
+ONNX_PEER = (
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    "onnx/model_quantized.onnx",
+)
 USUAL_SIDE = 224  # at which DINOv2 is usually run
 
 # What a careful user would write. Texts go in order of length, so that batches need little padding.
@@ -60,12 +73,17 @@ table.to_csv(sys.argv[2])
 """
 
 
-def cold_time(call):
+def cold_times(call):
+    """Seconds on the clock, and this process's seconds of processor time."""
     with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ):
         os.environ["NEUROCHAOS_CACHE"] = cache
-        start = time.perf_counter()
+        start = np.array([time.perf_counter(), time.process_time()])
         call()
-        return time.perf_counter() - start
+        return [time.perf_counter(), time.process_time()] - start
+
+
+def cold_time(call):
+    return cold_times(call)[0]
 
 
 def race(title, ours, theirs):
@@ -128,3 +146,78 @@ def speed():
     print(f"Seconds on {thread_limit()} thread(s):\n")
     print_table(["work", "neurochaos", "torch", "ratio"], lines)
     print(f"`fit` on the 2,000 texts of banking77: {fit_time(tables['banking77']):.1f} s\n")
+
+
+def onnx_session(threads):
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    return onnxruntime.InferenceSession(download(*ONNX_PEER), options, ["CPUExecutionProvider"])
+
+
+def onnx_embed(texts, most_tokens, session, side_by_side, batch_size):
+    """The mean of each text's tokens, from padded batches in order of length."""
+    tokenizer = load_tokenizer(ENGLISH, None)
+    ids = [tokenizer.encode(text).ids for text in texts]
+    ids = [[*row[:-1][: most_tokens - 1], row[-1]] for row in ids]
+    order, result = np.argsort([len(row) for row in ids]), np.empty((len(texts), 384), np.float32)
+
+    def embed(start):
+        rows = order[start : start + batch_size]
+        batch = np.zeros((len(rows), len(ids[rows[-1]])), np.int64)
+        for padded, row in zip(batch, rows, strict=True):
+            padded[: len(ids[row])] = ids[row]
+        mask = np.sign(batch)
+        inputs = {"input_ids": batch, "attention_mask": mask, "token_type_ids": 0 * batch}
+        shares = (mask / mask.sum(axis=1, keepdims=True)).astype(np.float32)
+        result[rows] = (shares[:, None] @ session.run(None, inputs)[0])[:, 0]
+
+    with ThreadPoolExecutor(side_by_side) as pool:
+        list(pool.map(embed, range(0, len(texts), batch_size)))
+    return result
+
+
+def onnx_race(title, texts, limits):
+    """Lines of the table: for each way to use the cores, the peer's better size of batch.
+
+    The peer cuts texts at each of the `limits` of tokens, while we read them whole.
+    """
+    cores = thread_limit()
+    ways = {
+        "threads within a batch": (onnx_session(cores), 1),
+        "batches side by side": (onnx_session(1), cores),
+    }
+    calls = {"ours": partial(embed_texts, texts, ENGLISH, None)}
+    for limit, way, size in product(limits, ways, (8, 32)):
+        calls[limit, way, size] = partial(onnx_embed, texts, limit, *ways[way], size)
+    rounds = [[cold_times(call) for call in calls.values()] for _ in range(REPEATS)]
+    best = dict(zip(calls, np.min(rounds, axis=0), strict=True))
+    for limit, way in product(limits, ways):
+        ours, theirs = best["ours"], np.minimum(best[limit, way, 8], best[limit, way, 32])
+        seconds = ["{:.2f} ({:.2f})".format(*times) for times in (ours, theirs)]
+        yield [
+            title,
+            f"{way}, {limit} tokens",
+            *seconds,
+            "{:.2f}x ({:.2f}x)".format(*theirs / ours),
+        ]
+
+
+def onnx_speed():
+    short = pd.read_csv(data_folder() / "text/banking77.csv.gz")["text"].tolist()
+    reviews = map(pd.read_csv, sorted(data_folder().glob("find/*.csv.gz")))
+    abstracts = [text for review in reviews for text in review["abstract"].dropna()[:30]]
+    embed_texts(["The network is loaded before the race, as the peer's is."], ENGLISH, None)
+    lines = [
+        *onnx_race(f"{len(short):,} short texts", short, [512]),
+        *onnx_race(f"{len(abstracts)} abstracts", abstracts, [512, 256]),
+    ]
+    print(f"Seconds on {thread_limit()} thread(s), with processor time in brackets:\n")
+    print_table(["work", "peer's setting", "neurochaos", "8-bit ONNX Runtime", "ratio"], lines)
+
+
+if __name__ == "__main__":
+    onnx_speed()

@@ -14,7 +14,7 @@ from neurochaos.networks import cache
 from neurochaos.networks.catalogue import VISION, WEIGHTS
 from neurochaos.networks.embedding import embed_rows
 from neurochaos.networks.files import network_file
-from neurochaos.networks.onnx_graph import OnnxGraph
+from neurochaos.networks.onnx_graph import OnnxGraph, load_graph
 
 
 @pytest.fixture(autouse=True)
@@ -26,12 +26,13 @@ def embed(numbers, recipe="double"):
     """Check the embeddings of some numbers, and give those that were not in the cache."""
     embedded = []
 
-    def double(number):
-        embedded.append(number)
-        return np.full(200, 2 * number)
+    def prepare(missing):
+        embedded.extend(missing)
+        batches = [list(range(start, len(missing), 3)) for start in range(min(len(missing), 3))]
+        return batches, lambda batch: np.outer(np.take(missing, batch), np.full(200, 2))
 
     contents = (str(number).encode() for number in numbers)
-    found = embed_rows(numbers, contents, recipe, lambda: double, 200)
+    found = embed_rows(numbers, contents, recipe, prepare, 200)
     assert np.array_equal(found, np.outer(numbers, np.full(200, 2)))
     return sorted(embedded)
 
@@ -84,13 +85,6 @@ def test_a_cache_that_cannot_be_made_costs_only_time(tmp_path):
     assert embed([1]) == embed([1]) == [1]
 
 
-def test_a_failed_download_names_the_way_to_work_offline(monkeypatch):
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", mock.Mock(return_value=None))
-    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", mock.Mock(side_effect=OSError))
-    with pytest.raises(ValueError, match=r"88 MB.*--no-pretrained \(pretrained=False\)"):
-        network_file.__wrapped__(VISION, WEIGHTS, None)
-
-
 def test_a_folder_must_hold_the_pinned_file(tmp_path):
     with pytest.raises(ValueError, match=r"There is no .*dinov2-small.model\.safetensors"):
         network_file(VISION, WEIGHTS, tmp_path)
@@ -100,11 +94,35 @@ def test_a_folder_must_hold_the_pinned_file(tmp_path):
         network_file(VISION, WEIGHTS, tmp_path)
 
 
-@given(st.integers(1, 300), st.integers(1, 300))
-def test_a_written_graph_computes_what_numpy_does(rows, columns):
-    matrix = np.random.default_rng(0).standard_normal((columns, 3), np.float32)
-    array = np.random.default_rng(1).standard_normal((rows, columns), np.float32)
+def test_a_failure_keeps_what_was_embedded_before_it():
+    def prepare(missing):
+        return [[at] for at in missing], lambda batch: np.full(200, 2 * range(150)[batch[0]])
+
+    numbers = list(range(300))
+    with pytest.raises(IndexError):
+        embed_rows(numbers, (str(n).encode() for n in numbers), "double", prepare, 200)
+    assert embed(numbers) == numbers[100:]
+
+
+def scaling_graph(factor):
     graph = OnnxGraph()
-    result = graph.apply("LeakyRelu", graph.apply("MatMul", graph.input, matrix), alpha=0.25)
-    wanted = np.maximum(array @ matrix, array @ matrix / 4)
-    np.testing.assert_allclose(graph.compile([result])(array)[0], wanted, atol=1e-4)
+    return graph.finish([graph.apply("Mul", graph.input("x"), np.float32(factor))])
+
+
+def test_a_graph_is_built_once_for_each_recipe_and_version_of_the_code(monkeypatch):
+    def result(recipe, factor):
+        return load_graph(recipe, lambda: scaling_graph(factor))({"x": np.ones(1, np.float32)})[0]
+
+    assert [result("one", 2), result("one", 3), result("other", 4)] == [2, 2, 4]
+    with closing(sqlite3.connect(cache.cache_path())) as database, database:
+        database.execute("UPDATE entries SET value = ?", [scaling_graph(9)])
+    assert result("one", 5) == 5
+    monkeypatch.setattr(cache, "_code_hash", lambda: b"another release")
+    assert result("one", 6) == 6
+
+
+def test_the_runtime_is_told_to_send_no_telemetry():
+    load_graph("first", lambda: scaling_graph(1))
+    with mock.patch("onnxruntime.disable_telemetry_events") as disable:
+        load_graph("second", lambda: scaling_graph(1))
+    disable.assert_called_once()

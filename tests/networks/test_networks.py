@@ -1,5 +1,10 @@
-"""The real networks. `reference.npz` has embeddings from transformers, in 32-bit floats."""
+"""The real networks, against embeddings that torch computed in 32-bit floats.
 
+`reference.npz` has those of the defaults, from transformers. `chosen_reference.npz` has those of
+the others, from sentence-transformers or transformers, for the same texts and photos.
+"""
+
+import os
 from pathlib import Path
 
 import numpy as np
@@ -8,15 +13,30 @@ from PIL import Image
 
 from neurochaos.networks import photos, texts
 from neurochaos.networks.catalogue import ENGLISH, MULTILINGUAL, VISION
-from neurochaos.networks.files import network_file
+from neurochaos.networks.files import DownloadError, network_file
+from neurochaos.networks.pinning import pin_network
 from neurochaos.readout.cosine import unit_rows
 
 REFERENCE = np.load(Path(__file__).with_name("reference.npz"))
+CHOSEN = np.load(Path(__file__).with_name("chosen_reference.npz"))
 TEXTS = REFERENCE["texts"].tolist()
-PHOTOS = [
-    np.asarray(Image.open(Path(__file__).parents[2] / "examples/photos" / name).resize((210, 210)))
-    for name in REFERENCE["photos"]
-]
+
+
+def example_photos(side):
+    paths = [Path(__file__).parents[2] / "examples/photos" / name for name in REFERENCE["photos"]]
+    return [np.asarray(Image.open(path).resize((side, side))) for path in paths]
+
+
+PHOTOS = example_photos(210)
+
+
+def from_hub(name):
+    try:
+        return pin_network(name)
+    except DownloadError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
 
 
 def cosines(found, wanted):
@@ -34,6 +54,36 @@ def test_texts_match_the_reference(needs, network, name):
 def test_photos_match_the_reference(needs):
     needs(VISION)
     assert cosines(photos.embed_photos(PHOTOS, None), REFERENCE["vision"]).min() > 0.98
+
+
+@pytest.mark.parametrize(
+    ("name", "prefix", "most_tokens", "least_cosine"),
+    [("intfloat/e5-small-v2", "query: ", 512, 0.996), ("all-MiniLM-L12-v2", "", 128, 0.99)],
+)
+def test_a_chosen_text_network_matches_its_reference(name, prefix, most_tokens, least_cosine):
+    network = from_hub(name)
+    assert (network.prefix, len(network.revision)) == (prefix, 40)
+    assert texts.text_configuration(network, None).most_tokens == most_tokens
+    found = texts.embed_texts(TEXTS, network, None)[:, 0]
+    assert cosines(found, CHOSEN[name.split("/")[-1]]).min() > least_cosine
+
+
+def test_a_chosen_photo_network_matches_its_reference():
+    network = from_hub("facebook/dinov2-base")
+    side = photos.photo_configuration(network, None).side
+    found = photos.embed_photos(example_photos(side), None, network)
+    assert (side, found.shape[1]) == (224, 768)
+    assert cosines(found, CHOSEN["dinov2-base"]).min() > 0.98
+
+
+def test_a_text_among_many_of_its_length_is_the_same_as_alone(needs, monkeypatch, tmp_path):
+    needs(ENGLISH)
+    words, rng = " ".join(TEXTS).split(), np.random.default_rng(0)
+    many = [" ".join(rng.choice(words, n)) for n in [*rng.integers(1, 6, 200), 300, 300]]
+    together = texts.embed_texts(many, ENGLISH, None)
+    monkeypatch.setenv("NEUROCHAOS_CACHE", str(tmp_path))
+    alone = [texts.embed_texts([text], ENGLISH, None)[0] for text in many[::3]]
+    assert np.array_equal(alone, together[::3])
 
 
 def test_a_row_does_not_depend_on_its_batch(needs, monkeypatch, tmp_path):
@@ -81,5 +131,5 @@ def test_a_folder_serves_in_place_of_the_hub(needs, monkeypatch, tmp_path):
     for name in ENGLISH.hashes:
         (tmp_path / "all-MiniLM-L6-v2" / name).symlink_to(network_file(ENGLISH, name, None))
     monkeypatch.setenv("NEUROCHAOS_CACHE", str(tmp_path))
-    monkeypatch.delattr("neurochaos.networks.files._download")
+    monkeypatch.delattr("neurochaos.networks.files.download")
     assert np.array_equal(texts.embed_texts(TEXTS, ENGLISH, tmp_path), wanted)

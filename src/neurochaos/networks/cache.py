@@ -8,7 +8,7 @@ import hashlib
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -27,6 +27,17 @@ def keys_for(recipe: str, contents: Iterable[bytes]) -> list[bytes]:
     """A key for what the recipe makes of each content, with this package's code as it is now."""
     start = hashlib.sha256(_code_hash() + recipe.encode()).digest()
     return [hashlib.sha256(start + content).digest() for content in contents]
+
+
+def cached(recipe: str, make: Callable[[], bytes]) -> bytes:
+    """What `make` gives, which is called only if the cache lacks the recipe."""
+    (key,) = keys_for(recipe, [b""])
+    value = dict(recall([key])).get(key)
+    if value is None:
+        value = make()
+        if len(value) <= MOST_BYTES // 4:  # a larger one would push out the embeddings
+            remember({key: value})
+    return value
 
 
 def recall(keys: list[bytes]) -> Iterator[tuple[bytes, bytes]]:

@@ -6,14 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from neurochaos.networks.catalogue import ENGLISH, MULTILINGUAL, VISION, WIDTH, Network
+from neurochaos.networks.catalogue import CONFIG, ENGLISH, MULTILINGUAL, VISION, WIDTH, Network
 from neurochaos.networks.files import network_file
 from neurochaos.networks.pooling import DENSE_ACTIVATIONS, POOLINGS
 
 # Gives the path of one of the network's files, or None if it has no such file.
 Finder = Callable[[str], Path | None]
 
-CONFIG = "config.json"
 _POSITIONS_FOLLOW_PADDING = ("roberta", "xlm-roberta", "camembert", "mpnet")
 _ARCHITECTURES = ("bert", "distilbert", *_POSITIONS_FOLLOW_PADDING, "dinov2")
 _DISTILBERT_KEYS = {
@@ -95,13 +94,19 @@ class TextConfiguration:
 
 @dataclass(frozen=True)
 class PhotoConfiguration:
-    """`means` and `spreads` standardise the bytes of red, green and blue."""
+    """`means` and `spreads` standardise red, green and blue, once divided by `unit`.
+
+    A few tokens of the larger networks have values so great that, on one scale for the whole photo,
+    all the others would round to nothing. The small network has none, and one scale is quicker.
+    """
 
     layers: Layers
     side: int  # of the square of pixels that the network is given
-    means: tuple[float, ...] = (255 * 0.485, 255 * 0.456, 255 * 0.406)
-    spreads: tuple[float, ...] = (255 * 0.229, 255 * 0.224, 255 * 0.225)
+    means: tuple[float, ...] = (0.485, 0.456, 0.406)
+    spreads: tuple[float, ...] = (0.229, 0.224, 0.225)
+    unit: float = 255
     has_swiglu: bool = False
+    quantises_by_token: bool = True
 
     @property
     def width(self) -> int:
@@ -117,7 +122,9 @@ _DEFAULTS: dict[tuple[str, str], Configuration] = {
     (MULTILINGUAL.name, MULTILINGUAL.revision): TextConfiguration(
         Layers(12, 12, WIDTH, 1e-12), 128
     ),
-    (VISION.name, VISION.revision): PhotoConfiguration(Layers(12, 6, WIDTH, 1e-6), SIDE),
+    (VISION.name, VISION.revision): PhotoConfiguration(
+        Layers(12, 6, WIDTH, 1e-6), SIDE, quantises_by_token=False
+    ),
 }
 
 
@@ -164,6 +171,9 @@ def _read(find: Finder) -> Configuration:
         config.get("layer_norm_eps", 1e-6 if architecture == "dinov2" else 1e-12),
         _ACTIVATIONS[_one_of(_ACTIVATIONS, config.get("hidden_act", "gelu"), "activation")],
     )
+    sizes = layers.n_layers, layers.n_heads, layers.width
+    if not all(isinstance(n, int) and n > 0 for n in sizes) or layers.width % layers.n_heads:
+        raise NotImplementedError(f"its sizes do not fit: layers, heads and width are {sizes}")
     if architecture == "dinov2":
         return _for_photos(layers, config, read_json(find("preprocessor_config.json")))
     return _with_modules(_for_text(layers, config, find), find)
@@ -174,19 +184,14 @@ def _for_photos(layers: Layers, config: Any, preprocessor: Any) -> PhotoConfigur
     size = preprocessor.get("crop_size" if preprocessor.get("do_center_crop", True) else "size")
     side = (min(filter(None, size.values())) if isinstance(size, dict) else size) or SIDE
     side -= side % config.get("patch_size", 14)
-    usual = PhotoConfiguration(layers, side, has_swiglu=config.get("use_swiglu_ffn", False))
-    if "image_mean" not in preprocessor:
-        return usual
-    means, spreads = preprocessor["image_mean"], preprocessor["image_std"]
+    means = tuple(preprocessor.get("image_mean", PhotoConfiguration.means))
+    spreads = tuple(preprocessor.get("image_std", PhotoConfiguration.spreads))
     if not preprocessor.get("do_normalize", True):
-        means, spreads = [0] * 3, [1] * 3
+        means, spreads = (0, 0, 0), (1, 1, 1)
     is_rescaled = preprocessor.get("do_rescale", True)
-    factor = preprocessor.get("rescale_factor", 1 / 255) if is_rescaled else 1
-    return replace(
-        usual,
-        means=tuple(mean / factor for mean in means),
-        spreads=tuple(spread / factor for spread in spreads),
-    )
+    unit = 1 / preprocessor.get("rescale_factor", 1 / 255) if is_rescaled else 1
+    has_swiglu = config.get("use_swiglu_ffn", False)
+    return PhotoConfiguration(layers, side, means, spreads, unit, has_swiglu)
 
 
 def _for_text(layers: Layers, config: Any, find: Finder) -> TextConfiguration:

@@ -6,8 +6,10 @@ The range of the integers is found anew in each run, so a photo's embedding neve
 import numpy as np
 
 from neurochaos.networks.configuration import SILU, PhotoConfiguration
-from neurochaos.networks.onnx_graph import OnnxGraph
-from neurochaos.networks.weights import Weights, quantise_matrix
+from neurochaos.networks.quantised_graph import QuantisedGraph, quantise_matrix
+from neurochaos.networks.weights import Weights
+
+_NO_GAIN = np.ones(1, np.float32)
 
 
 def build_dinov2(configuration: PhotoConfiguration, weights: Weights) -> bytes:
@@ -29,15 +31,10 @@ def build_dinov2(configuration: PhotoConfiguration, weights: Weights) -> bytes:
     return graph.finish([graph.normalise(tokens, "layernorm")])
 
 
-class _Dinov2Graph(OnnxGraph):
+class _Dinov2Graph(QuantisedGraph):
     def __init__(self, configuration: PhotoConfiguration, weights: Weights) -> None:
-        super().__init__()
-        self._layers, self._weights = configuration.layers, weights
-        self._has_swiglu = configuration.has_swiglu
-
-    def normalise(self, tokens: str, name: str) -> str:
-        gain, shift = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
-        return self.apply("LayerNormalization", tokens, gain, shift, epsilon=self._layers.epsilon)
+        super().__init__(configuration.layers, weights)
+        self._configuration = configuration
 
     def first(self, tokens: str) -> str:
         return self.apply("Gather", tokens, np.zeros(1, np.int64), axis=1)
@@ -46,27 +43,28 @@ class _Dinov2Graph(OnnxGraph):
         """What each of the `asking` tokens gathers from all the tokens."""
         return self.apply(
             "com.microsoft.MultiHeadAttention",
-            self.dense(asking, *self._weights.linear(f"{name}.query")),
-            self.dense(tokens, *self._weights.linear(f"{name}.key")),
-            self.dense(tokens, *self._weights.linear(f"{name}.value")),
-            num_heads=self._layers.n_heads,
+            self.dense(asking, *self.weights.linear(f"{name}.query")),
+            self.dense(tokens, *self.weights.linear(f"{name}.key")),
+            self.dense(tokens, *self.weights.linear(f"{name}.value")),
+            num_heads=self.layers.n_heads,
         )
 
     def feed_forward(self, tokens: str, name: str, gain: np.ndarray) -> str:
-        if self._has_swiglu:
-            matrices, biases = (np.split(a, 2) for a in self._weights.linear(f"{name}.weights_in"))
+        if self._configuration.has_swiglu:
+            matrices, biases = (np.split(a, 2) for a in self.weights.linear(f"{name}.weights_in"))
             gates, values = (self.dense(tokens, matrices[half], biases[half]) for half in (0, 1))
             hidden = self.apply("Mul", self.apply(SILU.operator, gates, **SILU.attributes), values)
-            return self.dense(hidden, *self._weights.linear(f"{name}.weights_out"), gain)
-        activation = self._layers.activation
-        hidden = self.dense(tokens, *self._weights.linear(f"{name}.fc1"))
-        hidden = self.apply(activation.operator, hidden, **activation.attributes)
-        return self.dense(hidden, *self._weights.linear(f"{name}.fc2"), gain)
+            return self.dense(hidden, *self.weights.linear(f"{name}.weights_out"), gain)
+        hidden = self.activate(self.dense(tokens, *self.weights.linear(f"{name}.fc1")))
+        return self.dense(hidden, *self.weights.linear(f"{name}.fc2"), gain)
 
     def dense(
-        self, tokens: str, matrix: np.ndarray, bias: np.ndarray, gain: np.ndarray | float = 1.0
+        self, tokens: str, matrix: np.ndarray, bias: np.ndarray, gain: np.ndarray = _NO_GAIN
     ) -> str:
         """A linear layer, with each output multiplied by its gain."""
+        if self._configuration.quantises_by_token:
+            product = self.multiply(self.quantise(tokens), matrix * gain[:, None])
+            return self.apply("Add", product, bias * gain)
         integers, scales = quantise_matrix(matrix)
         operator = "com.microsoft.DynamicQuantizeMatMul"
         return self.apply(operator, tokens, integers, scales * gain, "", bias * gain)

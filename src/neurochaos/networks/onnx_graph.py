@@ -10,7 +10,6 @@ from neurochaos.networks import cache
 
 _OPERATOR_SETS = {"": 17, "com.microsoft": 1}
 _FORMAT_VERSION = 8
-_MOST_CACHED_BYTES = cache.MOST_BYTES // 4  # a larger graph would push out the embeddings
 MOST_LOADED = 3  # networks of one kind that stay in memory
 
 Runner = Callable[[dict[str, np.ndarray]], list[np.ndarray]]
@@ -66,12 +65,7 @@ def load_graph(recipe: str, build: Callable[[], bytes]) -> Runner:
 
     `build` is called only if the cache lacks the graph. `recipe` must differ wherever it does.
     """
-    (key,) = cache.keys_for(f"graph of {recipe}", [b""])
-    content = dict(cache.recall([key])).get(key)
-    if content is None:
-        content = build()
-        if len(content) <= _MOST_CACHED_BYTES:
-            cache.remember({key: content})
+    content = cache.cached(f"graph of {recipe}", build)
 
     # ONNX Runtime would store a device id and report its use to its makers. The variable stops
     # that before it starts, and the call where it is too old for the variable or already running.

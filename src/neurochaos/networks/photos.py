@@ -52,7 +52,8 @@ def _load(
     positions = weights["embeddings.position_embeddings"][0]
     class_token = weights["embeddings.cls_token"][0] + positions[0]
     offsets = _resize_grid(positions[1:], across) + bias
-    means, spreads = np.array([configuration.means, configuration.spreads], np.float32)
+    colours = np.array([configuration.means, configuration.spreads], np.float32)
+    means, spreads = np.float32(configuration.unit) * colours
 
     def embed(photo: np.ndarray) -> np.ndarray:
         grid = ((photo - means) / spreads).reshape(across, patch, across, -1)

@@ -1,17 +1,21 @@
 """Pin the network that a user names, on the model hub or in a folder, as it is now."""
 
+import json
 import os
 import re
 from dataclasses import replace
 from pathlib import Path
 
-from neurochaos.networks.catalogue import DEFAULTS, TOKENIZER, WEIGHTS, Network
-from neurochaos.networks.configuration import (
+from neurochaos.networks import cache
+from neurochaos.networks.catalogue import (
     CONFIG,
-    TextConfiguration,
-    read_configuration,
-    read_json,
+    DEFAULTS,
+    TOKENIZER,
+    WEIGHTS,
+    Network,
+    network_from,
 )
+from neurochaos.networks.configuration import TextConfiguration, read_configuration, read_json
 from neurochaos.networks.files import file_hash, find_file
 
 _HUB_NAME = re.compile(r"(?P<owner>\w[\w.-]*/)?(?P<name>\w[\w.-]*)(@(?P<revision>\w[\w./-]*))?")
@@ -26,8 +30,10 @@ def pin_network(
     With a `folder` of networks, the hub is never asked. `prefix` replaces the network's own.
     """
     network = _locate(source, folder)
-    if network not in DEFAULTS:
+    if network.is_folder:
         network = _pin_files(network)
+    elif network not in DEFAULTS:
+        network = _pin_commit(network)
     if prefix is None:
         return network
     if not network.reads_text:
@@ -53,6 +59,15 @@ def _locate(source: str | os.PathLike[str], folder: Path | None) -> Network:
         return Network(str(folder / match["name"]), "", {})
     config = _required(Network(name, revision or "main", {}), CONFIG)
     return Network(name, config.parent.name, {})  # the hub's cache has a folder for each commit
+
+
+def _pin_commit(network: Network) -> Network:
+    """A commit never changes, so the hub is asked only once which files it has."""
+    details = cache.cached(
+        f"details of {network.name}@{network.revision}",
+        lambda: json.dumps(_pin_files(network).details).encode(),
+    )
+    return network_from(json.loads(details))
 
 
 def _pin_files(network: Network) -> Network:

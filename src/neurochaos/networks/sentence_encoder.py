@@ -17,7 +17,7 @@ from neurochaos.networks.onnx_graph import MOST_LOADED, Runner, load_graph
 from neurochaos.networks.pooling import DENSE_ACTIVATIONS, POOLINGS
 from neurochaos.networks.weights import Weights
 
-_BATCH_TOKENS = 256  # more would not fit in the processor's cache
+_BATCH_TOKENS = 512  # larger batches are no quicker
 _TOKEN_TYPES = "embeddings.token_type_embeddings.weight"
 
 
@@ -39,8 +39,11 @@ class SentenceEncoder:
         if 2 * self._n_leading > configuration.most_tokens:
             raise ValueError(f"The prefix takes over half of what {network.name} reads at once.")
         path = network_file(network, WEIGHTS, folder)
-        self._weights, self._run = Weights(path), _load_bert(network, configuration, path)
+        self._weights = Weights(path)
         positions = self._weights["embeddings.position_embeddings.weight"]
+        if positions.shape[1] != configuration.layers.width:
+            raise ValueError(f"{path} is not as wide as the configuration beside it states.")
+        self._run = _load_bert(network, configuration, path)
         self._positions = positions[configuration.first_position :, None]
         if _TOKEN_TYPES in self._weights:
             self._positions = self._positions + self._weights[_TOKEN_TYPES][0]

@@ -1,13 +1,10 @@
-"""Read a network's weights from a safetensors file, and round them to integers."""
+"""Read a network's weights from a safetensors file."""
 
 import re
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
-
-# Weights use 7 bits, because processors without VNNI add pairs of products in 16 bits.
-_LARGEST_WEIGHT = 63
 
 # Other architectures, and older files, have other names for the same parts of BERT.
 _BERT_NAMES = {
@@ -69,10 +66,3 @@ class Weights:
         elif number_type not in ("F16", "F32", "F64"):
             raise ValueError(f"{self._path} holds {number_type}: use the network unquantised.")
         return self._stored_names[name]
-
-
-def quantise_matrix(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A matrix (outputs, inputs) as integers (inputs, outputs), and each output's scale."""
-    scales = np.abs(matrix).max(axis=1) / _LARGEST_WEIGHT
-    scales[scales == 0] = 1  # an output that was pruned
-    return np.rint(matrix / scales[:, None]).astype(np.int8).T, scales
