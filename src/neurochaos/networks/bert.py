@@ -44,6 +44,11 @@ def position_bias(table: np.ndarray, length: int) -> np.ndarray:
     return table[buckets].T[:, positions - positions[:, None] + length - 1]
 
 
+def _times(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """The product without BLAS, whose rounding can depend on its number of threads."""
+    return (matrix * vector).sum(axis=1)
+
+
 class _BertGraph(QuantisedGraph):
     def __init__(self, configuration: TextConfiguration, weights: Weights) -> None:
         super().__init__(configuration.layers, weights)
@@ -79,7 +84,9 @@ class _BertGraph(QuantisedGraph):
         matrix, bias = self.weights.linear(f"{name}.output.dense")
         change = self.multiply(self.quantise(gathered), matrix)
         # Attention's weights add up to 1, so the values' bias can be added afterwards.
-        return self.apply("Add", self.apply("Add", change, bias + matrix @ value_bias), tokens)
+        return self.apply(
+            "Add", self.apply("Add", change, bias + _times(matrix, value_bias)), tokens
+        )
 
     def feed_forward(self, tokens: str, layer: str) -> str:
         """The rest of a layer, from the normalisation after its attention."""
@@ -95,7 +102,7 @@ class _BertGraph(QuantisedGraph):
         hidden = self.apply(
             "com.microsoft.MatMulIntegerToFloat",
             self.apply("QuantizeLinear", standard, scale, zero),
-            *(integers, scale, matrix_scales, zero, "", bias + matrix @ shift),
+            *(integers, scale, matrix_scales, zero, "", bias + _times(matrix, shift)),
         )
         matrix, bias = self.weights.linear(f"{layer}.output.dense")
         activated = self.quantise_activated(self.activate(hidden))

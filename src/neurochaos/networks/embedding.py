@@ -38,15 +38,15 @@ def embed_rows(
     for key, value in recall(list(first_row)):
         embeddings[first_row.pop(key)] = np.frombuffer(value, "<f2")
     if missing := list(first_row.values()):
+        batches, embed = prepare([rows[row] for row in missing])
+
+        def fill(batch: list[int]) -> list[int]:
+            filled = [missing[position] for position in batch]
+            embeddings[filled] = embed(batch)
+            return filled
+
         # The pool comes first, because the limit on BLAS would lower `thread_limit` to 1.
         with ThreadPoolExecutor(thread_limit()) as pool, one_blas_thread():
-            batches, embed = prepare([rows[row] for row in missing])
-
-            def fill(batch: list[int]) -> list[int]:
-                filled = [missing[position] for position in batch]
-                embeddings[filled] = embed(batch)
-                return filled
-
             try:
                 done = chain.from_iterable(pool.map(fill, batches))
                 for _ in progress(range(0, len(missing), _ROWS_AT_ONCE), "Embedding"):
