@@ -14,7 +14,7 @@ COLOUR = np.dstack([RAMP, 255 - RAMP, RAMP // 2])
 @pytest.mark.parametrize(
     ("name", "mode"),
     [
-        *[(f"a.{end}", "RGB") for end in ["png", "JPG", "tiff", "bmp", "webp", "heic"]],
+        *[(f"a.{end}", "RGB") for end in ["png", "JPG", "tiff", "bmp", "webp", "heic", "avif"]],
         *[("a.png", mode) for mode in ["L", "LA", "P", "RGBA", "I;16"]],
         *[("a.tif", mode) for mode in ["L", "LA", "P", "RGBA", "CMYK", "I;16", "F"]],
     ],
@@ -63,6 +63,40 @@ def test_a_scientific_tiff_keeps_its_channels_and_depth(tmp_path, stored, option
     tifffile.imwrite(tmp_path / "a.tif", stored, **options)
     pixels = open_image(tmp_path / "a.tif", 64)
     np.testing.assert_allclose(pixels, np.atleast_3d(expected), atol=1e-3)
+
+
+INKS = np.dstack([COLOUR // 2, RAMP // 3])
+PICTURES = {
+    "RGB": (COLOUR, {"photometric": "rgb"}),
+    "RGBA": (np.dstack([COLOUR, RAMP]), {"photometric": "rgb", "extrasamples": ["unassalpha"]}),
+    "LA": (np.dstack([RAMP, RAMP]), {"photometric": "minisblack", "extrasamples": ["unassalpha"]}),
+    "CMYK": (INKS, {"photometric": "separated"}),
+}
+
+
+@pytest.mark.parametrize(
+    ("mode", "compression", "bits"),
+    [
+        *[(mode, name, 8) for mode in ["RGB", "RGBA"] for name in ["jpeg2000", "webp", "png"]],
+        *[(mode, "lzw", 16) for mode in PICTURES],
+        ("LA", "png", 8),
+        ("CMYK", "zstd", 8),
+    ],
+)
+def test_a_tiff_is_read_as_it_looks(tmp_path, mode, compression, bits):
+    samples, options = PICTURES[mode]
+    stored = samples if bits == 8 else samples.astype(np.uint16) * 257
+    tifffile.imwrite(tmp_path / "a.tif", stored, compression=compression, **options)
+    expected = open_image(Image.frombytes(mode, (24, 16), samples.tobytes()), 64)
+    pixels = open_image(tmp_path / "a.tif", 64)
+    assert pixels.shape == expected.shape
+    np.testing.assert_allclose(pixels.astype(float), expected, atol=1.5)
+
+
+def test_a_palette_is_looked_up_whatever_the_compression(tmp_path):
+    colours = np.random.default_rng(0).integers(0, 256, (3, 256), dtype=np.uint16)
+    tifffile.imwrite(tmp_path / "a.tif", RAMP, colormap=colours * 257, compression="png")
+    np.testing.assert_equal(open_image(tmp_path / "a.tif", 64), colours.T[RAMP])
 
 
 @pytest.mark.parametrize("ink", [0, 255])

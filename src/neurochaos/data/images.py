@@ -1,5 +1,6 @@
 """Read an image of any format and depth as upright pixels."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,13 @@ from neurochaos._utils import limits
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF")
 _ORIENTATION = 0x0112
 IMAGE_ENDINGS = (
-    *(".jpg", ".jpeg", ".jfif", ".heic", ".heif"),
+    *(".jpg", ".jpeg", ".jfif", ".heic", ".heif", ".avif"),
     *(".png", ".tif", ".tiff", ".bmp", ".webp", ".gif"),
 )
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+# None, the fax codes, LZW, JPEG, Deflate and PackBits: what every build of libtiff decodes.
+_PILLOWS_COMPRESSIONS = {1, 2, 3, 4, 5, 6, 7, 8, 32773, 32946}
+_PREMULTIPLIED = 1  # TIFF's "associated alpha"
 _MOST_CHANNELS = 4  # a longer stack of pages that the file does not explain is not channels
 # For each value of the orientation tag: whether to swap the axes, then the step along each.
 _TURNS = {
@@ -49,7 +53,7 @@ def open_image(source: Path | Image.Image, side: int) -> np.ndarray:
             from pillow_heif import register_heif_opener
 
             register_heif_opener()
-            formats = ("HEIF",)
+            formats = ("AVIF", "HEIF")
         with Image.open(source, formats=formats) as image:
             _check_size(image.width * image.height)
             image.draft(None, (2 * side, 2 * side))  # lets JPEG decode at a fraction of its size
@@ -91,14 +95,16 @@ def _from_tiff(path: Path, side: int) -> np.ndarray | None:
         series = tiff.series[0]
         page: Any = series.keyframe
         _check_size(series.size // page.samplesperpixel)
-        is_picture = page.bitspersample <= 8 and page.photometric.name != "MINISBLACK"
-        has_alpha = any(page.extrasamples)
-        if (is_picture or (has_alpha and page.bitspersample == 8)) and "C" not in series.axes:
+        photometric, has_alpha = page.photometric.name, any(page.extrasamples)
+        is_picture = "C" not in series.axes and (
+            (page.bitspersample <= 8 and photometric != "MINISBLACK")
+            or (page.bitspersample == 8 and has_alpha)
+        )
+        if is_picture and page.compression in _PILLOWS_COMPRESSIONS:
             return None
-        pixels, axes = series.asarray(), series.axes
-        orientation = page.tags.valueof(_ORIENTATION)
-    if has_alpha and page.photometric.name == "RGB":
-        pixels = pixels.take(range(3), axes.index("S"))
+        shown = page if is_picture else series
+        pixels, axes = shown.asarray(), shown.axes
+        orientation, colours = page.tags.valueof(_ORIENTATION), page.colormap
     for axis in reversed(range(len(axes))):
         is_channels = axes[axis] in "QI" and pixels.shape[axis] <= _MOST_CHANNELS
         if axes[axis] == "Z":  # any one slice of a stack is mostly out of focus
@@ -108,16 +114,36 @@ def _from_tiff(path: Path, side: int) -> np.ndarray | None:
     pixels = np.moveaxis(pixels, [axes.index("Y"), axes.index("X")], [0, 1])
     pixels = pixels.reshape(*pixels.shape[:2], -1)
     white = 1 if pixels.dtype.kind == "f" else 2**page.bitspersample - 1
+    if photometric == "PALETTE" and is_picture:
+        pixels, white = colours.T[pixels[..., 0]], 65535
     if pixels.dtype.kind == "i":  # the most negative number is black
         pixels = pixels.astype(np.float64) + (white + 1) / 2
     pixels = _deep(pixels, white, side)
-    if page.photometric.name == "MINISWHITE":
+    if pixels.shape[2] == page.samplesperpixel:  # and not several pages taken as channels
+        pixels = _as_it_looks(pixels, photometric, page.extrasamples)
+    elif photometric == "MINISWHITE":
         pixels = 255 - pixels
     if pixels.shape[2] == 3 and (pixels == pixels[..., :1]).all():
         pixels = pixels[..., :1]
     if page.bitspersample <= 8:
         pixels = pixels.round().astype(np.uint8)
     return _upright(pixels, orientation)
+
+
+def _as_it_looks(samples: np.ndarray, photometric: str, extras: Sequence[int]) -> np.ndarray:
+    """Grey or RGB for samples that mean ink or opacity. Any others stay as channels."""
+    n_colours = samples.shape[2] - len(extras)
+    pixels = samples[..., :n_colours] if any(extras) else samples
+    if photometric == "MINISWHITE":
+        pixels = 255 - pixels
+    elif photometric == "SEPARATED" and n_colours == 4:
+        pixels = (255 - pixels[..., :3]) * (1 - pixels[..., 3:4] / 255)
+    if not any(extras):
+        return pixels
+    alpha = next(i for i, extra in enumerate(extras) if extra)
+    opacity = samples[..., n_colours + alpha, None] / 255
+    drawn = pixels if extras[alpha] == _PREMULTIPLIED else pixels * opacity
+    return drawn + _paper(pixels[opacity[..., 0] > 0.5]) * (1 - opacity)
 
 
 def _deep(pixels: np.ndarray, white: int, side: int) -> np.ndarray:
@@ -145,8 +171,11 @@ def _grey(pixels: np.ndarray) -> Image.Image:
 
 
 def _flatten(image: Image.Image) -> Image.Image:
-    """On white, unless what is drawn is white itself."""
     pixels = np.asarray(image)
-    drawn = pixels[pixels[..., 3] > 127, :3]
-    paper = "black" if drawn.size and drawn.mean() > 230 else "white"
-    return Image.alpha_composite(Image.new("RGBA", image.size, paper), image)
+    paper = _paper(pixels[pixels[..., 3] > 127, :3])
+    return Image.alpha_composite(Image.new("RGBA", image.size, (paper, paper, paper)), image)
+
+
+def _paper(drawn: np.ndarray) -> int:
+    """The grey behind what is transparent: white, unless what is drawn is white itself."""
+    return 0 if drawn.size and drawn.mean() > 230 else 255

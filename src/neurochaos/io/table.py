@@ -92,6 +92,8 @@ class Table(ABC):
     default_mark: str | None = None
     has_header = True
     categorical: Collection[int] = ()  # columns that the file itself declares to be categories
+    declared_texts: Collection[int] = ()  # likewise, to be free text
+    declared_label: int | None = None  # likewise, to hold the labels
     unnamed: Collection[int] = ()
     kind: str
     names: list[str]

@@ -4,6 +4,7 @@ import io
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -272,3 +273,33 @@ def test_a_late_change_of_encoding_is_not_garbled(tables):
     text = "x,kind\n" + f"1.5,{'a' * 100}\n" * 42_000 + "2.5,é\n"
     with pytest.raises(ValueError, match="--encoding"):
         tables.read(text.encode("cp1252"), "kind")
+
+
+def test_a_cell_may_have_lines_and_rows_are_numbered_as_in_a_spreadsheet(files, tmp_path):
+    text = 'x,y,kind,note\n1.5,2.5,a,"Smith\n1 High St, Town, County, UK"\n\n2.5,1.5,b,\n'
+    table, block = files.read(files.save(tmp_path, text))
+    assert (table.place, block.lines.tolist()) == ("row", [2, 4])
+    assert block.columns[3][0] == "Smith\n1 High St, Town, County, UK"
+
+
+def test_doubled_tabs_do_not_hide_an_empty_cell_of_ours(files, tmp_path):
+    table = open_table(files.save(tmp_path, "x\ty\n1.5\t\t2.5\n2.5\t1.5\n3.5\t1\n"))
+    added = {"kind": pd.Categorical([None] * 3), "kind_suggested": np.array([1, np.nan, 2])}
+    table.write(output := tmp_path / "out.tsv", [(table.head, added)], [])
+    assert files.columns(output)["y"] == ["2.5", "1.5", "1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ('tools,score,kind\n"1,2",1.5,a\n"1,2,3",8.5,b\n', ",0.921"),
+        ('tools,score,kind\n"1,2",1,a\n"1,2,3",8,b\n', ",0.921"),
+        ('size,count,kind\n"1,25",1,a\n"2,5",8,b\n', ',"0,921"'),
+        ("size;count;kind\n1;1;a\n2;8;b\n", ";0,921"),
+        ("size;count;kind\n1.5;1;a\n2.5;8;b\n", ";0.921"),
+    ],
+)
+def test_our_numbers_have_the_mark_of_the_files_numbers(files, tmp_path, text, written):
+    table = open_table(files.save(tmp_path, text))
+    table.write(output := tmp_path / "out.csv", [(table.head, {"p": np.full(2, 0.921)})], [])
+    assert output.read_text().splitlines()[1] == text.splitlines()[1] + written

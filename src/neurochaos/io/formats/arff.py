@@ -37,7 +37,7 @@ class Attribute:
     line: int  # its position in the preamble
     start: str  # its declaration up to the type
     name: str
-    kind: str  # `nominal`, `numeric`, `date`, `string` or `relational`
+    datatype: str  # `nominal`, `numeric`, `date`, `string` or `relational`
     values: list[str]  # of a nominal attribute, or a date's pattern, with their quotes
 
     @classmethod
@@ -47,18 +47,20 @@ class Attribute:
         if nominal := _NOMINAL.match(rest):
             values = _fields(nominal[1]) if "," in nominal[1] else _TOKEN.findall(nominal[1])
             return cls(line, start, _unquote(name), "nominal", values)
-        kind, *values = _TOKEN.findall(rest) or ["string"]
-        is_numeric = kind.lower().startswith(("numeric", "real", "integer"))
-        return cls(line, start, _unquote(name), "numeric" if is_numeric else kind.lower(), values)
+        datatype, *values = _TOKEN.findall(rest) or ["string"]
+        is_numeric = datatype.lower().startswith(("numeric", "real", "integer"))
+        return cls(
+            line, start, _unquote(name), "numeric" if is_numeric else datatype.lower(), values
+        )
 
     def holding(self, texts: Iterable[str]) -> str | None:
-        """The type that also holds these values, or None if its own does."""
+        """The type that also holds these values, or None if the declared one does."""
         known = set(map(_unquote, self.values))
         new = [text for text in texts if text and text not in known]
-        if self.kind == "nominal" and new:
+        if self.datatype == "nominal" and new:
             return "{" + ",".join([*self.values, *map(_quote, new)]) + "}"
-        fits = self.kind == "string" or (
-            self.kind == "numeric" and all(map(_NUMBER.fullmatch, new))
+        fits = self.datatype == "string" or (
+            self.datatype == "numeric" and all(map(_NUMBER.fullmatch, new))
         )
         return "string" if new and not fits else None
 
@@ -69,9 +71,9 @@ class ArffTable(Table):
     kind = "arff"
     description = "ARFF"
 
-    def __init__(self, path: Path, hints: Hints) -> None:
+    def __init__(self, path: Path, hints: Hints, file: TextFile) -> None:
         super().__init__(path, hints)
-        self.file = TextFile(path, hints.encoding)
+        self.file = file
         self.notes += self.file.notes
         self.preamble: list[str] = []
         self.attributes: list[Attribute] = []
@@ -84,14 +86,14 @@ class ArffTable(Table):
                 break
         else:
             raise ValueError(f"{path} is not ARFF: it needs @attribute lines and then @data.")
-        kinds = [attribute.kind for attribute in self.attributes]
-        if "relational" in kinds:
+        datatypes = [attribute.datatype for attribute in self.attributes]
+        if "relational" in datatypes:
             raise ValueError(f"{path} has a relational attribute: flatten it to one row a case.")
         self.set_names([attribute.name for attribute in self.attributes])
-        self.categorical = {i for i, kind in enumerate(kinds) if kind == "nominal"}
+        self.categorical = {i for i, datatype in enumerate(datatypes) if datatype == "nominal"}
         # What a sparse row means by leaving a column out.
         self.zeros = [
-            _unquote("".join(attribute.values[:1])) if attribute.kind == "nominal" else "0"
+            _unquote("".join(attribute.values[:1])) if attribute.datatype == "nominal" else "0"
             for attribute in self.attributes
         ]
 
@@ -128,12 +130,12 @@ class ArffTable(Table):
     def _typed(self, position: int, cells: np.ndarray, lines: np.ndarray) -> np.ndarray:
         """A column in its declared type."""
         attribute = self.attributes[position]
-        if attribute.kind == "numeric":
+        if attribute.datatype == "numeric":
             try:
                 return np.where(cells == "", "nan", cells).astype(float)
             except ValueError:
                 values = pd.to_numeric(cells, errors="coerce")
-        elif attribute.kind == "date":
+        elif attribute.datatype == "date":
             pattern = _date_format(_unquote(" ".join(attribute.values)) or _ISO_DATE)
             times = pd.to_datetime(cells, format=pattern, errors="coerce", utc=True)
             values = times.tz_localize(None).to_numpy()
@@ -142,7 +144,7 @@ class ArffTable(Table):
         if len(unread := np.flatnonzero(pd.isna(values) & (cells != ""))):
             row = unread[0]
             raise ValueError(
-                f"Line {lines[row]} of {self.path} has {cells[row]!r} for the {attribute.kind} "
+                f"Line {lines[row]} of {self.path} has {cells[row]!r} for the {attribute.datatype} "
                 f"attribute {attribute.name!r}: correct it, or write ? if it is missing."
             )
         return values
@@ -187,9 +189,9 @@ class ArffTable(Table):
         newline = split_end(lines[last])[1]
         for column, texts in typed.items():
             attribute = self.attributes[column]
-            if kind := attribute.holding(texts):
+            if datatype := attribute.holding(texts):
                 comment = _cut(lines[attribute.line])[1]
-                lines[attribute.line] = f"{attribute.start.rstrip()} {kind}{comment}"
+                lines[attribute.line] = f"{attribute.start.rstrip()} {datatype}{comment}"
         for column in drop:
             lines[self.attributes[column].line] = ""
         for name, values in added.items():

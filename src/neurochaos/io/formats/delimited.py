@@ -12,14 +12,18 @@ from typing import Any
 import numpy as np
 
 from neurochaos._utils import limits
-from neurochaos.data.numbers import is_number
+from neurochaos.data.numbers import is_number, shown_mark
 from neurochaos.data.spelling import defuse
 from neurochaos.io.formats.text_file import TextFile, split_end
 from neurochaos.io.layout.grid import DATA, HEADER, Changes, GridTable, Records
+from neurochaos.io.layout.header import numeric_columns
 from neurochaos.io.plain_lines import PlainLines
 from neurochaos.io.table import Added, Block, Hints, spell
 
 _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars", " ": "spaces"}
+_DECLARED_SEPARATOR = re.compile(r"sep=([^\w\"])[\r\n]+")  # a first line that Excel obeys
+_OPTIONS = re.compile(r"\d+(,\d\d?){2,}")  # such as 1,2,3, which shows that 1,2 is no number
+_JUDGED_COLUMNS = 200
 
 
 class TextTable(GridTable):
@@ -27,12 +31,12 @@ class TextTable(GridTable):
 
     kind = "text"
 
-    def __init__(self, path: Path, hints: Hints) -> None:
+    def __init__(self, path: Path, hints: Hints, file: TextFile | None = None) -> None:
         super().__init__(path, hints)
-        self.file = TextFile(path, hints.encoding)
+        self.file = file or TextFile(path, hints.encoding)
         self.notes += self.file.notes
         start = self.file.start(hints.header or 0)
-        self.separator = hints.separator or max(_SEPARATORS, key=partial(_fitness, start))
+        self.separator = hints.separator or _find_separator(start)
         self.default_mark = "," if self.separator == ";" else None
         self.newline = next((end for line in start if (end := split_end(line)[1])), "\n")
         records, unfinished = self._parse(start, 1, 0, 0)
@@ -43,6 +47,14 @@ class TextTable(GridTable):
         self.description = f"text separated by {between}" if len(self.names) > 1 else "text"
         if not self.has_header:
             self.description += ", no header"
+
+    def is_plainly_a_table(self) -> bool:
+        """Whether the first rows are equally wide, and are more than lines of words."""
+        head = self.head
+        is_even = np.bincount(head.widths).max() >= 0.8 * len(head)
+        has_cells = len(self.names) > 1 and self.separator != " "
+        rows = np.transpose(head.take(np.arange(min(len(head), 50))).columns).tolist()
+        return bool(is_even and (has_cells or numeric_columns(rows)))
 
     def records(self) -> Iterator[Records]:
         width, line, seen = len(self.names), 1, 0
@@ -180,7 +192,17 @@ class TextTable(GridTable):
 
     @cached_property
     def _uses_decimal_comma(self) -> bool:
-        return self.marks.count(",") > len(self.names) / 2
+        """Whether more columns of numbers show a comma than a point."""
+        if self.hints.decimal:
+            return self.hints.decimal == ","
+        shown: Counter[str | None] = Counter()
+        for position, mark in enumerate(self.marks[:_JUDGED_COLUMNS]):
+            cells = self.head.columns[position].tolist()
+            if mark in map(shown_mark, cells) and not any(map(_OPTIONS.fullmatch, cells)):
+                shown[mark] += 1
+        if shown[","] == shown["."]:
+            return self.default_mark == ","
+        return shown[","] > shown["."]
 
     def patch(self, target: Path | None, changes: Changes) -> None:
         lines = [raw for records in self.held for raw in records.raw]
@@ -215,6 +237,11 @@ def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     if separator == " ":
         lines = (line.replace("\t", " ").strip(" \r\n") + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _find_separator(lines: Sequence[str]) -> str:
+    declared = _DECLARED_SEPARATOR.fullmatch("".join(lines[:1]))
+    return declared[1] if declared else max(_SEPARATORS, key=partial(_fitness, lines))
 
 
 def _fitness(lines: Sequence[str], separator: str) -> float:

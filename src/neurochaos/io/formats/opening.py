@@ -1,36 +1,31 @@
-"""Tell what a path holds, by its first bytes before its name, and open it."""
+"""Tell what a path holds, by its name and its first bytes, and open it."""
 
 import os
 import re
 from pathlib import Path
 
-from neurochaos.data.images import IMAGE_ENDINGS
-from neurochaos.data.sounds import SOUND_ENDINGS
+from neurochaos.io.formats import endings
 from neurochaos.io.formats.delimited import TextTable
+from neurochaos.io.formats.endings import Format, ending_of, format_of_name, format_of_text
+from neurochaos.io.formats.text_file import TextFile
 from neurochaos.io.layout.samples_in_columns import right_way_round
 from neurochaos.io.table import Hints, Table
 
-_KINDS = {
-    "text": (".csv", ".tsv", ".txt", ".tab", ".data"),
-    "workbook": (".xlsx", ".xlsm", ".xls", ".ods"),
-    "parquet": (".parquet", ".pq"),
-    "arff": (".arff",),
-}
 _BOOKKEEPING = (".", "_")  # how the names start that readers of a data set pass over
 _STRAYS = 5  # other files, such as a README, that a data set may have beside its parts
 
 
 def kind_of_name(path: Path) -> str | None:
-    """The format that a file's name promises."""
-    name = path.name.lower().removesuffix(".gz")
-    return next((kind for kind, endings in _KINDS.items() if name.endswith(endings)), None)
+    """The name of the format that a file's name promises."""
+    promised = format_of_name(path)
+    return promised.name if promised else None
 
 
 def is_parquet_name(path: Path) -> bool:
     """Whether this is a part of a Parquet data set. Hive gives its parts no ending."""
     if path.name.startswith(_BOOKKEEPING):
         return False
-    if kind_of_name(path) == "parquet":
+    if format_of_name(path) is endings.PARQUET:
         return True
     if not (path.is_file() and os.access(path, os.R_OK)):
         return False
@@ -73,24 +68,59 @@ def open_table(path: Path, hints: Hints | None = None) -> Table:
         raise ValueError(f"{path} is not a plain file, and must be read twice: save it first.")
     with path.open("rb") as file:
         start = file.read(4096)
+    promised = format_of_name(path)
+    _refuse_if_foreign(path, promised)
     if start.startswith(b"PK\x03\x04"):
         from neurochaos.io.formats.workbook import WorkbookTable
 
         return right_way_round(WorkbookTable(path, hints))
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError(f"{path} is an old or locked Excel file: save it as plain .xlsx or CSV.")
-    if path.suffix.lower() in (*IMAGE_ENDINGS, *SOUND_ENDINGS):
-        noun = "image" if path.suffix.lower() in IMAGE_ENDINGS else "sound"
-        raise ValueError(f"{path} is one {noun}: name the folder that holds the {noun}s.")
-    if start.startswith(b"PAR1") and (b"\0" in start or kind_of_name(path) == "parquet"):
+    if start.startswith(b"PAR1") and (b"\0" in start or promised is endings.PARQUET):
         return _open_parquet(path, hints, [path])
-    if start and kind_of_name(path) == "parquet":
+    if start and promised is endings.PARQUET:
         raise ValueError(f"{path} is damaged or is not a Parquet file.")
-    if kind_of_name(path) == "arff" or re.search(rb"(?im)^@attribute\s", start):
+    return _open_text(path, hints, promised)
+
+
+def _open_text(path: Path, hints: Hints, promised: Format | None) -> Table:
+    file, found = TextFile(path, hints.encoding), promised
+    if promised in (None, endings.DELIMITED, endings.WORKBOOK) and not hints.separator:
+        found = format_of_text(file.first_characters()) or promised
+        _refuse_if_foreign(path, found)
+    if found is endings.ARFF:
         from neurochaos.io.formats.arff import ArffTable
 
-        return ArffTable(path, hints)
-    return right_way_round(TextTable(path, hints))
+        return ArffTable(path, hints, file)
+    if found is endings.JSON_LINES:
+        from neurochaos.io.formats.json_lines import JsonLinesTable
+
+        return JsonLinesTable(path, hints, file)
+    if found is endings.RIS:
+        from neurochaos.io.formats.ris import RisTable
+
+        return RisTable(path, hints, file)
+    if found or hints.separator or not ending_of(path):
+        return right_way_round(TextTable(path, hints, file))
+
+    # Instruments give their tables endings of their own, and so do formats that we never heard of.
+    unknown = (
+        f"{path} is a {ending_of(path)} file, which is no format that we read, and is not plainly "
+        "a table: export it as CSV, or name what stands between its cells with --separator."
+    )
+    try:
+        table = TextTable(path, hints, file)
+        is_table = table.is_plainly_a_table()
+    except ValueError as error:
+        raise ValueError(f"{unknown} {error}") from error
+    if not is_table:
+        raise ValueError(unknown)
+    return right_way_round(table)
+
+
+def _refuse_if_foreign(path: Path, found: Format | None) -> None:
+    if found and found.cure:
+        raise ValueError(f"{path} is {found.name}, which is not read as a table: {found.cure}.")
 
 
 def _open_parquet(path: Path, hints: Hints, parts: list[Path]) -> Table:

@@ -90,8 +90,8 @@ class ParquetTable(Table):
         """The batch with the data set's columns, of which its own file may lack some."""
         if batch.schema.names == self.schema.names:
             return batch
-        own = dict(zip(batch.schema.names, batch.columns, strict=True))
-        columns = [own.get(f.name, pa.nulls(batch.num_rows, f.type)) for f in self.schema]
+        present = dict(zip(batch.schema.names, batch.columns, strict=True))
+        columns = [present.get(f.name, pa.nulls(batch.num_rows, f.type)) for f in self.schema]
         return pa.RecordBatch.from_arrays(columns, self.schema.names)
 
     def write(
@@ -106,7 +106,7 @@ class ParquetTable(Table):
                 output = folder / part.relative_to(self.path)
                 output.parent.mkdir(parents=True, exist_ok=True)
                 schema = written[output] = self.write_part(output, group, drop, fields)
-            for output in (output for output, own in written.items() if own != schema):
+            for output in (output for output, used in written.items() if used != schema):
                 with _open(output, self.int96_unit) as file:  # a later file has widened a column
                     earlier = file.read()
                 with open_output(output) as file:
@@ -178,8 +178,8 @@ class ParquetTable(Table):
             array = pa.array(column, from_pandas=True)
             if pa.types.is_dictionary(array.type):
                 labels = self.answered_column(name)
-                kind = fields[labels].type if labels in kept else pa.string()
-                array = _typed(array.dictionary.cast(pa.string()), kind).take(array.indices)
+                arrow_type = fields[labels].type if labels in kept else pa.string()
+                array = _typed(array.dictionary.cast(pa.string()), arrow_type).take(array.indices)
             output.append(pa.field(name, array.type))
             arrays.append(array)
         return pa.Table.from_arrays(arrays, schema=pa.schema(output, self._metadata(drop, fields)))
@@ -233,12 +233,12 @@ def _common_schema(schemas: Sequence[pa.Schema]) -> pa.Schema:
     """Every column of every file, in a type that holds it in all of them."""
     if all(schema == schemas[0] for schema in schemas):
         return schemas[0]
-    kinds: dict[str, dict[pa.DataType, None]] = {}
+    types_by_name: dict[str, dict[pa.DataType, None]] = {}
     for field in chain.from_iterable(schemas):
-        kinds.setdefault(field.name, {})[field.type] = None
+        types_by_name.setdefault(field.name, {})[field.type] = None
     fields = []
-    for name, types in kinds.items():
-        alternatives = [pa.schema([(name, kind)]) for kind in types]
+    for name, types in types_by_name.items():
+        alternatives = [pa.schema([(name, arrow_type)]) for arrow_type in types]
         try:
             fields.append(pa.unify_schemas(alternatives, promote_options="permissive")[0])
         except pa.ArrowException:
@@ -257,14 +257,19 @@ def _batches(part: Path, file: pq.ParquetFile, size: int) -> Iterator[pa.RecordB
 
 
 def _values(column: pa.Array) -> np.ndarray:
-    kind = column.type
-    if pa.types.is_floating(kind) or pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
+    arrow_type = column.type
+    if (
+        pa.types.is_floating(arrow_type)
+        or pa.types.is_timestamp(arrow_type)
+        or pa.types.is_duration(arrow_type)
+    ):
         return column.to_numpy(zero_copy_only=False)
-    if pa.types.is_date(kind):
+    if pa.types.is_date(arrow_type):
         return column.cast(pa.date32()).to_numpy(zero_copy_only=False)
-    if pa.types.is_decimal(kind) and kind.scale:  # by way of text, to get the nearest float
+    if pa.types.is_decimal(arrow_type) and arrow_type.scale:
+        # By way of text, to get the nearest float.
         return _values(column.cast(pa.string()).cast(pa.float64()))
-    if pa.types.is_integer(kind) or pa.types.is_decimal(kind):
+    if pa.types.is_integer(arrow_type) or pa.types.is_decimal(arrow_type):
         with suppress(pa.ArrowInvalid):  # an integer that no float holds is safe as text
             return _values(column.cast(pa.int64()).cast(pa.float64()))
     if column.null_count == len(column):
@@ -276,12 +281,12 @@ def _values(column: pa.Array) -> np.ndarray:
     return texts.dictionary.to_numpy(zero_copy_only=False)[texts.indices.to_numpy()]
 
 
-def _cast(column: pa.Array, kind: pa.DataType) -> pa.Array:
-    if column.type == kind:
+def _cast(column: pa.Array, arrow_type: pa.DataType) -> pa.Array:
+    if column.type == arrow_type:
         return column
     if pa.types.is_floating(column.type):  # as text, NaN would become the label `nan`
         column = pa.array(_values(column), from_pandas=True)
-    return column.cast(kind)
+    return column.cast(arrow_type)
 
 
 def _widened(table: pa.Table, schema: pa.Schema) -> pa.Table:
@@ -289,12 +294,12 @@ def _widened(table: pa.Table, schema: pa.Schema) -> pa.Table:
     return pa.Table.from_arrays(list(map(_cast, columns, schema.types)), schema=schema)
 
 
-def _typed(texts: pa.Array, kind: pa.DataType) -> pa.Array:
+def _typed(texts: pa.Array, arrow_type: pa.DataType) -> pa.Array:
     """Labels in the type of the label column, if they read back the same from it."""
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    arrow_type = arrow_type.value_type if pa.types.is_dictionary(arrow_type) else arrow_type
     with suppress(pa.ArrowException):
-        typed = texts.cast(kind)
-        same = pc.utf8_lower(texts) if pa.types.is_boolean(kind) else texts
+        typed = texts.cast(arrow_type)
+        same = pc.utf8_lower(texts) if pa.types.is_boolean(arrow_type) else texts
         if as_text(_values(typed)).tolist() == pc.fill_null(same, "").to_pylist():
             return typed
     return texts

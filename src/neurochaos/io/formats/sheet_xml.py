@@ -3,6 +3,7 @@
 Libraries load a workbook and save it anew, which loses the results of formulas, and more.
 """
 
+import html
 import io
 import posixpath
 import re
@@ -10,6 +11,7 @@ import shutil
 import zipfile
 from collections.abc import Iterator
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 from xml.etree import ElementTree
@@ -24,6 +26,9 @@ _CONTENT_TYPES = {
     ".xlsm": "application/vnd.ms-excel.sheet.macroEnabled.main+xml",
 }
 _TYPES_PART = "[Content_Types].xml"
+_FILTER_OR_SORT = r"(?s)<((?:\w+:)?(?:filterColumn|sortState))\s[^>]*?(?:/>|>.*?</\1>)"
+# A formula of a cell or a chart, a rule that names a cell, or the source of a pivot table.
+_REFERS_TO_CELLS = rb'[<:](?:f[ >]|formula\d?>[^<"]*[A-Z]\$?\d|worksheetSource )'
 # What XML cannot hold is written as _x000D_, and so is the start of text that looks like that.
 _UNWRITABLE = re.compile(r"[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[\dA-Fa-f]{4}_)")
 
@@ -48,7 +53,7 @@ class SheetXml:
     """One sheet's XML, and the parts of the workbook that must change with it."""
 
     def __init__(self, path: Path, content: bytes, title: str) -> None:
-        self.path, self.content = path, content
+        self.path, self.content, self.title = path, content, title
         with self._archive() as archive:
             book = next(iter(_related(archive, "", "officeDocument").values()))
             sheets = ElementTree.fromstring(archive.read(book)).iterfind("{*}sheets/*")
@@ -57,7 +62,8 @@ class SheetXml:
             self.part = _related(archive, book, "worksheet")[key]
             self.tables = list(_related(archive, self.part, "table").values())
             self.chains = list(_related(archive, book, "calcChain").values())
-            self.book_links = _links_of(book)
+            self.book_part, self.book_links = book, _links_of(book)
+            self.book_xml = archive.read(book).decode()
             self.xml = archive.read(self.part).decode()
         self.prefix = re.findall(r"<(\w+:|)sheetData", self.xml[: 1 << 22])[0]
 
@@ -106,34 +112,33 @@ class SheetXml:
         """Move this row and all below it down by one."""
         with self._archive() as archive:
             names = [name for name in archive.namelist() if name.endswith(".xml")]
-            has_formulas = any(re.search(rb"[<:]f[ >]", archive.read(name)) for name in names)
+            has_formulas = any(re.search(_REFERS_TO_CELLS, archive.read(name)) for name in names)
             if has_formulas or self.tables or _related(archive, self.part, "comments"):
                 raise ValueError(
                     f"{self.path} has no header, and formulas or comments refer to its cells: "
                     "insert a row of column names above the data."
                 )
-
-        def lower(number: re.Match[str]) -> str:
-            return str(min(int(number[0]) + (int(number[0]) > row), _MOST_ROWS))
-
         addresses = r'(<[^<>]*?\s(?:r|ref|sqref)=")([^"]*)'
-        self.xml = re.sub(addresses, lambda tag: tag[1] + re.sub(r"\d+", lower, tag[2]), self.xml)
+        self.xml = re.sub(addresses, lambda tag: tag[1] + _lowered(tag[2], row), self.xml)
+        self.book_xml = _with_names_lowered(self.book_xml, self.title, row)
 
     def write(self, file: BinaryIO, changes: Changes, ending: str, width: int) -> None:
         """Write the workbook with these changes. `width` is where the data ended before them."""
         last_column = max([width - 1, *(max(cells, default=0) for cells in changes.values())])
         limits.check_limit(last_column + 1, _MOST_COLUMNS, "columns", "use CSV")
+        changes = {row: dict(values) for row, values in changes.items()}  # tables add headings
+        with self._archive() as old:
+            texts = self._changed_parts(old, ending) | {self.book_part: self.book_xml}
+            for table in self.tables:
+                texts[table] = _with_headings(old.read(table).decode(), changes, width)
         start = self.xml.index(">", self.xml.index(f"<{self.prefix}sheetData")) + 1
         end = self.xml.rindex(f"</{self.prefix}sheetData>")
         rows = self._changed_rows(self.xml[start:end], changes)
         corner = f"{column_letters(last_column)}{max(rows) + 1}"
         above = re.sub(r'(?<=dimension ref=")[^"]*', f"A1:{corner}", self.xml[:start])
-        below = _widened(self.xml[end:], width, last_column)
-        texts = {self.part: "".join([above, *(rows[row] for row in sorted(rows)), below])}
+        below = _resized(self.xml[end:], width - 1, last_column)
+        texts[self.part] = "".join([above, *(rows[row] for row in sorted(rows)), below])
         with self._archive() as old, zipfile.ZipFile(file, "w") as new:
-            texts |= self._changed_parts(old, ending)
-            for table in self.tables:
-                texts[table] = _with_columns(old.read(table).decode(), changes, width, last_column)
             for member in (
                 member for member in old.infolist() if member.filename not in self.chains
             ):
@@ -210,27 +215,69 @@ def _escaped(text: str) -> str:
     return escape(_UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text), {'"': "&quot;"})
 
 
-def _widened(xml: str, width: int, last_column: int) -> str:
+def _resized(xml: str, old_last: int, new_last: int) -> str:
     """Let a filter or a table take in the new columns, or sorting would leave them behind."""
-    edge = rf'([<:](?:autoFilter|table)\s[^>]*?\bref="\w+:){column_letters(width - 1)}(?=\d)'
-    return re.sub(edge, rf"\g<1>{column_letters(last_column)}", xml)
+    edge = rf'([<:](?:autoFilter|table)\s[^>]*?\bref="\w+:){column_letters(old_last)}(?=\d)'
+    return re.sub(edge, rf"\g<1>{column_letters(new_last)}", xml)
 
 
-def _with_columns(table: str, changes: Changes, width: int, last_column: int) -> str:
-    """An Excel table that ended with the data, with the new columns as its own."""
-    area = re.search(rf'\sref="[A-Z]+(\d+):{column_letters(width - 1)}\d', table)
-    header = changes.get(int(area[1]) - 1, {}) if area else {}
-    names = [header.get(column) for column in range(width, last_column + 1)]
-    end = re.search(r"</(\w+:|)tableColumns>", table)
-    if not (end and names and all(names)) or 'headerRowCount="0"' in table:
+def _with_headings(table: str, changes: Changes, width: int) -> str:
+    """An Excel table whose columns are those that its header row has after the changes.
+
+    Excel wants every column named, as its heading is. So emptied ones at the end leave the table,
+    and any other is given a heading in `changes`: the name under which we read an unnamed column.
+    """
+    area = re.search(r'\sref="([A-Z]+)(\d+):([A-Z]+)\d', table)
+    listed = re.search(r"<(\w+:|)tableColumns\b[^>]*>(.*)</\1tableColumns>", table, re.DOTALL)
+    if not (area and listed) or 'headerRowCount="0"' in table:
         return table
-    ids = [int(number) for number in re.findall(r'tableColumn\s[^>]*?\bid="(\d+)', table)]
-    columns = "".join(
-        f'<{end[1]}tableColumn id="{number}" name="{_escaped(str(name))}"/>'
-        for number, name in enumerate(names, max(ids) + 1)
-    )
-    table = re.sub(r'(?<=tableColumns count=")\d+', str(len(ids) + len(names)), table)
-    return _widened(table.replace(end[0], columns + end[0]), width, last_column)
+    first, old_last, tag = _column_of(area[1]), _column_of(area[3]), f"{listed[1]}tableColumn"
+    header = changes.get(int(area[2]) - 1, {})
+    elements = re.findall(rf"<{tag}\s[^>]*?(?:/>|>.*?</{tag}>)", listed[2], re.DOTALL)
+    columns = dict(enumerate(elements, first))
+    last = max([old_last, *header]) if old_last == width - 1 else old_last
+    while last > first and header.get(last, "") is None:
+        last -= 1
+    ids = count(max(int(_attribute(element, "id")) for element in elements) + 1)
+    for column in range(first, last + 1):
+        if column in header or column not in columns:
+            header[column] = header.get(column) or f"column_{column + 1}"
+            name = f' name="{_escaped(str(header[column]))}"'
+            element = columns.get(column) or f'<{tag} id="{next(ids)}" name=""/>'
+            columns[column] = name.join(re.split(r'\sname="[^"]*"', element, maxsplit=1))
+    inside = "".join(columns[column] for column in range(first, last + 1))
+    table = table.replace(listed[0], f'<{tag}s count="{last + 1 - first}">{inside}</{tag}s>')
+    if last < old_last:  # a filter or a sort order may be on a column that has left
+
+        def if_staying(element: re.Match[str]) -> str:
+            offset = _attribute(element[0], "colId")
+            return element[0] if offset and first + int(offset) <= last else ""
+
+        table = re.sub(_FILTER_OR_SORT, if_staying, table)
+    return _resized(table, old_last, last)
+
+
+def _lowered(addresses: str, row: int) -> str:
+    """Addresses of cells, after this row and all below it have moved down by one."""
+
+    def lower(number: re.Match[str]) -> str:
+        return str(min(int(number[0]) + (int(number[0]) > row), _MOST_ROWS))
+
+    return re.sub(r"\d+", lower, addresses)
+
+
+def _with_names_lowered(book: str, title: str, row: int) -> str:
+    """The workbook's part, with the defined names following their cells on this sheet."""
+    reference = r"('(?:[^']|'')+'|[\w.]+)!([$A-Z\d:]+)(?![\w.(])"
+
+    def lower(match: re.Match[str]) -> str:
+        sheet = match[1][1:-1].replace("''", "'") if match[1].startswith("'") else match[1]
+        return f"{match[1]}!{_lowered(match[2], row)}" if sheet == title else match[0]
+
+    def lower_all(name: re.Match[str]) -> str:
+        return name[1] + escape(re.sub(reference, lower, html.unescape(name[2])))
+
+    return re.sub(r"(<(?:\w+:)?definedName\s[^>]*>)([^<]*)", lower_all, book)
 
 
 def _links_of(part: str) -> str:
@@ -238,13 +285,13 @@ def _links_of(part: str) -> str:
     return posixpath.join(folder, "_rels", f"{name}.rels")
 
 
-def _related(archive: zipfile.ZipFile, part: str, kind: str) -> dict[str, str]:
-    """The parts of one kind to which a part links, by the id of the link."""
+def _related(archive: zipfile.ZipFile, part: str, relation: str) -> dict[str, str]:
+    """The parts to which a part has this relation, by the id of the link."""
     if _links_of(part) not in archive.namelist():
         return {}
     folder = "/" + posixpath.dirname(part)
     return {
         link.attrib["Id"]: posixpath.normpath(posixpath.join(folder, link.attrib["Target"]))[1:]
         for link in ElementTree.fromstring(archive.read(_links_of(part)))
-        if link.attrib["Type"].endswith("/" + kind)
+        if link.attrib["Type"].endswith("/" + relation)
     }

@@ -57,6 +57,10 @@ class TextFile:
             )
         return encoding
 
+    def first_characters(self) -> str:
+        """Enough of the text to tell its format."""
+        return next((text[:4096] for text, _ in self._texts()), "")
+
     def start(self, skipped: int) -> list[str]:
         """The first batch of lines, or as many batches as reach well past `skipped` lines."""
         lines: list[str] = []

@@ -15,7 +15,8 @@ from neurochaos._utils import limits
 from neurochaos.data.numbers import is_number
 from neurochaos.data.spelling import tidy
 from neurochaos.io.layout.header import Layout, find_layout
-from neurochaos.io.layout.non_data_rows import NAMING_COLUMNS, Asides, names_a_statistic
+from neurochaos.io.layout.instruments import is_plate, repeated_section
+from neurochaos.io.layout.non_data_rows import NAMING_COLUMNS, NonDataRows, names_a_statistic
 from neurochaos.io.plain_lines import PlainLines
 from neurochaos.io.table import Added, Block, Table, spell
 
@@ -46,6 +47,7 @@ class _Position:
 
     after_gap: bool = False
     in_other_table: bool = False
+    repeated_header: int = 0  # its line, if the row before repeated the header after a gap
 
 
 class GridTable(Table):
@@ -85,9 +87,16 @@ class GridTable(Table):
         if line and not (0 < line <= len(rows) and any(rows[line - 1])):
             raise ValueError(f"{self.path} has no header on {self.place} {line}: check --header.")
         self.layout = find_layout(rows, line)
+        if line is None and is_plate(rows, self.layout):
+            raise ValueError(
+                f"{self.path} is laid out as a plate, with a cell for each well: export it as a "
+                f"list with a row for each well. To read it as it is, give --header."
+            )
+        if line is None and (headers := repeated_section(rows)):
+            raise self._several_sections(headers[0] + 1, headers[1] + 1)
         self.has_header = self.layout.header is not None
         self.set_names(self.layout.cells)
-        self.categorical = self.layout.categorical
+        self.categorical, self.declared_label = self.layout.categorical, self.layout.label
         self.unused |= dict.fromkeys(self.layout.unused, "the file marks it as no feature")
         table = rows[self.layout.header or self.layout.start :]
         used = (i for i in range(len(self.names)) if any(row[i : i + 1] > [""] for row in table))
@@ -98,7 +107,7 @@ class GridTable(Table):
         self._header_starts: set[str] = set()  # first cells of a row that may repeat the header
         if self.has_header:
             self._header_starts = {*self._header, *self._sorted_names} - {""} | {self._header[0]}
-        self._asides = Asides([row[self.left :] for row in rows[self.layout.start :]])
+        self._non_data = NonDataRows([row[self.left :] for row in rows[self.layout.start :]])
         self._has_summaries = False
 
     def is_all_data(self, plain: PlainLines) -> bool:
@@ -143,13 +152,23 @@ class GridTable(Table):
             if len(row) - row.count("") <= 1:  # empty, or perhaps the title of a section
                 at.after_gap = True
                 roles[i] = OTHER if at.in_other_table else DATA
+            elif at.repeated_header:
+                if self._non_data.starts_again(row):
+                    if not self.hints.header:  # the section lies beyond the first rows
+                        raise self._several_sections(
+                            (self.layout.header or 0) + 1, at.repeated_header
+                        )
+                    roles[i], at.in_other_table = OTHER, True
+                at.repeated_header, at.after_gap = 0, False
             elif at.after_gap or at.in_other_table:
-                names = list(filter(None, map(tidy, row)))
-                if sorted(names) == list(filter(None, self._sorted_names)):
+                if self._is_header(row):
                     at.after_gap = at.in_other_table = False
-                elif at.in_other_table or self._asides.is_footer(row):
+                    at.repeated_header = int(records.lines[i])
+                elif at.in_other_table or self._non_data.is_footer(row):
                     roles[i] = OTHER
-                elif self.has_header and self._asides.is_heading(row):
+                elif self._is_title(row, records.rows[i + 1 : i + 2]):
+                    roles[i] = OTHER
+                elif self.has_header and self._non_data.is_heading(row):
                     roles[i], at.in_other_table = OTHER, True
                     note = (
                         f"{self.place.capitalize()} {records.lines[i]} seems to start another "
@@ -159,6 +178,20 @@ class GridTable(Table):
                         self.notes.append(note)
                 else:
                     at.after_gap = False
+
+    def _is_header(self, row: list[str]) -> bool:
+        return sorted(filter(None, map(tidy, row))) == list(filter(None, self._sorted_names))
+
+    def _is_title(self, row: list[str], next_rows: list[list[str]]) -> bool:
+        """Whether a row has only words, and stands right above a repeat of the header."""
+        return any(map(self._is_header, next_rows)) and not any(map(is_number, row))
+
+    def _several_sections(self, first: int, second: int) -> ValueError:
+        return ValueError(
+            f"{self.path} has several tables of the same samples, with headers on {self.place}s "
+            f"{first} and {second}: choose one with --header. If the samples differ, delete the "
+            "repeated header."
+        )
 
     def _sort_rows(self, records: Records, at: _Position) -> Block:
         """The data among these records, and the role of each record."""
@@ -170,7 +203,7 @@ class GridTable(Table):
         widths = np.fromiter(map(len, rows), int, len(rows))
         for i in np.flatnonzero(widths != width).tolist():
             # A remark is cut at its commas, so it may have several cells.
-            if 0 < widths[i] <= (width + 1) / 2 and self._asides.is_remark(rows[i][0]):
+            if 0 < widths[i] <= (width + 1) / 2 and self._non_data.is_remark(rows[i][0]):
                 roles[i] = OTHER
             if self.layout.shift == 1 and rows[i] == self.layout.cells[1:]:
                 rows[i] = self.layout.cells
@@ -180,7 +213,7 @@ class GridTable(Table):
         roles[self._empty_rows_and_notes(table)] = OTHER
         roles[self._repeated_headers(table, lines, np.flatnonzero(roles == DATA))] = HEADER
         data, is_last = np.flatnonzero(roles == DATA), records.done == 1
-        if summaries := self._asides.summaries(table[data], is_last, is_last and not seen):
+        if summaries := self._non_data.summaries(table[data], is_last, is_last and not seen):
             roles[data[summaries]] = OTHER
             self._has_summaries = True
 
@@ -208,7 +241,8 @@ class GridTable(Table):
         return [
             row
             for row, cell in zip(lone.tolist(), cells[lone, 0].tolist(), strict=True)
-            if not cell.strip() or (width > 2 and cell not in known and self._asides.is_note(cell))
+            if not cell.strip()
+            or (width > 2 and cell not in known and self._non_data.is_note(cell))
         ]
 
     def _repeated_headers(self, cells: np.ndarray, lines: np.ndarray, rows: Any) -> list[int]:

@@ -31,6 +31,7 @@ class Layout:
     shift: int = 0  # 1 if the header lacks a cell above row names (R), -1 if it starts with `#`
     categorical: Collection[int] = ()  # columns that a row of types declares to be categories
     unused: Collection[int] = ()  # columns that a row of flags sets aside
+    label: int | None = None  # the column that a row of flags declares to be the class
 
 
 def find_layout(rows: Sequence[Row], line: int | None = None) -> Layout:
@@ -86,17 +87,19 @@ def _orange_layout(rows: Sequence[Row]) -> Layout | None:
     """Orange writes a row of names, one of types, and one of flags."""
     if len(rows) < 4 or not len(rows[0]) >= len(rows[1]) > 1:
         return None
-    kinds, flags = [cell.strip() for cell in rows[1]], [cell.split() for cell in rows[2]]
-    is_typed = all(kind in _ORANGE_TYPES or " " in kind for kind in filter(None, kinds))
+    types, flags = [cell.strip() for cell in rows[1]], [cell.split() for cell in rows[2]]
+    is_typed = all(cell in _ORANGE_TYPES or " " in cell for cell in filter(None, types))
     is_flagged = all(flag in _ORANGE_FLAGS or "=" in flag for cell in flags for flag in cell)
-    is_marked = any("class" in cell for cell in flags) or set(kinds) <= _ORANGE_TYPES
+    is_marked = any("class" in cell for cell in flags) or set(types) <= _ORANGE_TYPES
     if not (is_typed and is_flagged and is_marked) or rows[1] in rows[3:]:
         return None
-    categorical = {i for i, kind in enumerate(kinds) if kind in ("d", "discrete") or " " in kind}
+    categorical = {i for i, cell in enumerate(types) if cell in ("d", "discrete") or " " in cell}
     unused = {
         i for i, cell in enumerate(flags) if _ORANGE_FLAGS.intersection(cell) - {"c", "class"}
     }
-    return Layout(0, 3, list(rows[0]), 0, categorical, unused)
+    classes = [i for i, cell in enumerate(flags) if {"c", "class"}.intersection(cell)]
+    label = classes[0] if len(classes) == 1 else None
+    return Layout(0, 3, list(rows[0]), 0, categorical, unused, label)
 
 
 def _qualtrics_layout(rows: Sequence[Row]) -> Layout | None:
@@ -140,6 +143,8 @@ def _find_header(
 ) -> int | None:
     """The fullest row of words above the first complete row of data."""
     body, candidates = [rows[position] for position in full], []
+    if not numeric and (below_titles := _names_below_titles(body)) is not None:
+        return full[below_titles]
     for number, (position, row) in enumerate(zip(full, body, strict=True)):
         numbers, texts = _count(row, numeric)
         if not numeric or texts >= max(numbers, 1):
@@ -159,13 +164,31 @@ def _find_header(
         misfit = max(abs(len(row) - width) - 1, 0)
         # A few repeats are slips, but many are the names of groups of columns.
         cells = list(filter(None, row))
-        kinds = min(len(cells) if len(set(cells)) > 0.75 * len(cells) else len(set(cells)), width)
+        n_names = min(len(cells) if len(set(cells)) > 0.75 * len(cells) else len(set(cells)), width)
         adjoins = position + 1 in full  # a preamble often ends in an empty line
         is_comment = row[0].startswith("#")
-        return texts > numbers, -misfit, kinds, len(row) == width, adjoins, not is_comment
+        return texts > numbers, -misfit, n_names, len(row) == width, adjoins, not is_comment
 
     headers = (position for position in candidates if not _is_like_the_rest(rows[position], body))
     return max(headers, key=rank, default=None)
+
+
+def _names_below_titles(body: Sequence[Row]) -> int | None:
+    """In a table of words, the row of names that follows rows of one cell.
+
+    Where most rows have a text and no label, a title is as full as they are.
+    """
+    top = [list(filter(str.strip, row)) for row in body[: _HEADING_ROWS + 1]]
+    position = next((i for i, cells in enumerate(top) if len(cells) > 1), 0)
+    if not position or position == len(body) - 1:
+        return None
+    names = body[position]
+    pairs = (pair for row in body if row != names for pair in zip(row, names, strict=False))
+    comes_again = any(cell == name != "" for cell, name in pairs)
+    lengths = [len(row[0]) for row in body[position + 1 :]]
+    is_named = LABEL_WORDS.intersection(words(" ".join(names[1:])))
+    is_short = 2 * len(names[0]) < np.median(lengths) and len(names[0].split()) <= 2
+    return position if not comes_again and (is_named or is_short) else None
 
 
 def _is_like_the_rest(row: Row, body: Sequence[Row]) -> bool:

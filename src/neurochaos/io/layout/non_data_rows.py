@@ -12,6 +12,7 @@ from neurochaos._utils import limits
 from neurochaos.data.numbers import is_number, read_number
 from neurochaos.data.spelling import is_missing
 from neurochaos.io.layout.header import numeric_columns
+from neurochaos.io.layout.instruments import first_names
 
 _TOTAL = r"(?:grand |sub)?totals?|sums?|summe|gesamt"
 _CENTRE = r"means?|averages?|ave|avg|median|mittelwert|moyenne|promedio"
@@ -32,12 +33,13 @@ _REMARK = re.compile(r"# |[^\W\d]+: ")
 _CLOSING_ROWS = 8  # how far from the end a summary row with no known name is looked for
 
 
-class Asides:
+class NonDataRows:
     """Judges a row by how it differs from the first rows of its table."""
 
     def __init__(self, rows: Sequence[Sequence[str]]) -> None:
         opening = list(islice(takewhile(any, dropwhile(lambda row: not any(row), rows)), 50))
         self._numeric = numeric_columns(opening)
+        self._first_names = first_names(opening)
         self._usual_filling = median([*map(_filling, opening)] or [0])
         rows = [row for row in rows if any(map(str.strip, row))]
         full = [row for row in rows if any(row[1:]) and not self._is_sparse(row)] or rows
@@ -74,6 +76,11 @@ class Asides:
         cells = self._in_numeric_columns(row)
         are_words = not any(is_number(cell) or cell[0] in "<>" for cell in cells)
         return are_words and len(set(cells)) == len(cells) > 1
+
+    def starts_again(self, row: Sequence[str]) -> bool:
+        """Whether a row names the specimen with which the table began."""
+        names = self._first_names.items()
+        return bool(names) and all(list(row[i : i + 1]) == [name] for i, name in names)
 
     def _in_numeric_columns(self, row: Sequence[str]) -> list[str]:
         return [row[i] for i in self._numeric if i < len(row) and not is_missing(row[i])]
