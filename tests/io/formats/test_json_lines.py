@@ -159,3 +159,9 @@ def test_suggest_adds_a_label_field_and_label_reads_it(save, tmp_path):
         record["label"] = "big" if record["size"] > 4.5 else "small"
     assert main(["label", str(save(records)), "-o", str(output)]) == 0
     assert [record["label_predicted"] for record in load(output)] == ["small", "big"] * 15
+
+
+def test_a_new_label_is_not_put_under_an_old_verdict(save, tmp_path):
+    table = open_table(save([{"text": "t", "_task_hash": 7, "spans": [], "answer": "reject"}]))
+    with pytest.raises(ValueError, match="another name with --label"):
+        table.write(tmp_path / "out.jsonl", [(table.head, {"label": np.array(["a"])})], [])

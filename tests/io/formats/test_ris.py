@@ -156,3 +156,8 @@ def test_our_cells_are_found_after_another_program_has_joined_them(files, save, 
 def test_a_broken_record_is_named(save, text, message):
     with pytest.raises(ValueError, match=message):
         open_table(save(text))
+
+
+@pytest.mark.parametrize("start", ["AB\xa0\xa0-\xa0", "AB  \u2013 ", "  AB  - "])
+def test_a_tag_that_was_typeset_is_a_tag(files, save, start):
+    assert files.columns(save(record(start + "Some words")))["abstract"] == ["Some words"]

@@ -66,3 +66,8 @@ def test_of_several_tables_one_is_read_and_all_go_back(files, tmp_path, block_ro
         assert files.columns(path, header=604)["Well"] == ["A1", "A2"]
     assert len(block) == 606
     assert "Row 604 seems to start another table" in table.notes[0]
+
+
+def test_a_markdown_fence_is_no_row(files, tmp_path):
+    text = "```csv\ntext,class\n" + "".join(f'"{s}",a\n' for s in SENTENCES) + "```\n"
+    assert files.columns(files.save(tmp_path, text))["text"] == SENTENCES

@@ -161,6 +161,11 @@ class JsonLinesTable(Table):
 
         members = []
         for name, column in added.items():
+            if self._is_prodigy and (name,) in _PRODIGY_QUESTIONS and "answer" in self.names:
+                raise ValueError(
+                    f"Prodigy would take the verdicts in {self.path} to be about a new field "
+                    f"{name!r}: give the labels another name with --label."
+                )
             labels = self.answered_column(name)
             values = spell(column, partial(self._json, labels), "null")
             if self._is_shown(("meta", name)):

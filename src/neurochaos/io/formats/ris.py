@@ -26,14 +26,14 @@ from neurochaos.io.formats.ris_record import (
 from neurochaos.io.formats.text_file import TextFile
 from neurochaos.io.table import Added, Block, Hints, Table, spell
 
-_BATCH_LINES = 100_000
+_BATCH_LINES = 20_000
 _TEXT_TAGS = [tag for tags in TEXT_TAGS.values() for tag in tags]
 # Files that were joined have a byte order mark inside, and may have no line end before it.
 _START = r"TY  ?-(?![^ \t\r\n])"
 _END = rf"ER  ?-[ \t\ufeff]*(?=[\r\n]|\Z|{_START})"
-_BORDER = re.compile(rf"[\r\n][ \t\ufeff]*(?:(?P<start>{_START})|{_END})")
+_BORDER = re.compile(rf"\n[ \t\ufeff]*(?:(?P<start>{_START})|{_END})")
 _JOINED_START = re.compile(_START)
-_STRAY_TEXT = re.compile(rf"[\r\n](?:{'|'.join(_TEXT_TAGS)})  - ")
+_STRAY_TEXT = re.compile(rf"\n(?:{'|'.join(_TEXT_TAGS)})  - ")
 _NO_CELL = NotedCell(NOTE, "")
 
 
@@ -91,21 +91,22 @@ class RisTable(Table):
         """The file, cut after whole records."""
         rest, line = "", 1
         for lines, done in self.file.batches(_BATCH_LINES):
-            text = "\n" + rest + "".join(lines)  # so that the first line follows a line end too
-            stretch, taken, start = _Stretch(done=done), 1, None
-            for border in _BORDER.finditer(text):
+            text = rest + "".join(lines)
+            stretch, taken, start = _Stretch(done=done), 0, None
+            for border in _BORDER.finditer(ris_record.searchable(text)):
                 if border["start"] and start is None:
-                    start = border.start("start")
+                    start = border.start("start") - 1
                     continue
-                end = border.start() + 1
-                is_taken = end == 1 < line  # the `ER` of the record before this batch
+                end = border.start()
+                is_taken = end == 0 and line > 1  # the `ER` of the record before this batch
                 if start is not None and not border["start"]:
                     line = self._take(stretch, text[taken:start], text[start:end], line)
                 elif not is_taken:
-                    place = line + _line_ends(text[taken : start or end])
+                    place = line + _line_ends(text[taken : end if start is None else start])
                     raise self._broken(place, "ER" if border["start"] else "TY")
                 taken = end
-                start = border.end() if _JOINED_START.match(text, border.end()) else None
+                after = border.end() - 1
+                start = after if _JOINED_START.match(text, after) else None
             rest = text[taken:]
             if done < 1:
                 what, cure = "characters in a record", f"look for a missing `ER` after line {line}"
@@ -134,7 +135,7 @@ class RisTable(Table):
 
     def _refuse_stray_text(self, between: str, line: int) -> None:
         """Databases put links and numbers between records, but a title there would be missed."""
-        if stray := _STRAY_TEXT.search("\n" + between):
+        if stray := _STRAY_TEXT.search(ris_record.searchable(between)):
             raise self._broken(line + _line_ends(between[: stray.start()]), "TY")
 
     def _broken(self, line: int, lacking: str) -> ValueError:

@@ -16,8 +16,10 @@ LABEL = "label"
 TEXT_TAGS = {"title": ("TI", "T1", "CT"), "abstract": ("AB", "N2")}
 CLEARED = "(no label)"  # overrules another program's decision, which an empty cell would not
 
-_FIELD_START = re.compile(r"[\r\n][ \t]*([A-Z][A-Z0-9])  -(?![^ \t\r\n])")
-_LOOSE_FIELD_START = re.compile(_FIELD_START.pattern.replace("  -", "  ?-"))
+# Text that has been through a word processor has other spaces and dashes.
+_TAG = r"\n[ \t]*([A-Z][A-Z0-9])[ \xa0]{%s}[-\u2013\u2014](?!\S)"
+_FIELD_START, _LOOSE_FIELD_START = re.compile(_TAG % "2"), re.compile(_TAG % "1,2")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _OUR_CELLS = re.compile(r"\[neurochaos: ([^\[\]]*)\]")
 # Ours, and what programs split keywords at or take for HTML.
 _UNSAFE = re.compile(r"[\[\];=|,<>&\0-\x1f]|%(?=[\dA-Fa-f]{2})")
@@ -44,7 +46,7 @@ class RisRecord:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        pieces = _field_start(text).split("\n" + text)
+        pieces = _field_start(text).split(searchable(text))
         self.fields: dict[str, list[str]] = {}
         self.noted: dict[str, NotedCell] = {}
         self.contradicted: str | None = None  # a column of ours that has two different cells
@@ -113,6 +115,14 @@ class RisRecord:
         return "" if text == CLEARED else text
 
 
+def searchable(text: str) -> str:
+    """The text with a line feed before every line, so that each position is one further on.
+
+    Patterns that start with one character are found several times as fast as those with a choice.
+    """
+    return "\n" + (_LONE_RETURN.sub("\n", text) if "\r" in text else text)
+
+
 def _field_start(text: str) -> re.Pattern[str]:
     """One space after a tag will do only if `TY` has one, as abstracts have lines like `CI - `."""
     return _LOOSE_FIELD_START if text.startswith("TY -") else _FIELD_START
@@ -130,7 +140,7 @@ def _without_ours(value: str) -> str:
 
 def _raw_fields(text: str) -> Iterable[tuple[str, str, str]]:
     """Each field's tag, its text up to the value, and its value with its line end."""
-    starts = list(_field_start(text).finditer("\n" + text))  # one character longer than the text
+    starts = list(_field_start(text).finditer(searchable(text)))
     ends = [start.start() for start in starts[1:]] + [len(text)]
     for start, end in zip(starts, ends, strict=True):
         yield start[1], text[start.start() : start.end() - 1], text[start.end() - 1 : end]

@@ -241,7 +241,7 @@ class GridTable(Table):
         return [
             row
             for row, cell in zip(lone.tolist(), cells[lone, 0].tolist(), strict=True)
-            if not cell.strip()
+            if cell.strip() in ("", "```")  # the fence closes a table copied from Markdown
             or (width > 2 and cell not in known and self._non_data.is_note(cell))
         ]
 
