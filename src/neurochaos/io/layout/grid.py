@@ -164,9 +164,11 @@ class GridTable(Table):
                 if self._is_header(row):
                     at.after_gap = at.in_other_table = False
                     at.repeated_header = int(records.lines[i])
-                elif at.in_other_table or self._non_data.is_footer(row):
-                    roles[i] = OTHER
-                elif self._is_title(row, records.rows[i + 1 : i + 2]):
+                elif (
+                    at.in_other_table
+                    or self._non_data.is_footer(row)
+                    or self._is_title(row, records.rows[i + 1 : i + 2])
+                ):
                     roles[i] = OTHER
                 elif self.has_header and self._non_data.is_heading(row):
                     roles[i], at.in_other_table = OTHER, True
