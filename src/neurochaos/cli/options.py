@@ -80,7 +80,7 @@ def add_data(parser: argparse.ArgumentParser, optional: bool = False) -> None:
         type=path,
         nargs="?" if optional else None,
         metavar="DATA",
-        help="a table (CSV, TSV, .gz, .xlsx, .parquet, .arff) or a folder of files",
+        help="a table (CSV, TSV, .gz, .xlsx, .parquet, .arff, .jsonl, .ris) or a folder of files",
     )
     add = parser.add_argument_group("reading (found from the file unless you say)").add_argument
     add("--encoding", type=_encoding, metavar="NAME", help="such as cp1251 or shift_jis")

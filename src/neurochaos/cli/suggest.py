@@ -34,7 +34,7 @@ def run(args: Namespace) -> None:
     if target is not None:
         data = f"{args.data} --labels {target}" if source.label else target
         notes.append(
-            f"Wrote {target}, with the picks numbered in its last column. Type their classes in "
-            f"{project.label!r}, save it, and run: neurochaos label {data}"
+            f"Wrote {target}, with the picks numbered in '{project.label}_suggested'. Type their "
+            f"classes in {project.label!r}, save it, and run: neurochaos label {data}"
         )
     steps.say(*notes)

@@ -123,6 +123,7 @@ def choose_inputs(
     free = [at for at in free if at not in reasons]
 
     named = {at: "number" for at in free if found.get(at) == DATES and unit_of(cells, at)}
+    named |= {at: "text" for at in free if at in table.declared_texts}
     named |= {at: kind for at, kind in named_kinds(cells, free, options).items() if at in free}
     texts = [at for at in free if not as_numbers(cells, at) and at not in named]
     if choices.paper:

@@ -30,6 +30,9 @@ def guess_label_column(
         if kind in ("predicted", SUGGESTED) and label in table.names:
             return table.names.index(label)
 
+    if table.declared_label is not None and table.declared_label not in skip:
+        return table.declared_label
+
     candidates, sparse, empty = [], [], []
     for position in (i for i in range(len(table.names)) if i not in skip):
         name = table.names[position]

@@ -55,7 +55,8 @@ class Items:
             if (form := KINDS[part.kind].form) in ("cells", "numbers"):
                 self._cell_inputs += part.columns
             else:
-                self.pieces.append(Piece(form, number, part.name))
+                names = part.columns if form == "text" else [part.name]
+                self.pieces += [Piece(form, number, name) for name in names]
             if form == "numbers":
                 self._numbers.update(zip(part.columns, self._shown(number).T, strict=True))
 
