@@ -1,10 +1,12 @@
 """Take the edits of a project's files into its ledger, as a three-way merge does."""
 
+import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cache
+from gzip import BadGzipFile
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +19,7 @@ from neurochaos.io.source import Source
 from neurochaos.io.table import Hints
 from neurochaos.project.audit import import_audit
 from neurochaos.project.edits import Base, Original, file_edits
-from neurochaos.project.ledger import Ledger
+from neurochaos.project.ledger import FileEntry, Ledger
 from neurochaos.project.records import FileRecord, Spool, WrittenAnswers, unpack
 from neurochaos.project.registry import Registry, Sighting
 from neurochaos.project.sightings import WatchedFile, source_digest
@@ -66,26 +68,29 @@ class Merge:
         self.added: set[str] = set()  # the names of our columns in the source
         self.record = FileRecord()  # the source's
 
-    def run(self, digest: str, unrecorded: Sequence[Path] = ()) -> None:
-        """Take the edits, in the caller's transaction. `unrecorded` files may be old outputs."""
+    def run(self, digest: str, unrecorded: Sequence[Path], reads_files: bool) -> None:
+        """Take the edits, in the caller's transaction. `unrecorded` files may be old outputs.
+
+        If the command `reads_files` that the source names, its rows are those as they are now.
+        """
         source, registry = self._source, self._registry
         data = self._watch(source)
         self.record = self._take(data, digest, is_named=True)
-        if registry.contents_have_changed(self.record, data.locate):
+        if reads_files and registry.contents_have_changed(self.record, data.locate):
             # An output's labels are for the files that it listed, which have moved since.
             now = registry.register(self._watch(source).look())
             self.record = replace(now, audit=self.record.audit, added=self.record.added)
         if source.sheet:
             self._take(self._watch(Source(source.sheet)), file_digest(source.sheet.path), True)
-        for path, record in self._changed_files(unrecorded):
+        named = {table.path.resolve() for table in (source.table, source.sheet) if table}
+        entries = {entry.path: entry for entry in self._ledger.files() if entry.is_current}
+        for path in dict.fromkeys([*entries, *map(Path.resolve, unrecorded)]):
             try:
-                hints = Hints(**record.hints) if record else output_hints(source)
-                other = open_source(path, hints)
-                if (file := self._watch(other)).is_output or record:
-                    self._take(file, source_digest(other), is_named=False)
-            except (PermissionError, ValueError, EOFError) as error:
-                if record and path.stat().st_size:  # `> FILE` empties it before we start
-                    self.notes.append(f"No label is taken from {path}: {error}")
+                if path not in named and is_stored(path):
+                    self._take_other(shortest(path), entries.get(path))
+            except (PermissionError, ValueError, EOFError, BadGzipFile, zlib.error) as error:
+                if path in entries and path.stat().st_size:  # `> FILE` empties it before we start
+                    self.notes.append(f"No label is taken from {shortest(path)}: {error}")
         self._apply()
         self._ledger.set("label columns", registry.label_columns)
 
@@ -95,34 +100,21 @@ class Merge:
         locate = (data if lists_folder else table).locate
         return WatchedFile(self._ledger, self._registry, source, self._label, locate)
 
-    def _changed_files(
-        self, unrecorded: Sequence[Path]
-    ) -> Iterator[tuple[Path, FileRecord | None]]:
-        ledger, source = self._ledger, self._source
-        named = {table.path.resolve() for table in (source.table, source.sheet) if table}
-        entries = {entry.path: entry for entry in ledger.files() if entry.is_current}
-        for path in dict.fromkeys([*entries, *map(Path.resolve, unrecorded)]):
-            if path in named or not is_stored(path):
-                continue
-            entry = entries.get(path)
-            if (
-                entry
-                and path.is_file()
-                and not self._has_new_column
-                and file_digest(path) == entry.digest
-            ):
-                continue
-            record = ledger.record(entry) if entry else None
-            if record is None or record.hints:  # a model or a report has none
-                yield shortest(path), record
+    def _take_other(self, path: Path, entry: FileEntry | None) -> None:
+        is_same = entry and path.is_file() and file_digest(path) == entry.digest
+        if is_same and not self._has_new_column:
+            return
+        hints = self._ledger.record(entry).hints if entry else asdict(output_hints(self._source))
+        if hints:  # a model or a report has none
+            file = self._watch(open_source(path, Hints(**hints)))
+            if entry or file.is_output:
+                self._take(file, source_digest(file.source), is_named=False)
 
     def _take(self, file: WatchedFile, digest: str, is_named: bool) -> FileRecord:
         """Gather a file's edits, and record it as it is now."""
         ledger, registry, last = self._ledger, self._registry, file.last
-        is_data, is_unchanged = (
-            file.source is self._source,
-            bool(file.entry and file.entry.digest == digest),
-        )
+        is_data = file.source is self._source
+        is_unchanged = file.entry is not None and file.entry.digest == digest
         self.added |= set(last.added) if is_named else set()
         if is_unchanged and not self._must_look_again(file, is_named):
             return last
@@ -181,7 +173,7 @@ class Merge:
         made_from = sighting.scan.record if is_data else self.record
         labels = made_from.labels if again[1] and not is_data else {}
         first = replace(made_from, labels=labels, typed={}, answers=None, audit=None)
-        first.has_other_work = is_data
+        first.has_other_work = is_data  # nothing shows what else was typed in it
         return Base(
             first, Original(first, WrittenAnswers.join(map(unpack, again[0]))), bool(labels)
         )
@@ -233,7 +225,7 @@ class Merge:
             raise ConflictError(
                 f"Labels were changed in different ways: {'; '.join(conflicts[:_NAMED_CONFLICTS])}"
                 f"{f'; and {more:,} more' if more > 0 else ''}. Nothing was written: make those "
-                "cells agree, and run this again."
+                "cells agree, or delete a file that is out of date, and run this again."
             )
         kept = cache(self._ledger.labels)
         changes: dict[str, dict[int, str]] = defaultdict(dict)

@@ -1,6 +1,6 @@
 """The one call that opens a project, for every command and the page."""
 
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -104,14 +104,9 @@ def _stated_label(project: Project) -> str | None:
 
 def _is_in_doubt(project: Project, chosen: PageChoices | None) -> bool:
     """Whether the source lacks the label column of the last run, and may have another instead."""
-    is_stated = (
-        project.request.choices.label or project.model or (chosen and chosen.label == project.label)
-    )
-    if (
-        is_stated
-        or not project.request.learns
-        or project.source.table.find(project.label) is not None
-    ):
+    request, label = project.request, project.label
+    is_stated = request.choices.label or request.model or (chosen and chosen.label == label)
+    if is_stated or not request.learns or project.source.table.find(label) is not None:
         return False
     return not project.labels or project.label in (project.record.labels if project.record else ())
 
@@ -121,8 +116,11 @@ def _guess_label(project: Project, earlier: list[Path]) -> None:
     guess = finished_label_column(table, choices) if project.request.is_page else None
     project.choices = replace(choices, label=guess, may_be_new=choices.may_be_new or bool(last))
     project.forget_reading()
-    with suppress(ValueError if last else ()):  # type: ignore[arg-type]
+    try:
         guess = project.label
+    except ValueError:
+        if last is None:
+            raise
     if last and (guess is None or table.find(guess) is None):
         project.choices = choices
         project.forget_reading()

@@ -145,7 +145,7 @@ class Project:
         with self.ledger.transaction():
             self.ledger.settle_drafts(self.target)
             merge = Merge(self.ledger, self.registry(), source, self.label, answer_again)
-            merge.run(digest, unrecorded)
+            merge.run(digest, unrecorded, self.request.learns or self.model is not None)
         self.notes += [note for note in merge.notes if note not in self.notes]
         self.is_outdated |= bool(self.record and self.record.contents != merge.record.contents)
         if not self.is_outdated:

@@ -102,27 +102,31 @@ class WatchedFile:
 
     def _fitting_bases(
         self, entries: Sequence[FileEntry], is_same_file: bool
-    ) -> Iterator[tuple[int, Sighting, Base]]:
-        """Each output that the table can stem from, after the number of answers that differ."""
+    ) -> Iterator[tuple[tuple[bool, int], Sighting, Base]]:
+        """Each output that the table can stem from, after a rank that is lowest for the right one.
+
+        Outputs of one model have the same marks. One that has gone has been renamed to this table,
+        and otherwise the table is a copy of the one from which it differs least.
+        """
+        key_columns = self._registry.set_for(self.source.table)
         for entry in entries:
             record = self._ledger.record(entry)
-            if record.answers is None or record.key_columns != self._registry.set_for(
-                self.source.table
-            ):
+            if record.answers is None or record.key_columns != key_columns:
                 continue
             original = self._original(record.answers)
             base = Base(record, original, True, entry)
-            if not is_same_file and (entry.path.exists() or not entry.is_current):
-                base = Base(
-                    replace(original.record, audit=record.audit), original, True, None, record
-                )
+            if is_copy := not is_same_file and (entry.path.exists() or not entry.is_current):
+                as_written = replace(original.record, audit=record.audit)
+                base = Base(as_written, original, True, sibling=record)
             # Files may have been renamed, and the paths in the table with them.
             for contents in (record.contents, None) if record.contents else (None,):
                 sighting = self.look(contents)
                 changes = original.count_changes(sighting.ids, sighting.answers, is_same_file)
                 if changes is not None and sighting.scan.record.answered in (record.answered, None):
-                    yield changes, sighting, base
-                    if not changes:
+                    if not is_same_file:
+                        changes += _count_other_labels(sighting, record)
+                    yield (is_copy, changes), sighting, base
+                    if is_same_file and not changes:
                         return
                     break
 
@@ -141,3 +145,14 @@ class WatchedFile:
         ids, former_ids = now.row_ids(), self.look(self.last.contents).ids
         moved = np.flatnonzero(ids != former_ids)
         return dict(zip(ids[moved].tolist(), former_ids[moved].tolist(), strict=True))
+
+
+def _count_other_labels(sighting: Sighting, record: FileRecord) -> int:
+    """In how many cells of labels the table differs from a record."""
+    found = {
+        (column, int(sighting.ids[position]), text)
+        for column, cells in sighting.scan.labels.items()
+        for position, text in cells.items()
+    }
+    recorded = {(c, row, text) for c, cells in record.labels.items() for row, text in cells.items()}
+    return len(found ^ recorded)
