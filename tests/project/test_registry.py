@@ -56,6 +56,13 @@ def test_rounded_numbers_are_known_and_other_numbers_are_not(digits):
     assert ids_after(frame, changed, float_format=digits) == [*range(299, -1, -1), *[-1] * 300]
 
 
+def test_numbers_with_an_exponent_are_known_by_their_three_digits():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.random(200) * 1e-5, "y": rng.random(200), "z": rng.random(200)})
+    saved = frame.assign(x=frame["x"].map("{:.2E}".format))
+    assert ids_after(frame, saved[::-1]) == list(range(200))[::-1]
+
+
 def test_twins_keep_their_long_ids_and_land_nowhere_once_a_spreadsheet_has_cut_those():
     ids = [str(9876543210987651 + row) for row in range(6)]
     frame = pd.DataFrame({"card": ids, "x": [1.5, 1.5, 2.5, 3.5, 4.5, 5.5], "y": 2 * list("aab")})

@@ -9,7 +9,6 @@ import pandas as pd
 from neurochaos.project.row_keys import CONTEXT, SKETCH, SPELLING, Keys, sum_fields
 
 UNKNOWN = -1
-_ROUNDING = 6e-6  # the most that rounding to six digits moves a number's logarithm
 
 
 def match_rows(
@@ -64,8 +63,8 @@ def match_rows(
     return match(*cells()) if is_sorted_anew and has_repeats else matches
 
 
-def unround(known: Keys, keys: Keys, required: set[str], rounded: set[str], n_columns: int) -> Keys:
-    """The keys as they were before a spreadsheet rounded the `n_columns` of the `rounded` fields.
+def unround(known: Keys, keys: Keys, required: set[str], rounded: set[str]) -> Keys:
+    """The keys as they were before a spreadsheet rounded the numbers in the `rounded` fields.
 
     A row takes those fields from the one known row that equals it but for rounding, if any does.
     """
@@ -77,12 +76,15 @@ def unround(known: Keys, keys: Keys, required: set[str], rounded: set[str], n_co
 
     def points(side: Keys, rows: np.ndarray) -> np.ndarray:
         exact = sum_fields(side, required - rounded)[rows] >> np.uint64(16)
-        return np.column_stack([4.0 * exact, side[SKETCH][rows] / (_ROUNDING * n_columns)])
+        return np.column_stack([1024.0 * exact, side[SKETCH][rows, :-1]])
 
     candidates = np.unique(old, return_index=True)[1]
     tree = KDTree(points(known, candidates))
-    gaps, nearest = tree.query(points(keys, strangers), 2, p=np.inf, distance_upper_bound=1)
-    is_plain = np.isfinite(gaps[:, 0]) & np.isinf(gaps[:, 1])
+    slack = keys[SKETCH][strangers, -1]
+    gaps, nearest = tree.query(
+        points(keys, strangers), 2, p=np.inf, distance_upper_bound=slack.max()
+    )
+    is_plain = (gaps[:, 0] <= slack) & (gaps[:, 1] > slack)
     restored = {field: keys[field].copy() for field in rounded}
     for field, hashes in restored.items():
         hashes[strangers[is_plain]] = known[field][candidates[nearest[is_plain, 0]]]

@@ -55,7 +55,10 @@ def open_project(
     if label is None or _is_in_doubt(project, chosen):
         _guess_label(project, earlier)
     if project.target and not target:
-        outputs.allow_replacing(project.target, _is_earlier_output(project, project.target))
+        try:
+            outputs.allow_replacing(project.target, _is_earlier_output(project, project.target))
+        except ValueError as error:  # the notes may say why the file was not known
+            raise ValueError(" ".join([*project.notes, str(error)])) from None
     return project
 
 

@@ -163,7 +163,7 @@ class Registry:
         unrounded, decimals = keys, key_columns.columns(LONG_DECIMALS)
         if decimals and None not in map(table.find, decimals):
             rounded = {f for f in required if key_columns.groups[int(f)][0] == LONG_DECIMALS}
-            unrounded = unround(known, keys, required, rounded, len(decimals))
+            unrounded = unround(known, keys, required, rounded)
 
         record = last[0] if last[0].key_columns == number else FileRecord()
 

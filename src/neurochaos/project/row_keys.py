@@ -3,6 +3,7 @@
 Ledgers keep these keys, so the way that they are made must never change.
 """
 
+import re
 import zlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,6 +28,9 @@ CONTEXT, SPELLING, SKETCH = "context", "spelling", "sketch"
 
 # What a group's columns hold. A spreadsheet rounds long integers and long decimals.
 FILES, ID, LONG_INTEGERS, LONG_DECIMALS, VALUES = "files", "id", "integers", "decimals", "values"
+# The most that rounding moves a logarithm. A spreadsheet saves 1.2345e-05 as 1.23E-05.
+_SIX_DIGITS, _THREE_DIGITS = 6e-6, 5.1e-3
+_SCIENTIFIC = re.compile(r"-?\d[.,]\d\dE[-+]\d+")
 _MOST_GROUPS, _MOST_HASHES = 16, 200_000
 
 
@@ -96,7 +100,10 @@ def _held(cells: Cells, position: int, reason: str) -> str:
         )
         return ID if reason == IDS and not counts_rows and name != "column_1" else CONTEXT
     if numbers:
-        return LONG_DECIMALS if _has_many_digits(values[values % 1 > 0]) else VALUES
+        column = cells.columns[position]
+        has_exponents = column.dtype == object and re.search(r"\d[eE][-+]", "".join(column))
+        is_long = has_exponents or _has_many_digits(values[values % 1 > 0])
+        return LONG_DECIMALS if is_long else VALUES
     if holds_files(cells, position, FILE_ENDINGS):
         return FILES
     # A column of text that is mostly empty has remarks, or labels of another sort.
@@ -154,9 +161,8 @@ class KeyMaker:
                     keys[SPELLING] += spellings
                 keys[field] += _salted(hashes, name)
                 if held == LONG_DECIMALS:
-                    numbers = parsed[at] if at in parsed else block.columns[at]
-                    sketch = _sketch(read_numbers(numbers, table.marks[at] or "."), name)
-                    keys[SKETCH] = keys.get(SKETCH, 0) + sketch.astype(np.float32)
+                    cells = parsed[at] if at in parsed else block.columns[at]
+                    keys[SKETCH] = keys.get(SKETCH, 0) + _sketch(cells, table.marks[at], name)
                 if field in self.rounded and not all(map(_may_be_rounded, block.columns[at])):
                     self.rounded.remove(field)
         for name in (*self._context, *self._others):
@@ -188,12 +194,17 @@ def _salt(name: str) -> int:
     return zlib.crc32(name.encode(errors="replace"))
 
 
-def _sketch(numbers: np.ndarray, name: str) -> np.ndarray:
-    """Three random projections of the logarithms, which rounding moves only a little."""
+def _sketch(cells: np.ndarray, mark: str | None, name: str) -> np.ndarray:
+    """Three random projections of the numbers' logarithms, and how far rounding may move them."""
+    numbers = read_numbers(cells, mark or ".")
     with np.errstate(divide="ignore", invalid="ignore"):
         logarithms = np.nan_to_num(np.log(np.abs(numbers)), nan=-77, neginf=-55, posinf=-77)
     weights = [(_salt(f"{name}{name[::-1] * axis}") % 2001 - 1000) / 2000 for axis in range(3)]
-    return np.outer(logarithms + 33 * (numbers < 0), np.copysign(0.5, weights) + weights)
+    projections = np.outer(logarithms + 33 * (numbers < 0), np.copysign(0.5, weights) + weights)
+    slack = np.full(len(cells), _SIX_DIGITS)
+    if cells.dtype == object and "E" in "".join(cells):
+        slack[[_SCIENTIFIC.fullmatch(cell) is not None for cell in cells]] = _THREE_DIGITS
+    return np.column_stack([projections, slack]).astype(np.float32)
 
 
 def _may_be_rounded(cell: object) -> bool:
