@@ -15,6 +15,7 @@ LEVELS = [
     ["networks", "readout"],
     ["encoders"],
     ["model"],
+    ["search"],
     ["io"],
     ["persistence"],
     ["project", "estimators"],

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from neurochaos.estimators.audit import audit as audit
     from neurochaos.estimators.classifier import NeurochaosClassifier as NeurochaosClassifier
+    from neurochaos.estimators.finding import Search as Search
     from neurochaos.estimators.population import ChaosPopulation as ChaosPopulation
     from neurochaos.estimators.suggest import suggest as suggest
     from neurochaos.model.mismatch import MismatchWarning as MismatchWarning
@@ -31,6 +32,7 @@ _HOMES = {
     "NeurochaosClassifier": "estimators.classifier",
     "Neuron": "neurons.neuron",
     "RelearnedWarning": "saving",
+    "Search": "estimators.finding",
     "audit": "estimators.audit",
     "load": "saving",
     "save": "saving",

@@ -1,0 +1,114 @@
+"""Rank every row by a weighted ridge regression on its kernel coordinates and its words.
+
+This is the slow step of a search. It changes nothing, so it can run on any thread.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from neurochaos._utils.blocks import spaced
+from neurochaos._utils.threads import one_blas_thread
+from neurochaos.search.index import Query, SearchIndex
+from neurochaos.search.marks import IRRELEVANT, RELEVANT, UNREAD
+from neurochaos.search.terms import Terms
+
+_MEAN_WEIGHT = 0.2  # of a label, against a penalty of 1
+_RELEVANT_SHARE = 0.85  # of all the labels' weight
+_WORDS_WEIGHT = 0.67  # of the words' kernel, beside the Gaussian one
+_BACKGROUND_ROWS = 500
+_TOLERANCE, _MOST_STEPS = 1e-4, 100
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """`order` has every row, read or not, from the highest of the `scores` down."""
+
+    scores: np.ndarray
+    order: np.ndarray
+    terms: Terms | None
+    word_scores: np.ndarray | None
+
+    def words(self, row: int | None = None, n: int = 10) -> list[str]:
+        """The words that most raise the score of any text, or of this row's."""
+        if self.terms is None or self.word_scores is None:
+            return []
+        words, gains = self.terms.words, self.word_scores
+        if row is not None:
+            own = self.terms.weights[[row]]
+            words, gains = words[own.indices], own.data * gains[own.indices]
+        raising = np.flatnonzero(gains > 0)
+        return words[raising[np.argsort(-gains[raising], kind="stable")[:n]]].tolist()
+
+
+def rank_rows(index: SearchIndex, marks: np.ndarray, query: Query | None = None) -> Ranking:
+    """The ranking that these labels give. A query counts as one more relevant row.
+
+    With nothing relevant to go by, the rows that are least like the irrelevant ones come first.
+    """
+    relevant, irrelevant = np.flatnonzero(marks == RELEVANT), np.flatnonzero(marks == IRRELEVANT)
+    n_relevant = len(relevant) + (query is not None)
+    total_weight = _MEAN_WEIGHT * max(n_relevant + len(irrelevant), 1)
+    if not len(irrelevant):  # most unread rows are irrelevant, so some of them stand in
+        unread = np.flatnonzero(marks == UNREAD)
+        irrelevant = unread[spaced(len(unread), _BACKGROUND_ROWS)]
+    sizes = [len(irrelevant), n_relevant]
+    shares = np.array([1 - _RELEVANT_SHARE, _RELEVANT_SHARE]) / np.maximum(sizes, 1)
+    weights, targets = np.repeat(total_weight * shares, sizes), np.repeat([-1, 1], sizes)
+
+    rows = np.append(irrelevant, relevant)
+    examples: list[Any] = [index.coordinates[rows]]
+    if index.terms:
+        examples.append(index.terms.weights[rows])
+    if query:
+        from scipy.sparse import vstack
+
+        examples = [
+            np.vstack([examples[0], query.coordinates]),
+            vstack([examples[1], query.weights], "csr"),
+        ]
+    # With one class, an intercept would explain every label and leave nothing to rank by.
+    dense, *sparse = _fit_ridge(examples, targets, weights, has_intercept=n_relevant > 0)
+    scores = index.coordinates @ dense
+    if index.terms:
+        scores += index.terms.weights @ sparse[0]
+    order = np.argsort(-scores, kind="stable")
+    return Ranking(scores, order, index.terms, sparse[0] if sparse and n_relevant else None)
+
+
+def _fit_ridge(
+    examples: list[Any], targets: np.ndarray, weights: np.ndarray, has_intercept: bool
+) -> list[np.ndarray]:
+    """The coefficients of each matrix's columns, from the dual problem with no kernel formed."""
+    roots = np.sqrt(weights).astype(np.float32)
+    transposed = [matrix.T for matrix in examples]
+
+    def coefficients(duals: np.ndarray) -> list[np.ndarray]:
+        pairs = zip(transposed, (1, _WORDS_WEIGHT), strict=False)
+        return [matrix @ (weight * roots * duals) for matrix, weight in pairs]
+
+    def multiply(duals: np.ndarray) -> np.ndarray:
+        fitted = sum(m @ c for m, c in zip(examples, coefficients(duals), strict=True))
+        return duals + roots * (fitted + has_intercept * (roots @ duals))
+
+    with one_blas_thread():
+        return coefficients(_conjugate_gradients(multiply, roots * targets.astype(np.float32)))
+
+
+def _conjugate_gradients(
+    multiply: Callable[[np.ndarray], np.ndarray], wanted: np.ndarray
+) -> np.ndarray:
+    """Solve `multiply(x) = wanted`. SciPy could, but tables do without that slow import."""
+    solution, residual, direction = np.zeros_like(wanted), wanted, wanted
+    error = first_error = wanted @ wanted
+    for _ in range(_MOST_STEPS):
+        if error <= _TOLERANCE**2 * first_error:
+            break
+        image = multiply(direction)
+        step = error / (direction @ image)
+        solution, residual = solution + step * direction, residual - step * image
+        error, last_error = residual @ residual, error
+        direction = residual + error / last_error * direction
+    return solution
