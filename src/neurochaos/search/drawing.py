@@ -12,7 +12,7 @@ from neurochaos.search.marks import RELEVANT, UNREAD
 
 _FOLLOW_UP = 5  # ranked rows after any find, which may be the first of a cluster
 _PATIENCE = 20  # ranked rows without any find, after which every other row is random
-_IMAGINED_FINDS, _SPARE_ROWS = 2, 2  # which keep a short gap between finds from looking dry
+_IMAGINED_FINDS, _SPARE_ROWS = 2, 4  # which keep a short gap between finds from looking dry
 _STREAM = 0x5EA2C4  # apart from any shuffle of the user's rows that had the same seed
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from neurochaos._utils import limits
-from neurochaos._utils.blocks import row_blocks, spaced
+from neurochaos._utils.blocks import row_blocks
 from neurochaos.data.dataset import Dataset, Values
 from neurochaos.data.options import Options
 from neurochaos.encoders.encoding import Encoding, learn_encoding
@@ -20,7 +20,6 @@ from neurochaos.search.terms import TermCounter, Terms
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_KERNEL_ROWS = 2000  # enough to tell the centre and the spread of each view
 _ROWS_AT_ONCE = 2000
 
 
@@ -55,7 +54,7 @@ class SearchIndex:
         weights = self.terms.weigh(description)
         stimuli = self.encoding.prototypes([description], self.options)
         if stimuli is not None:
-            return Query(self.kernel_map.place(np.tanh(stimuli)), weights)
+            return Query(self.kernel_map.place_direction(np.tanh(stimuli)), weights)
         if not weights.nnz:
             raise ValueError(
                 f"No text has a word of the description {description[:200]!r}: use other words."
@@ -83,8 +82,7 @@ def index_blocks(
     if any(view.name == "meaning" for view in views):
         # The terms tell all that the words' main axes do, which would only dilute the embedding.
         views = [replace(view, weight=0) if view.name == "words" else view for view in views]
-    some = distinct.values_of(spaced(len(distinct), _KERNEL_ROWS))
-    kernel_map = KernelMap.learn(np.tanh(encoding.inputs(some)), views, population)
+    kernel_map = KernelMap.learn(np.tanh(encoding.inputs(distinct.values)), views, population)
 
     text_parts = [at for at, part in enumerate(sample.schema.parts) if part.kind == "text"]
     counter, coordinates = TermCounter(), []

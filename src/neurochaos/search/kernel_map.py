@@ -10,12 +10,13 @@ from typing import Self
 
 import numpy as np
 
-from neurochaos._utils.blocks import spaced
 from neurochaos.neurons.population import Population
+from neurochaos.readout.cosine import unit_rows
 from neurochaos.readout.geometry import inverse_root, squared_distances
 from neurochaos.readout.views import View, view_columns
 
-_LANDMARKS = 512
+_ROUNDS, _LANDMARKS_A_ROUND = 8, 64
+_FAR = 30.0  # the kernel stops here, short of subnormal floats, which are very slow
 _JITTER = 1e-3  # lets the kernel be inverted although some landmarks are alike
 
 # Some columns of the stimuli, the neurons that respond to them if any, and their weight.
@@ -49,15 +50,45 @@ class KernelMap:
             gains += [np.sqrt(weight / total / spread) if spread > 1e-12 else 0] * part.shape[1]
         points, gain = np.hstack(parts), np.array(gains, np.float32)
         centre = points.mean(axis=0)
-        landmarks = (points[spaced(len(points), _LANDMARKS)] - centre) * gain
+        landmarks = _choose_landmarks((points - centre) * gain)
         kernel = _kernel(landmarks, landmarks).astype(np.float64)
         whitening = inverse_root(kernel + _JITTER * np.eye(len(kernel))).T.astype(np.float32)
         return cls(tuple(sources), centre, gain, landmarks, whitening)
 
     def place(self, stimuli: np.ndarray) -> np.ndarray:
         """The coordinates (rows, landmarks). Those of a row that is like no landmark are near 0."""
-        points = (np.hstack(_respond(stimuli, self.sources)) - self.centre) * self.gain
-        return _kernel(points, self.landmarks) @ self.whitening
+        return _kernel(self._points(stimuli), self.landmarks) @ self.whitening
+
+    def place_direction(self, stimuli: np.ndarray) -> np.ndarray:
+        """The same for stimuli that fill only some views, such as those of a description.
+
+        By distance, they would be nearest to the rows that are empty. So only inner products
+        count, as if every point had length 1.
+        """
+        products = unit_rows(self._points(stimuli)) @ self.landmarks.T
+        coordinates = np.exp(2 * np.minimum(products, 1) - 2) @ self.whitening
+        return unit_rows(coordinates)
+
+    def _points(self, stimuli: np.ndarray) -> np.ndarray:
+        return (np.hstack(_respond(stimuli, self.sources)) - self.centre) * self.gain
+
+
+def _choose_landmarks(points: np.ndarray) -> np.ndarray:
+    """As in k-means++, a point's chance grows with its squared distance from those chosen.
+
+    So a small group of unusual rows, which may be the very class that is sought, gets some.
+    """
+    generator = np.random.default_rng(0)
+    free, chosen = np.arange(len(points)), []
+    distances = np.full(len(points), _FAR)
+    for _ in range(_ROUNDS):
+        keys = generator.exponential(size=len(free)) / (distances[free] + 1e-9)
+        picks, free = np.split(free[np.argsort(keys)], [_LANDMARKS_A_ROUND])
+        chosen.append(points[picks])
+        if not len(free):
+            break
+        distances = np.minimum(distances, squared_distances(points, chosen[-1]).min(axis=1))
+    return np.vstack(chosen)
 
 
 def _respond(stimuli: np.ndarray, sources: Sequence[_Source]) -> list[np.ndarray]:
@@ -71,5 +102,4 @@ def _respond(stimuli: np.ndarray, sources: Sequence[_Source]) -> list[np.ndarray
 
 
 def _kernel(points: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    # Arithmetic on subnormal floats is very slow, so the kernel stops short of them.
-    return np.exp(-np.minimum(squared_distances(points, landmarks), 30))
+    return np.exp(-np.minimum(squared_distances(points, landmarks), _FAR))

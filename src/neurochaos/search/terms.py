@@ -75,8 +75,8 @@ class TermCounter:
         for text in texts:
             found += [columns.setdefault(word, len(columns)) for word in _words(text)]
             ends.append(len(found))
-        arrays = np.ones(len(found), np.float32), np.int32(found), np.int32(ends)
-        counts = csr_array(arrays, (len(ends) - 1, len(columns)))
+        indices = np.array(found, np.int32), np.array(ends, np.int32)
+        counts = csr_array((np.ones(len(found), np.float32), *indices), (len(ends) - 1, len(columns)))
         counts.sum_duplicates()
         return counts
 
