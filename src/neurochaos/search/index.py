@@ -78,10 +78,8 @@ def index_blocks(
     population = default_population() if options.chaos else None
     distinct = sample.select(np.unique(sample.number_rows(), return_index=True)[1])
     encoding = learn_encoding(distinct, population)
-    views = encoding.views
-    if any(view.name == "meaning" for view in views):
-        # The terms tell all that the words' main axes do, which would only dilute the embedding.
-        views = [replace(view, weight=0) if view.name == "words" else view for view in views]
+    # The terms tell much of what the words' main axes do, so those count for half.
+    views = [replace(v, weight=v.weight / 2) if v.name == "words" else v for v in encoding.views]
     kernel_map = KernelMap.learn(np.tanh(encoding.inputs(distinct.values)), views, population)
 
     text_parts = [at for at, part in enumerate(sample.schema.parts) if part.kind == "text"]

@@ -41,7 +41,7 @@ class KernelMap:
         sources: list[_Source] = []
         for view, columns in zip(views, view_columns(views), strict=True):
             ways = [None, population] if population and view.settings.neurons else [None]
-            sources += [(columns, way, view.weight / len(ways)) for way in ways if view.weight]
+            sources += [(columns, way, view.weight / len(ways)) for way in ways]
         parts = _respond(stimuli, sources)
         total = sum(weight for *_, weight in sources)
         gains = []

@@ -17,7 +17,7 @@ from neurochaos.search.terms import Terms
 
 _MEAN_WEIGHT = 0.2  # of a label, against a penalty of 1
 _RELEVANT_SHARE = 0.85  # of all the labels' weight
-_WORDS_WEIGHT = 0.67  # of the words' kernel, beside the Gaussian one
+_WORDS_WEIGHT = 0.5  # of the words' kernel, beside the Gaussian one
 _BACKGROUND_ROWS = 500
 _TOLERANCE, _MOST_STEPS = 1e-4, 100
 

@@ -19,7 +19,7 @@ from neurochaos.encoders.text.words import split_words
 if TYPE_CHECKING:  # SciPy is slow to import, and tables do without it
     from scipy.sparse import csr_array
 
-_TITLE_WEIGHT = 0.5  # of a text's first line, on top of its part in the whole
+_TITLE_WEIGHT = 0.75  # of a text's first line, on top of its part in the whole
 _TEXTS_AT_ONCE = 2000
 _IDEOGRAPHS = re.compile(r"[\u3040-\u9fff]{2}")
 
