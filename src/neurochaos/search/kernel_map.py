@@ -12,7 +12,7 @@ import numpy as np
 
 from neurochaos.neurons.population import Population
 from neurochaos.readout.cosine import unit_rows
-from neurochaos.readout.geometry import inverse_root, squared_distances
+from neurochaos.readout.geometry import inverse_cholesky, squared_distances
 from neurochaos.readout.views import View, view_columns
 
 _ROUNDS, _LANDMARKS_A_ROUND = 8, 64
@@ -52,7 +52,7 @@ class KernelMap:
         centre = points.mean(axis=0)
         landmarks = _choose_landmarks((points - centre) * gain)
         kernel = _kernel(landmarks, landmarks).astype(np.float64)
-        whitening = inverse_root(kernel + _JITTER * np.eye(len(kernel))).T.astype(np.float32)
+        whitening = inverse_cholesky(kernel + _JITTER * np.eye(len(kernel))).T.astype(np.float32)
         return cls(tuple(sources), centre, gain, landmarks, whitening)
 
     def place(self, stimuli: np.ndarray) -> np.ndarray:
