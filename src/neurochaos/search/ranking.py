@@ -15,7 +15,8 @@ from neurochaos.search.index import Query, SearchIndex
 from neurochaos.search.marks import IRRELEVANT, RELEVANT, UNREAD
 from neurochaos.search.terms import Terms
 
-_MEAN_WEIGHT = 0.2  # of a label, against a penalty of 1
+# A label's mean weight, against a penalty of 1. Words are so many that they are fitted loosely.
+_MEAN_WEIGHT, _MEAN_WEIGHT_WITH_WORDS = 0.5, 0.2
 _RELEVANT_SHARE = 0.85  # of all the labels' weight
 _WORDS_WEIGHT = 0.5  # of the words' kernel, beside the Gaussian one
 _BACKGROUND_ROWS = 500
@@ -50,7 +51,8 @@ def rank_rows(index: SearchIndex, marks: np.ndarray, query: Query | None = None)
     """
     relevant, irrelevant = np.flatnonzero(marks == RELEVANT), np.flatnonzero(marks == IRRELEVANT)
     n_relevant = len(relevant) + (query is not None)
-    total_weight = _MEAN_WEIGHT * max(n_relevant + len(irrelevant), 1)
+    mean_weight = _MEAN_WEIGHT_WITH_WORDS if index.terms else _MEAN_WEIGHT
+    total_weight = mean_weight * max(n_relevant + len(irrelevant), 1)
     if not len(irrelevant):  # most unread rows are irrelevant, so some of them stand in
         unread = np.flatnonzero(marks == UNREAD)
         irrelevant = unread[spaced(len(unread), _BACKGROUND_ROWS)]
