@@ -204,7 +204,10 @@ def measure_kind(kind_and_name, seeds):
         for model, index in indexes.items():
             record[model] = read_until(read_rows(ranker(index), y, first, seed), has_found(0.95, y))
         inputs = indexes["neurochaos"].encoding.inputs(rows.values)
-        for model, own in (("logistic", inputs), ("logistic, standardised", scale(inputs.astype(float)))):
+        for model, own in (
+            ("logistic", inputs),
+            ("logistic, standardised", scale(inputs.astype(float))),
+        ):
             record[model] = read_for_95(y[ranked_order(logistic_ranker(own), y, first, 0.95)])
         yield record
 

@@ -76,7 +76,9 @@ class TermCounter:
             found += [columns.setdefault(word, len(columns)) for word in _words(text)]
             ends.append(len(found))
         indices = np.array(found, np.int32), np.array(ends, np.int32)
-        counts = csr_array((np.ones(len(found), np.float32), *indices), (len(ends) - 1, len(columns)))
+        counts = csr_array(
+            (np.ones(len(found), np.float32), *indices), (len(ends) - 1, len(columns))
+        )
         counts.sum_duplicates()
         return counts
 
