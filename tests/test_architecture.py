@@ -16,6 +16,7 @@ LEVELS = [
     ["networks", "readout"],
     ["encoders"],
     ["model"],
+    ["search"],
     ["io"],
     ["persistence"],
     ["project", "estimators"],
