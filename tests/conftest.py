@@ -13,7 +13,7 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 
-from neurochaos.cli import build_parser, main, steps
+from neurochaos.cli import build_parser, main, options, steps
 from neurochaos.io.folder import open_source
 from neurochaos.io.outputs import Outputs
 from neurochaos.io.table import Hints
@@ -23,6 +23,7 @@ from neurochaos.project.choices import Choices
 from neurochaos.project.opening import open_project
 from neurochaos.project.project import LABELLED, Request
 from neurochaos.project.writing import write_table
+from neurochaos.web.search_session import SearchSession
 from neurochaos.web.server import make_app
 from neurochaos.web.session import Session, Targets
 
@@ -205,9 +206,10 @@ class Visitor:
         args = build_parser().parse_args(["open", *command.split()])
         with ExitStack() as stack:
             outputs = stack.enter_context(steps.outputs(args))
-            request = steps.request(args, may_be_new=True, is_page=True)
+            request = steps.request(args, may_be_new=True, is_page=True, **options.search_of(args))
             words = ["open", *command.split()]
-            self.session = Session(request, outputs, Targets(args.report, args.save), words)
+            start = SearchSession if args.find else Session
+            self.session = start(request, outputs, Targets(args.report, args.save), words)
             stack.callback(self.session.close)
             self.stop = stack.pop_all().close
         self.client = make_app(self.session, 8000, "secret", "ticket").test_client()

@@ -127,6 +127,26 @@ def add_output(parser: argparse.ArgumentParser, text: str | None = None) -> None
     parser.add_argument("--force", action="store_true", help="replace files that exist")
 
 
+def _words(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("the text is empty")
+    return text
+
+
+def add_search(parser: argparse.ArgumentParser) -> None:
+    """--find and --like."""
+    add = parser.add_argument_group("finding every row of one class").add_argument
+    add("--find", type=_words, metavar="CLASS", help="offer its likeliest, and say when to stop")
+    add("--like", type=_words, metavar="TEXT", help="what is sought, in words, if there is text")
+
+
+def search_of(args: argparse.Namespace) -> dict[str, Any]:
+    """Those two options, as arguments of a request."""
+    if args.like and not args.find:
+        raise ValueError("--like describes the class of a search: name that class with --find.")
+    return {"find": args.find, "like": args.like}
+
+
 def add_anyway(parser: argparse.ArgumentParser) -> None:
     """--anyway."""
     text = "go on even if the data does not match what the model learned from"

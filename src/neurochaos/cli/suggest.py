@@ -8,6 +8,7 @@ from neurochaos.cli import options
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_data(parser)
     parser.add_argument("-n", type=options.positive, default=12, help="how many (default: 12)")
+    options.add_search(parser)
     options.add_columns(parser, group=False)
     options.add_networks(parser)
     options.add_output(parser)
@@ -18,6 +19,11 @@ def run(args: Namespace) -> None:
     from neurochaos.cli import steps
     from neurochaos.project.export import export_picks
 
+    if options.search_of(args)["find"]:
+        from neurochaos.cli.search_round import run_round
+
+        run_round(args)
+        return
     with steps.project(args, may_be_new=True) as project:
         source, target = project.source, project.target
         n_unlabelled = int((~project.examples.labels.given).sum())

@@ -12,6 +12,7 @@ from neurochaos.data.numbers import read_numbers
 from neurochaos.data.spelling import spelling_key, tidy
 from neurochaos.io.table import Added, Table
 from neurochaos.model.answers import Answers
+from neurochaos.search.log import WAYS
 
 ANSWERS = ("predicted", "confidence", "unfamiliar")
 SUGGESTED = "suggested"
@@ -19,7 +20,9 @@ PROBABILITY = "probability"  # a column for each class, such as `species_probabi
 # An audit numbers the rows to check, keeps the answers as they were, and says which to accept.
 AUDIT, FROZEN, ACCEPTED = "audit", "frozen", "accepted"
 FROZEN_CELL = re.compile(r"band (\d+) of (\d+) rows at (\d+(?:\.\d+)?)%: (.+)", re.DOTALL)
-_ROLES = "|".join([*ANSWERS, SUGGESTED, AUDIT, FROZEN, ACCEPTED])
+# A search numbers the rows as they came up, says how each did, and ranks the unread ones.
+ORDER, DRAWN, RANK = _SEARCH = "search_order", "search_drawn", "search_rank"
+_ROLES = "|".join([*ANSWERS, SUGGESTED, AUDIT, FROZEN, ACCEPTED, *_SEARCH])
 _NAME = re.compile(rf"(.+)_({_ROLES})(?:_\d+)?")
 _PROBABILITY_NAME = re.compile(rf"(.+?)_({PROBABILITY})_.+")
 _TRUTHS = {"", "true", "false"}
@@ -76,6 +79,9 @@ def find_added(table: Table, recorded: Collection[str] = ()) -> AddedColumns:
         ours |= {found.get((label, SUGGESTED)), found.get((label, FROZEN))}
         if (label, FROZEN) in found:
             ours |= {found.get((label, AUDIT)), found.get((label, ACCEPTED))}
+        searched = {found.get((label, role)) for role in _SEARCH} - {None}
+        if label in names or len(searched) > 1:
+            ours |= searched
         answers = [found.get((label, role)) for role in ANSWERS]
         predicted, confidence, unfamiliar = answers
         if unfamiliar is not None and answers.count(None) < 2:
@@ -102,11 +108,13 @@ def _could_be(role: str, column: np.ndarray) -> bool:
     if role == FROZEN:
         # Not all need match, so that an audit can refuse a cell that someone has changed.
         return not any(cells) or any(map(FROZEN_CELL.search, cells))
+    if role == DRAWN:
+        return {cell.strip().lower() for cell in cells} <= {"", *WAYS}
     if role in ("unfamiliar", ACCEPTED):
         return {cell.strip().lower() for cell in cells} <= _TRUTHS
     values = read_added_numbers(column[has_label(column)])
     fits = (values >= 0) & (values <= 1)
-    if role in (SUGGESTED, AUDIT):
+    if role in (SUGGESTED, AUDIT, ORDER, RANK):
         fits = (values >= 1) & (values % 1 == 0)
     return bool(np.all(fits | np.isnan(values)) and 2 * fits.sum() >= len(values))
 

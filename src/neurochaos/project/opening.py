@@ -140,6 +140,7 @@ def _resolve(project: Project, label: str, earlier: list[Path]) -> None:
     outputs = (entry for entry in ledger.files() if entry.is_current and ledger.record(entry).added)
     needs_merge = (
         request.is_page
+        or request.find
         or request.sheet
         or earlier
         or ledger.setting("label columns")

@@ -3,6 +3,7 @@
 Every front end gets one from `open_project`. It returns data, and prints nothing.
 """
 
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -32,11 +33,14 @@ from neurochaos.model.published import PublishedModel
 from neurochaos.project.added_columns import find_added
 from neurochaos.project.audit import Audits, AuditView
 from neurochaos.project.choices import Choices
+from neurochaos.project.every_row import every_row
+from neurochaos.project.kept_searches import kept_searches
 from neurochaos.project.ledger import Ledger
 from neurochaos.project.merge import Merge
 from neurochaos.project.reading import Reading, file_labels, read_file
 from neurochaos.project.records import FileRecord, Spool
 from neurochaos.project.registry import Registry
+from neurochaos.project.search_classes import vague_labels
 from neurochaos.project.sightings import source_digest
 
 LABELLED = "labelled"
@@ -48,6 +52,7 @@ class Request:
 
     `writes` is the word in the default name of the table that it writes, or None if that goes to
     standard output or there is none. It `learns` unless it only passes the rows through.
+    With a class to `find`, which may be described as `like`, every row is read and not a sample.
     """
 
     data: Path
@@ -61,6 +66,8 @@ class Request:
     learns: bool = True
     is_page: bool = False
     progress: Progress = quietly
+    find: str | None = None
+    like: str | None = None
 
     def open_source(self) -> Source:
         return open_source(self.data, self.hints, self.sheet, self.progress)
@@ -91,6 +98,7 @@ class Project:
         # Until the source's rows are recorded, its own labels are the only ones.
         self.record: FileRecord | None = None
         self.labels: dict[int, str] = {}  # the ledger's, by row id
+        self.vague_labels: list[str] = []  # a search's, which are not among those
         self.audit = AuditView()
         self.is_outdated = False  # whether the source should be read again
         self._reading: Reading | None = None
@@ -155,9 +163,11 @@ class Project:
     def load_labels(self) -> None:
         """Bring the labels and the audits up to date with the ledger."""
         blanks = ("", *self.choices.unlabelled)
-        labels = {
-            row: text for row, text in self.ledger.labels(self.label).items() if text not in blanks
-        }
+        kept = self.ledger.labels(self.label)
+        if not self.request.find and (searches := kept_searches(self.ledger, self.label)):
+            self.vague_labels = vague_labels(searches.values(), set(kept.values()) - set(blanks))
+            blanks = (*blanks, *self.vague_labels)
+        labels = {row: text for row, text in kept.items() if text not in blanks}
         audit = self.audits.view(labels)
         has_changed = (labels, list(audit.checked)) != (self.labels, list(self.audit.checked))
         self.labels, self.audit = labels, audit
@@ -237,8 +247,9 @@ class Project:
     @property
     def reading(self) -> Reading:
         if self._reading is None:
+            wanted = every_row(self.source) if self.request.find else self._wanted_rows()
             self._reading = read_file(
-                self.source, self.choices, self.options, self.added, self.model, self._wanted_rows()
+                self.source, self.choices, self.options, self.added, self.model, wanted
             )
             if self.record:
                 self.check_unchanged()
@@ -253,10 +264,11 @@ class Project:
 
     def _labelled(self) -> Dataset:
         reading, table, ids = self.reading, self.source.table, self.row_ids()
-        cells = np.array([self.labels.get(row, "") for row in ids.tolist()], dtype=object)
+        cells, is_labelled = np.full(len(ids), "", dtype=object), np.isin(ids, list(self.labels))
+        cells[is_labelled] = [self.labels[row] for row in ids[is_labelled].tolist()]
         known = class_names(self.model.classes if self.model else reading.dataset.labels.classes)
         if self.model is None:  # a class that was renamed must not lend its old spelling
-            known = list(set(known).intersection(cells))
+            known = list(set(known).intersection(cells[is_labelled]))
         labels = file_labels(
             cells, self.choices, known, table.find(self.label) in table.categorical
         )
@@ -280,7 +292,20 @@ class Project:
                     f"Left out {counted(n_unplaced, 'label')} in {name}, for {self.source.noun}s "
                     "that have changed or gone."
                 )
+        if self.request.learns and not self.request.find:
+            notes += self._search_notes()
         return [*notes, self.describe_labels()] if self.request.learns else notes
+
+    def _search_notes(self) -> list[str]:
+        notes = [
+            f"To go on with the search for {sought.find!r}, give `open` or `suggest` the option "
+            f"--find {shlex.quote(sought.find)}."
+            for sought in kept_searches(self.ledger, self.label).values()
+        ]
+        if self.vague_labels:
+            vague = listing(map(repr, self.vague_labels))
+            notes.append(f"{vague} names no one class, so only that search uses those labels.")
+        return notes
 
     def changed_cells(self, column: str) -> dict[int, str]:
         """The cells of a label column in which the ledger differs from the source, by position."""

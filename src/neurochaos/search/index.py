@@ -10,6 +10,7 @@ import numpy as np
 
 from neurochaos._utils import limits
 from neurochaos._utils.blocks import row_blocks
+from neurochaos._utils.progress import Progress, quietly
 from neurochaos.data.dataset import Dataset, Values
 from neurochaos.data.options import Options
 from neurochaos.encoders.encoding import Encoding, learn_encoding
@@ -62,10 +63,13 @@ class SearchIndex:
         return Query(np.zeros_like(self.coordinates[:1]), weights)
 
 
-def index_rows(rows: Dataset, options: Options) -> SearchIndex:
+def index_rows(rows: Dataset, options: Options, progress: Progress = quietly) -> SearchIndex:
     """The index of rows that are all in memory."""
     unlabelled = Dataset.unlabelled(rows.schema, rows.values, len(rows))
-    return index_blocks(unlabelled.select(unlabelled.worth_keeping()), [rows.values], options)
+    blocks = map(
+        rows.values_of, progress(list(row_blocks(len(rows), 1, _ROWS_AT_ONCE)), "Indexing")
+    )
+    return index_blocks(unlabelled.select(unlabelled.worth_keeping()), blocks, options)
 
 
 def index_blocks(

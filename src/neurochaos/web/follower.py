@@ -28,7 +28,6 @@ class Follower:
     def __init__(self, project: Project, announce: Callable[[], None]) -> None:
         self.project, self._announce = project, announce
         self.items = Items(project, project.reading.block, project.reading.dataset)
-        self.map = Map(len(project.examples), self._points)
         self.learned: Learned | None = None
         self.picks: list[int] = []
         self.skipped: list[int] = []
@@ -37,6 +36,7 @@ class Follower:
         self._followed: Dataset | None = None
         self._is_slow = False
         self._wake, self._is_stopped = threading.Event(), False
+        self._prepare()
         self._update()
         self._thread = threading.Thread(target=self._follow, daemon=True)
         self._thread.start()
@@ -61,6 +61,9 @@ class Follower:
         unseen = np.concatenate([self.picks, rest]).astype(int)
         order = np.concatenate([unseen[~np.isin(unseen, skipped)], skipped]).astype(int)
         return list(dict.fromkeys(order[is_open[order]].tolist()))
+
+    def _prepare(self) -> None:
+        self.map = Map(len(self.project.examples), self._points)
 
     def _points(self, rows: np.ndarray) -> np.ndarray:
         """The rows as they are before any label, with each view at its usual weight."""

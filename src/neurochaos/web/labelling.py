@@ -51,13 +51,14 @@ class Labelling:
     A change is in the ledger before anything else knows of it. One thread at a time makes them.
     """
 
-    def __init__(self, project: Project, announce: Callable[[], None]):
+    def __init__(self, project: Project, announce: Callable[[], None], follower: Follower):
         self.project, self._announce = project, announce
         self._ids = pd.Index(project.row_ids())
         known = project.ledger.setting(f"classes of {project.label}", [])
+        known = [name for name in known if name not in project.vague_labels]
         self.classes = _ordered(known, class_names(project.examples.labels.classes))
         self.n_notes_shown = len(project.notes)
-        self.follower = Follower(project, announce)
+        self.follower = follower
         self._undoing: list[tuple[Change, list[int]]] = []
         self._digests: list[str] | None = None
 
@@ -150,11 +151,13 @@ class Labelling:
         project = self.project
         if change.labels:
             self._watch_files()
-        old = project.examples.labels.by_row()
-        undoing = replace(self._now(), labels={row: old[row] or "" for row in change.labels})
+        undoing = self._now()
         if change.labels or change.audits or change.classes != self.classes:  # a skip is not kept
             with project.changing() as ledger:
                 ids = project.row_ids(list(change.labels)).tolist()
+                kept = ledger.labels(project.label)
+                old = {row: kept.get(id_, "") for row, id_ in zip(change.labels, ids, strict=True)}
+                undoing = replace(undoing, labels=old)
                 ledger.set_labels(
                     project.label, dict(zip(ids, change.labels.values(), strict=True))
                 )

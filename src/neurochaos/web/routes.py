@@ -6,6 +6,8 @@ from typing import Any
 from flask import Blueprint, Response, abort, request
 
 from neurochaos.web.browsing import matching_rows
+from neurochaos.web.search_session import SearchSession
+from neurochaos.web.search_views import SearchViews
 from neurochaos.web.session import Session
 from neurochaos.web.views import Views
 
@@ -35,7 +37,7 @@ def routes(session: Session) -> Blueprint:
 
     @page.get("/")
     def index() -> str:
-        return Views(session).page()
+        return _views(session).page()
 
     @page.get("/<int:reading>/state")
     def state() -> dict[str, Any]:
@@ -43,26 +45,12 @@ def routes(session: Session) -> Blueprint:
         reading = session.reading
         session.wait(request.args.get("version", -1, type=int), _POLL_SECONDS)
         check(reading)
-        return Views(session).state()
+        return _views(session).state()
 
     @page.get("/<int:reading>/cards")
     def cards() -> str:
         current, handled = (checked_rows(request.args.get(n, "")) for n in ("current", "handled"))
-        return Views(session).cards(current, handled, request.args.get("mode") == "audit")
-
-    @page.get("/<int:reading>/matches")
-    def matches() -> list[int]:
-        query = [request.args.get(name, "") for name in ("text", "class", "show", "order")]
-        return matching_rows(session.labelling, *query)
-
-    @page.get("/<int:reading>/rows")
-    def rows() -> str:
-        return Views(session).rows(checked_rows(request.args["rows"]))
-
-    @page.get("/<int:reading>/nearest")
-    def nearest() -> list[int]:
-        across, down = float(request.args["across"]), float(request.args["down"])
-        return [session.labelling.follower.map.nearest(across, down)]
+        return _views(session).cards(current, handled, request.args.get("mode") == "audit")
 
     @page.get("/<int:reading>/picture/<int:row>/<int:part>/<int:side>")
     def picture(row: int, part: int, side: int) -> Response:
@@ -89,15 +77,41 @@ def routes(session: Session) -> Blueprint:
                 answered[body["id"]] = act()
             return {"result": answered[body["id"]]}
 
+    if isinstance(session, SearchSession):  # which has no list of answers, and no map
+        return page
+
+    @page.get("/<int:reading>/matches")
+    def matches() -> list[int]:
+        query = [request.args.get(name, "") for name in ("text", "class", "show", "order")]
+        return matching_rows(session.labelling, *query)
+
+    @page.get("/<int:reading>/rows")
+    def rows() -> str:
+        return Views(session).rows(checked_rows(request.args["rows"]))
+
+    @page.get("/<int:reading>/nearest")
+    def nearest() -> list[int]:
+        across, down = float(request.args["across"]), float(request.args["down"])
+        return [session.labelling.follower.map.nearest(across, down)]
+
     return page
+
+
+def _views(session: Session) -> Views:
+    return SearchViews(session) if isinstance(session, SearchSession) else Views(session)
 
 
 def _actions(session: Session, body: dict[str, Any]) -> dict[str, Callable[[], Any]]:
     labelling = session.labelling
-    return {
-        "label": lambda: labelling.label({int(row): str(name) for row, name in body["labels"]}),
+    shared: dict[str, Callable[[], Any]] = {
+        "label": lambda: session.label({int(row): str(name) for row, name in body["labels"]}),
         "skip": lambda: labelling.skip(int(body["row"])),
         "undo": labelling.undo,
+        "write": lambda: session.write(bool(body["report"]), bool(body["model"])),
+    }
+    if isinstance(session, SearchSession):
+        return shared
+    return shared | {
         "add-class": lambda: labelling.add_class(str(body["name"])),
         "rename-class": lambda: labelling.rename_class(body["old"], str(body["new"])),
         "start-audit": lambda: labelling.start_audit(int(body["n"]), float(body["precision"])),
@@ -105,5 +119,4 @@ def _actions(session: Session, body: dict[str, Any]) -> dict[str, Callable[[], A
         "columns": lambda: session.choose_columns(
             body["label"], body["group"], body["roles"], bool(body.get("move"))
         ),
-        "write": lambda: session.write(bool(body["report"]), bool(body["model"])),
     }

@@ -15,6 +15,7 @@ from neurochaos.project.choices import PageChoices, roles_of
 from neurochaos.project.export import claim_model, claim_report, export_answers, save_model
 from neurochaos.project.opening import open_project
 from neurochaos.project.project import Project, Request
+from neurochaos.web.follower import Follower
 from neurochaos.web.labelling import Labelling
 from neurochaos.web.report import report_picks, write_report
 
@@ -52,7 +53,7 @@ class Session:
             claim_report(project, targets.report)
         if targets.model:
             claim_model(project, targets.model)
-        self.labelling = Labelling(project, self.announce)
+        self.labelling = self._start(project)
 
     @property
     def project(self) -> Project:
@@ -74,7 +75,14 @@ class Session:
         project = self.project
         named = filter(None, [project.request.output, self.targets.report, self.targets.model])
         is_written = project.ledger.setting("is_exported", True) and all(map(Path.exists, named))
-        return len(project.examples.labels.classes) > 1 and not is_written
+        return self._has_results and not is_written
+
+    @property
+    def _has_results(self) -> bool:
+        return len(self.project.examples.labels.classes) > 1
+
+    def label(self, labels: Mapping[int, str]) -> None:
+        self.labelling.label(labels)
 
     def choose_columns(
         self, label: str, group: str | None, roles: Mapping[str, str], moves_labels: bool
@@ -118,26 +126,35 @@ class Session:
             self._begin(project)
             written += ["The data had changed, so it was read again.", *project.label_notes()]
         self.labelling.n_notes_shown = len(project.notes)
-        if len(project.examples.labels.classes) < 2:
+        written += self._export(report, model)
+        self.announce()
+        copies, project.outputs.notes = project.outputs.notes, []
+        return [*written, *copies]
+
+    def _export(self, report: bool, model: bool) -> list[str]:
+        project = self.project
+        if not self._has_results:
             raise ValueError("There are no answers to write until two classes have a label each.")
         targets = self._claim(report, model)
         picks = report_picks(project) if targets.report else []
         export = export_answers(project, targets.probabilities, picks)
         project.ledger.set("is_exported", True)
-        written.append(f"Wrote {project.target}.")
+        written = [f"Wrote {project.target}."]
         if targets.model:
             written.append(save_model(project, targets.model))
         if targets.report:
             notes = [*self.notes(), *export.notes]
             write_report(targets.report, project, export.tally, picks, notes, self.command())
             written.append(f"Wrote {targets.report}.")
-        self.announce()
-        copies, project.outputs.notes = project.outputs.notes, []
-        return [*written, *copies, *export.notes]
+        return [*written, *export.notes]
 
     def notes(self) -> list[str]:
         """How the source was read, in sentences."""
         return [*self.project.reading.notes, *self.project.label_notes()]
+
+    def closing_notes(self) -> list[str]:
+        """What to say as the page stops."""
+        return []
 
     def command(self) -> str:
         """The person's own command, as `neurochaos label`. The ledger has what the page changed."""
@@ -160,10 +177,13 @@ class Session:
         self.labelling.follower.stop()
         self.announce()
 
+    def _start(self, project: Project) -> Labelling:
+        return Labelling(project, self.announce, Follower(project, self.announce))
+
     def _begin(self, project: Project) -> None:
         if project.is_outdated:
             project.forget_reading()
-        old, self.labelling = self.labelling, Labelling(project, self.announce)
+        old, self.labelling = self.labelling, self._start(project)
         self.reading += 1
         old.follower.stop()
         self.announce()

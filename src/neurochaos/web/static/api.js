@@ -14,7 +14,6 @@ let queue = Promise.resolve();
 let isStuck = false, isRereading = false;
 
 export const isSettled = () => outbox.length === 0;
-export const isBlocked = () => isStuck;
 
 export function showProblem(text) {
   $("#problem").textContent = text;
@@ -51,6 +50,27 @@ export async function get(path, values = {}) {
       block(GONE);
     }
     await sleep(RETRY_MS);
+  }
+}
+
+// The server's state, from the `first` on, whenever it changes.
+export async function* states(first) {
+  for (let state = first ?? (await get("state")); ; state = await get("state", { version: state.version })) {
+    yield state;
+    // A browser has six connections for all its tabs, so a hidden one gives its own up.
+    while (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+  }
+}
+
+// While a change cannot be saved, no more are taken, so that little is ever at risk.
+export async function act(job, onRefusal) {
+  if (isStuck) return;
+  showProblem("");
+  try {
+    await job();
+  } catch (error) {
+    showProblem(error.message);
+    onRefusal?.();
   }
 }
 

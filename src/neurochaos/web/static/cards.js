@@ -16,8 +16,10 @@ export class Cards {
   #turn = 0;
   #undos = 0;
 
-  constructor(mode) {
+  // `onDraw` hears of each card as it is put on the screen, and of null for none.
+  constructor(mode, onDraw) {
     this.mode = mode;
+    this.onDraw = onDraw;
     this.isActive = false;
   }
 
@@ -135,6 +137,7 @@ export class Cards {
     $("#reasons").replaceChildren(card?.reasons ?? "");
     this.drawRing();
     this.space();
+    this.onDraw?.(card);
   }
 }
 

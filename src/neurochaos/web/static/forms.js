@@ -1,18 +1,8 @@
-// The forms: classes, columns, the audit's draw and the export.
+// The forms: classes, columns and the audit's draw.
 
-import { send, sendRereading, showProblem, stopRereading } from "./api.js";
+import { send, sendRereading } from "./api.js";
 import { $, $$, counted } from "./dom.js";
-
-// Run a form's job with its button held down, and show a refusal beside the form.
-async function attempt(form, job) {
-  const warning = form.closest("dialog")?.querySelector("p.warning");
-  const say = warning ? (text) => (warning.textContent = text) : showProblem;
-  const button = $("button.primary", form), text = button?.textContent;
-  say("");
-  if (button) Object.assign(button, { disabled: true, textContent: "Working…" });
-  await job(form.elements).catch((error) => say(error.message));
-  if (button) Object.assign(button, { disabled: false, textContent: text });
-}
+import { attempt, onSubmit } from "./submit.js";
 
 const jobs = {
   async "add-class"({ name }) {
@@ -30,26 +20,9 @@ const jobs = {
     await sendRereading("columns", { label: label.value || name.value, group: group.value || null, roles, move: move.checked });
     location.reload();
   },
-
-  async write({ report, model }) {
-    $("#written").replaceChildren();
-    const notes = await sendRereading("write", { report: report.checked, model: model.checked });
-    $("#written").replaceChildren(...notes.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
-    for (const box of [report, model]) box.disabled = box.checked; // these now stay up to date
-    $("#write [value=close]").focus();
-  },
 };
 
-document.addEventListener("submit", (event) => {
-  const form = event.target, job = jobs[form.getAttribute("id")];
-  if (!job || event.submitter?.value === "close") return;
-  event.preventDefault();
-  attempt(form, job);
-});
-$("#write-dialog").addEventListener("close", () => {
-  $("#written").replaceChildren();
-  stopRereading();
-});
+onSubmit(jobs);
 $("#columns").elements.label.addEventListener("change", ({ target }) => {
   $("#new-label").hidden = target.value !== "";
   $("#move-labels").hidden = target.selectedOptions[0].defaultSelected;

@@ -1,9 +1,10 @@
 // Join the views, the keys and the server's news.
 
 import { Answers } from "./answers.js";
-import { get, isBlocked, send, showProblem } from "./api.js";
+import { act as actOr, get, send, states } from "./api.js";
 import { Cards } from "./cards.js";
 import { $, $$, fill } from "./dom.js";
+import "./export.js";
 import { listClasses } from "./forms.js";
 import { Picker } from "./picker.js";
 
@@ -13,6 +14,7 @@ const picker = new Picker((name) => act(() => view?.label(name)));
 let state = await get("state");
 let view = null; // what the keys label: cards, the list of answers, or nothing
 
+const act = (job) => actOr(job, () => view?.refresh());
 const currentTab = () => (TABS.includes(location.hash.slice(1)) ? location.hash.slice(1) : "label");
 
 function showTab() {
@@ -37,18 +39,6 @@ function goTo(tab) {
 function showRow(row) {
   goTo("label");
   cards.show(row);
-}
-
-// While a change cannot be saved, no more are taken, so that little is ever at risk.
-async function act(job) {
-  if (isBlocked()) return;
-  showProblem("");
-  try {
-    await job();
-  } catch (error) {
-    showProblem(error.message);
-    view?.refresh();
-  }
 }
 
 const commands = {
@@ -148,7 +138,8 @@ document.addEventListener("click", async (event) => {
 });
 addEventListener("hashchange", showTab);
 
-for (let before = null; ; state = await get("state", { version: state.version })) {
+let before = null;
+for await (state of states(state)) {
   if (picker.update(state.buttons)) answers.setClasses(state);
   if (fill($("#side"), state.side)) cards.drawRing();
   fill($("#audit-state"), state.audit);
@@ -161,6 +152,4 @@ for (let before = null; ; state = await get("state", { version: state.version })
   showTab();
   if (before && (view === answers ? state.version !== before.version : state.updates !== before.updates)) view?.refresh();
   before = state;
-  // A browser has six connections for all its tabs, so a hidden one gives its own up.
-  while (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
 }

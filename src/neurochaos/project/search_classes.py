@@ -1,0 +1,100 @@
+"""The two labels of a search, and what they mean beside the classes that a project has."""
+
+import re
+import shlex
+from collections.abc import Collection, Mapping, Sequence
+from difflib import SequenceMatcher
+
+from neurochaos._utils.wording import listing
+from neurochaos.data.spelling import meaning_key, spelling_key, tidy
+from neurochaos.project.kept_searches import Sought
+
+LONGEST_CLASS = 190  # the page takes names of 200 characters, which leaves room for "not "
+_ALIKE = 0.75  # one wrong letter in four
+_NEGATION = re.compile(r"(?:a|ab|dis|il|im|in|ir|no|non|not|un)[ _-]?")
+_OPPOSITES = {"1": "0", "yes": "no", "true": "false"}
+
+
+def choose_sought(
+    text: str, like: str | None, classes: Sequence[str], kept: Mapping[str, Sought]
+) -> Sought:
+    """What `--find TEXT` seeks among these classes. A `kept` search lends its description."""
+    name = tidy(text)
+    if not name or len(name) > LONGEST_CLASS:
+        raise ValueError(f"{text[:40]!r} cannot be the name of a class: give --find another.")
+    earlier = kept.get(spelling_key(name))
+    find = next((c for c in classes if spelling_key(c) == spelling_key(name)), name)
+    others = [c for c in classes if spelling_key(c) != spelling_key(name)]
+    if find not in classes and (alike := misspellings(find, others)):
+        raise ValueError(
+            f"No label is {find!r}, but {alike[0]!r} looks like it: correct --find or those "
+            f"labels. If they really are two classes, first label one example of {find!r}."
+        )
+    _refuse_answers_to_another_search(find, classes, kept.values())
+    if len(others) == 1:
+        other = others[0]
+    elif earlier and earlier.other in others:
+        other = earlier.other
+    else:
+        other = _OPPOSITES[find] if find in _OPPOSITES and not others else f"not {find}"
+    return Sought(find, other, like or (earlier.like if earlier else None))
+
+
+def misspellings(name: str, classes: Sequence[str]) -> list[str]:
+    """The classes that may be meant as `name`. `irrelevant` is no slip for `relevant`."""
+    return [other for other in classes if _is_slip(name.casefold(), other.casefold())]
+
+
+def _is_slip(one: str, other: str) -> bool:
+    if meaning_key(one) == meaning_key(other):
+        return True
+    short, long = sorted((one, other), key=len)
+    is_negation = long.endswith(short) and _NEGATION.fullmatch(long.removesuffix(short))
+    if is_negation or _codes(one) != _codes(other) or {one[:2], other[:2]} == {"in", "ex"}:
+        return False
+    return SequenceMatcher(None, one, other).ratio() >= _ALIKE
+
+
+def _codes(name: str) -> list[str]:
+    """The numbers and lone letters that tell `type 1` from `type 2`, and `type a` from `type b`."""
+    return re.findall(r"\d+|(?<![^\W_])[^\W_](?![^\W_])", name)
+
+
+def _refuse_answers_to_another_search(
+    find: str, classes: Sequence[str], kept: Collection[Sought]
+) -> None:
+    """A row that is `not billing` may well be `delivery`, so it must not count as read."""
+    keys = set(map(spelling_key, classes))
+    for earlier in [*kept, *(Sought(name, f"not {name}") for name in classes)]:
+        own, other = spelling_key(earlier.find), spelling_key(earlier.other)
+        is_answered = other in keys and (earlier.has_vague_other or own in keys)
+        if is_answered and spelling_key(find) not in (own, other):
+            raise ValueError(
+                f"The label {earlier.other!r} only says that a row is not {earlier.find!r}, so it "
+                f"may still be {find!r}: give this search a column of its own, with "
+                f"--label {shlex.quote(f'is {find}')}."
+            )
+
+
+def vague_labels(kept: Collection[Sought], labels: Collection[str]) -> list[str]:
+    """Labels such as `not billing`, where they stand for any of several classes."""
+    keys = set(map(spelling_key, labels))
+    vague = {
+        spelling_key(sought.other)
+        for sought in kept
+        if sought.has_vague_other
+        and len(keys - {spelling_key(sought.find), spelling_key(sought.other)}) > 1
+    }
+    return [label for label in labels if spelling_key(label) in vague]
+
+
+def class_notes(sought: Sought, classes: Sequence[str]) -> list[str]:
+    """How a search takes the labels that are neither of its own two, in sentences."""
+    own = {spelling_key(sought.find), spelling_key(sought.other)}
+    others = [name for name in classes if spelling_key(name) not in own]
+    notes = []
+    if others:
+        notes.append(f"These labels count as not {sought.find!r}: {listing(map(repr, others))}.")
+    if alike := misspellings(sought.find, [*others, sought.other]):
+        notes.append(f"If {alike[0]!r} is a slip for {sought.find!r}, correct it.")
+    return notes
