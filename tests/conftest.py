@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import tempfile
 from contextlib import ExitStack, contextmanager
@@ -199,6 +200,17 @@ def shapes(run):
         Image.fromarray(pixels.T if number % 2 else pixels).save(path)
 
 
+@pytest.fixture
+def rare(run):
+    """The true label of each id in rare.csv, which has no labels. The rare rows lie apart."""
+    rng, ids = np.random.default_rng(0), [f"S{number}" for number in range(300)]
+    is_rare = rng.random(300) < 0.14
+    numbers = rng.normal(size=(300, 3)) + 4 * is_rare[:, None]
+    frame = pd.DataFrame(numbers.round(3), pd.Index(ids, name="id")).add_prefix("x")
+    frame.to_csv("rare.csv")
+    return pd.Series(np.where(is_rare, "rare", "not rare"), ids)
+
+
 class Visitor:
     """Asks what the page would, of a session in this process."""
 
@@ -228,6 +240,10 @@ class Visitor:
 
     def label(self, labels):
         self.send("label", labels=list(labels.items()))
+
+    def rows(self, **query):
+        """The rows of the cards that the page would get."""
+        return list(map(int, re.findall(r'data-row="(\d+)"', self.get("cards", **query).text)))
 
     def state(self):
         """The state, once the model has seen every label."""

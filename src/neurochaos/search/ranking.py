@@ -33,10 +33,10 @@ class Ranking:
     word_scores: np.ndarray | None
 
     def words(self, row: int | None = None, n: int = 10) -> list[str]:
-        """The words that most raise the score of any text, or of this row's."""
+        """The words that most raise the score of any text, or of this row's, but for stop words."""
         if self.terms is None or self.word_scores is None:
             return []
-        words, gains = self.terms.words, self.word_scores
+        words, gains = self.terms.words, self.word_scores * ~self.terms.is_common
         if row is not None:
             own = self.terms.weights[[row]]
             words, gains = words[own.indices], own.data * gains[own.indices]

@@ -32,6 +32,11 @@ class Terms:
     rarities: np.ndarray
     weights: csr_array
 
+    @property
+    def is_common(self) -> np.ndarray:
+        """Which words are in most texts, as `of` and `and` are."""
+        return self.rarities < 1 + np.log(2)
+
     def weigh(self, text: str) -> csr_array:
         """The weights (1, words) of another text."""
         from scipy.sparse import csr_array
