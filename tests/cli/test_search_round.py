@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 from io import StringIO
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def test_rounds_go_on_with_the_printed_command_until_one_can_stop(run, rare):
     assert len(read) < 300 and f"We read {len(read)} of 300 rows" in said
     assert frame.sort_values("label_search_order")["id"].tolist()[: len(read)] == read
     n_random = np.sum((frame["label_search_drawn"] == "random") & frame["label"].notna())
-    assert n_random and f" {n_random} from random draws" in said
+    assert n_random and f" {n_random} came from random draws" in said
     assert sorted(frame["label_search_rank"].dropna()) == list(range(1, 301 - len(read)))
     assert frame["label_search_rank"].notna().equals(frame["label"].isna())
     assert [path.name for path in Path().glob("rare.l*")] == [OUT]
@@ -53,6 +54,15 @@ def test_rows_come_again_until_they_have_a_label(run, rare):
     answer(rare, first[:5])
     run(ROUND)
     assert picks()[:7] == first[5:] and len(set(picks()) - set(first)) == 5
+
+
+@pytest.mark.parametrize("slip", ["rrae", "yes", "1"])
+def test_a_find_that_was_typed_in_another_way_is_not_counted_as_a_miss(run, rare, slip):
+    run(ROUND)
+    answer(rare.replace("rare", slip))
+    assert f"The label {slip!r} looks like 'rare'" in run(ROUND, status=1).err
+    answer(rare)
+    assert "in 12 read" in run(ROUND).err
 
 
 def test_standard_output_keeps_nothing_and_gains_no_evidence(run, rare):
@@ -133,6 +143,28 @@ def test_a_description_starts_a_search_and_is_remembered(run):
         "out.csv", index=False
     )
     assert "the description 'parcel'" in run(command).err
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "parquet", "jsonl"])
+def test_other_formats_go_round_with_numbers_for_classes(run, rare, ending):
+    save, load = {
+        "xlsx": (partial(pd.DataFrame.to_excel, index=False), pd.read_excel),
+        "parquet": (pd.DataFrame.to_parquet, pd.read_parquet),
+        "jsonl": (
+            partial(pd.DataFrame.to_json, orient="records", lines=True),
+            partial(pd.read_json, lines=True),
+        ),
+    }[ending]
+    truth = pd.Series((rare == "rare").to_numpy(), dtype="Int64")
+    frame = pd.read_csv("rare.csv").assign(label=truth.where(truth.index == truth.idxmax()))
+    save(frame, f"data.{ending}")
+    command = f"suggest data.{ending} --find 1 -n 5 -o out.{ending}"
+    assert "Type '1' or '0'" in run(command).err
+    frame = load(f"out.{ending}")
+    frame.loc[frame["label_suggested"].notna(), "label"] = truth
+    save(frame, f"out.{ending}")
+    assert "Found 6 '1' in 6 read" in run(command).err
+    assert load(f"out.{ending}")["label_search_drawn"].value_counts()["ranked"] == 10
 
 
 def test_a_folder_goes_round_too(run, shapes):

@@ -15,6 +15,8 @@ from neurochaos.project.search_classes import choose_sought, class_notes, vague_
         ("type 2", ["type 1"], "type 2", "type 1"),
         ("grade b", ["grade a"], "grade b", "grade a"),
         ("1", ["1"], "1", "0"),
+        ("no", ["yes"], "no", "yes"),
+        ("2", ["1"], "2", "1"),
         ("1", ["1", "2", "3"], "1", "not 1"),
         ("billing", ["billing", "login", "returns"], "billing", "not billing"),
         ("not spam", ["not spam", "spam"], "not spam", "spam"),
@@ -33,6 +35,7 @@ def test_the_two_labels(text, classes, find, other):
         ("return", "returns"),
         ("y", "Y"),
         ("yes", "TRUE"),
+        ("relevant", "yes"),
         ("faulty_product", "faulty product"),
     ],
 )
@@ -56,7 +59,7 @@ def test_a_search_that_goes_on_keeps_its_second_label_and_its_description():
     ],
 )
 def test_the_answers_to_one_search_are_not_taken_for_answers_to_another(classes, kept):
-    with pytest.raises(ValueError, match="may still be 'delivery'.*--label 'is delivery'"):
+    with pytest.raises(ValueError, match=r"may still be 'delivery'.*--label 'is delivery'"):
         choose_sought("delivery", None, classes, kept)
 
 

@@ -49,6 +49,13 @@ def test_one_example_or_a_description_finds_texts_with_its_rare_word(texts):
     assert set(ranking.words(100)) <= set(texts[100].split())
 
 
+def test_a_word_that_most_texts_have_is_no_reason(texts):
+    index = index_of([f"{text} and" + " and" * 9 * (row < 5) for row, text in enumerate(texts)])
+    ranking = rank_rows(index, marks_of(200, [0, 1], range(50, 70)))
+    assert ranking.word_scores[list(index.terms.words).index("and")] > 0
+    assert "and" not in ranking.words(n=999) + ranking.words(3, 999)
+
+
 def test_texts_without_spaces_and_empty_ones():
     index = index_of(["水獺在河里游泳", "今天天气很好", "", "我看见一只水獺", "明天会下雨吗"] * 2)
     ranking = rank_rows(index, marks_of(10, [0, 3], [1, 2]))

@@ -22,7 +22,7 @@ def test_a_search_by_the_keyboard_alone_outlasts_a_kill(rare, serve, tab):
 
     def answer():
         row = seen_row(page)
-        page.keyboard.press("1" if rare.iloc[row] == "rare" else "0")
+        page.keyboard.press("1" if rare.iloc[row] == "rare" else "2")
         given[row] = rare.iloc[row]
         return row
 
@@ -60,16 +60,16 @@ def test_a_search_by_the_keyboard_alone_outlasts_a_kill(rare, serve, tab):
 def test_no_key_labels_an_item_that_has_not_been_on_the_screen(rare, serve, tab):
     page = tab(serve("rare.csv --find rare --no-browser").address)
     seen_row(page)
-    page.evaluate(f"() => [1, 2, 3].forEach(() => ({PRESS})({{key: '0'}}))")
+    page.evaluate(f"() => [1, 2, 3].forEach(() => ({PRESS})({{key: '2'}}))")
     wait_for_read(page, 1)
     row = seen_row(page)
-    page.evaluate(PRESS, {"key": "0", "repeat": True})
+    page.evaluate(PRESS, {"key": "2", "repeat": True})
     page.keyboard.press("?")
-    page.keyboard.press("0")
+    page.keyboard.press("2")
     page.keyboard.press("Escape")
     page.set_viewport_size({"width": 390, "height": 400})
     page.evaluate("scrollTo(0, 9999)")
-    page.keyboard.press("0")
+    page.keyboard.press("2")
     assert page.evaluate("scrollY") < 200
     assert page.get_attribute("#card", "data-row") == str(row)
     page.reload()

@@ -1,7 +1,8 @@
 """Searches as the ledger keeps them: what each one seeks, and its log by row id."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,15 @@ from neurochaos.search.log import SearchLog
 
 @dataclass(frozen=True)
 class Sought:
-    """A search for the class `find`, which may be described as `like`. Other rows get `other`."""
+    """A search for the class `find`, which may be described as `like`. Other rows get `other`.
+
+    `known` are the other classes that the project had when the search last drew rows.
+    """
 
     find: str
     other: str
     like: str | None = None
+    known: Sequence[str] = field(default=(), compare=False)
 
     @property
     def has_vague_other(self) -> bool:

@@ -264,14 +264,16 @@ class Project:
 
     def _labelled(self) -> Dataset:
         reading, table, ids = self.reading, self.source.table, self.row_ids()
-        cells, is_labelled = np.full(len(ids), "", dtype=object), np.isin(ids, list(self.labels))
-        cells[is_labelled] = [self.labels[row] for row in ids[is_labelled].tolist()]
+        # One empty cell stands for all the rows with no label, of which a search has many.
+        is_labelled = np.isin(ids, list(self.labels))
+        cells = np.array(["", *(self.labels[row] for row in ids[is_labelled].tolist())], object)
         known = class_names(self.model.classes if self.model else reading.dataset.labels.classes)
         if self.model is None:  # a class that was renamed must not lend its old spelling
-            known = list(set(known).intersection(cells[is_labelled]))
+            known = list(set(known).intersection(cells))
         labels = file_labels(
             cells, self.choices, known, table.find(self.label) in table.categorical
         )
+        labels = replace(labels, codes=labels.codes[np.where(is_labelled, is_labelled.cumsum(), 0)])
         return replace(reading.dataset, labels=labels, audited=np.isin(ids, self.audit.checked))
 
     def label_notes(self) -> list[str]:

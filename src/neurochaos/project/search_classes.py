@@ -25,7 +25,9 @@ def choose_sought(
     earlier = kept.get(spelling_key(name))
     find = next((c for c in classes if spelling_key(c) == spelling_key(name)), name)
     others = [c for c in classes if spelling_key(c) != spelling_key(name)]
-    if find not in classes and (alike := misspellings(find, others)):
+    if earlier:
+        _refuse_slips(earlier, others)
+    elif find not in classes and (alike := misspellings(find, others)):
         raise ValueError(
             f"No label is {find!r}, but {alike[0]!r} looks like it: correct --find or those "
             f"labels. If they really are two classes, first label one example of {find!r}."
@@ -37,7 +39,17 @@ def choose_sought(
         other = earlier.other
     else:
         other = _OPPOSITES[find] if find in _OPPOSITES and not others else f"not {find}"
-    return Sought(find, other, like or (earlier.like if earlier else None))
+    return Sought(find, other, like or (earlier.like if earlier else None), others)
+
+
+def _refuse_slips(sought: Sought, others: Sequence[str]) -> None:
+    """A find that was typed as `relevnt` or as `yes` would count as evidence that none is left."""
+    new = [name for name in others if name not in (*sought.known, sought.other)]
+    if alike := misspellings(sought.find, new):
+        raise ValueError(
+            f"The label {alike[0]!r} looks like {sought.find!r}, but would count as another class: "
+            f"change it to {sought.find!r} or to {sought.other!r}, and run this again."
+        )
 
 
 def misspellings(name: str, classes: Sequence[str]) -> list[str]:
@@ -48,6 +60,8 @@ def misspellings(name: str, classes: Sequence[str]) -> list[str]:
 def _is_slip(one: str, other: str) -> bool:
     if meaning_key(one) == meaning_key(other):
         return True
+    if meaning_key(other) == meaning_key("yes"):  # beside `no`, `2` or `q`, it is a class
+        return meaning_key(one) != meaning_key("no") and _codes(one) != [one]
     short, long = sorted((one, other), key=len)
     is_negation = long.endswith(short) and _NEGATION.fullmatch(long.removesuffix(short))
     if is_negation or _codes(one) != _codes(other) or {one[:2], other[:2]} == {"in", "ex"}:

@@ -66,13 +66,20 @@ def _methods(search: ProjectSearch, standing: Standing) -> str:
     is_read = log.marks_in_order(standing.marks) != UNREAD
     given, ranked, random = np.bincount(log.ways[is_read], minlength=len(WAYS)).tolist()
     start = f", with the description {sought.like!r} as one more example" if sought.like else ""
+    ways = (
+        (
+            ranked,
+            f"came from active learning (kernel ridge regression on the labels so far{start})",
+        ),
+        (random, "came from random draws among the rest"),
+        (given, "had a label beforehand or out of turn"),
+    )
     sentences = [
         f"We read {bound.read:,} of {counted(log.n_rows, noun)} and labelled {bound.found:,} "
         f"{sought.find!r}, using neurochaos {__version__}.",
-        f"Of those read, {ranked:,} came from active learning (a kernel ridge regression, refitted "
-        f"to the labels so far{start}), {random:,} from random draws among the rest, and "
-        f"{given:,} had a label beforehand or out of turn.",
     ]
+    if bound.read:
+        sentences.append(f"Of those read, {'; '.join(f'{n:,} {way}' for n, way in ways if n)}.")
     if lost:
         sentences.append(f"Another {counted(len(lost), noun)} could not be opened.")
     if not standing.n_unread:

@@ -32,6 +32,8 @@ class Ranker(Follower):
         n_wanted = 1 if self.is_behind or self._has_unsaved(handled) else 2
         if len(rows) < n_wanted and self.search.standing().log.unlogged().any():
             rows += self.search.draw(self.ranking, n_wanted - len(rows)).tolist()
+            if self.is_behind:  # the draw may have brought another command's labels
+                self.wake()
         if not self.search.standing().log.unlogged().any():
             rows += [row for row in skipped if row in waiting]
         return rows[:2]

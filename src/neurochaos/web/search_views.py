@@ -6,7 +6,7 @@ from neurochaos.project.search_summary import summarise
 from neurochaos.web.learned import Entry
 from neurochaos.web.search_plot import found_curve
 from neurochaos.web.search_session import SearchSession
-from neurochaos.web.views import Card, Views
+from neurochaos.web.views import Card, Views, class_keys
 
 _WORDS = 12
 
@@ -19,11 +19,13 @@ class SearchViews(Views):
         self._ranker, self._search = session.ranker, session.ranker.search
 
     def page(self) -> str:
+        sought = self._search.sought
         return self._render(
             "search",
             title=self._project.source.table.path.resolve().name,
             session=self._session,
-            sought=self._search.sought,
+            sought=sought,
+            keys=class_keys([sought.find, sought.other]),
             label=self._project.label,
         )
 

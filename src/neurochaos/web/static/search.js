@@ -43,7 +43,6 @@ function give(name) {
   else answer(() => cards.label(name));
 }
 
-const [found, other] = $$("[data-give]").map((button) => () => give(button.dataset.give));
 const scroll = (lines) => () => $("#card .stage")?.scrollBy(0, 24 * lines);
 const commands = {
   skip: () => answer(() => cards.skip()),
@@ -53,8 +52,7 @@ const commands = {
 };
 const scrollKeys = { ArrowDown: scroll(3), ArrowUp: scroll(-3), PageDown: scroll(15), PageUp: scroll(-15) };
 const keys = {
-  1: found, y: found, Y: found,
-  0: other, 2: other, n: other, N: other,
+  ...Object.fromEntries($$("[data-give]").map(({ dataset }) => [dataset.key, () => give(dataset.give)])),
   ArrowRight: commands.skip,
   ArrowLeft: commands.undo,
   " ": () => cards.space(),
