@@ -52,7 +52,7 @@ def test_rows_come_again_until_they_have_a_label(run, rare):
     run(ROUND)
     assert Path(OUT).read_bytes() == written
     answer(rare, first[:5])
-    run(ROUND)
+    assert "No label yet for 7 rows" in run(ROUND).err
     assert picks()[:7] == first[5:] and len(set(picks()) - set(first)) == 5
 
 
@@ -133,6 +133,12 @@ def test_other_commands_do_not_learn_a_class_that_only_says_what_a_row_is_not(ru
     assert "a column of its own" in run("suggest iris.csv --find virginica", status=1).err
 
 
+def test_a_full_column_without_the_class_is_no_reason_to_stop(run, iris):
+    iris.to_csv("iris.csv", index=False)
+    assert "none is 'hybrid'" in run("suggest iris.csv --find hybrid", status=1).err
+    assert "Every row has been read" in run("suggest iris.csv --find setosa").err
+
+
 def test_a_description_starts_a_search_and_is_remembered(run):
     shutil.copy(Path(__file__).parents[2] / "examples" / "tickets.csv", ".")
     command = "suggest tickets.csv --label late --find late --no-pretrained -n 2 -o out.csv"
@@ -148,7 +154,10 @@ def test_a_description_starts_a_search_and_is_remembered(run):
 @pytest.mark.parametrize("ending", ["xlsx", "parquet", "jsonl"])
 def test_other_formats_go_round_with_numbers_for_classes(run, rare, ending):
     save, load = {
-        "xlsx": (partial(pd.DataFrame.to_excel, index=False), pd.read_excel),
+        "xlsx": (
+            partial(pd.DataFrame.to_excel, index=False),
+            partial(pd.read_excel, engine="openpyxl"),
+        ),
         "parquet": (pd.DataFrame.to_parquet, pd.read_parquet),
         "jsonl": (
             partial(pd.DataFrame.to_json, orient="records", lines=True),

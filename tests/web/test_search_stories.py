@@ -44,7 +44,7 @@ class Screener:
                 self.page.state()
 
     def answer_round(self):
-        self._round(self.rng.integers(15, 45))
+        self._round(self.rng.integers(10, 30))
         self._type(lambda frame: frame["label_suggested"].notna(), 0.9)
 
     def type_out_of_turn(self):
@@ -77,6 +77,7 @@ class Screener:
         assert ("You can stop." in said) == search.can_stop
         left = re.search(r"With 90% confidence, (?:at most (\d+)|none)", said)
         assert search.left_bound == (int(left[1] or 0) if left else y.isna().sum())
+        assert y.isna().any(), "the story ended too soon to test the bound"
         self.n_with_evidence += search.left_bound < y.isna().sum()
         if self.page:
             self.page.send("write", report=False, model=False)
@@ -104,10 +105,12 @@ def test_the_bound_is_that_of_the_python_search(rare, run, visit, seed):
     person.check()
     steps = [person.label_in_page, person.answer_round] * 3
     steps += [person.type_out_of_turn, person.sort_data, person.open_page]
-    for number in range(16):
-        (person.remove_row if number == (3, 8, 13)[seed] else person.rng.choice(steps))()
+    while person.n_with_evidence < 2:
+        person.rng.choice(steps)()
         person.check()
-    assert person.n_with_evidence > 2
+    for step in (person.sort_data, person.remove_row, *person.rng.choice(steps, 4)):
+        step()
+        person.check()
     with closing(Ledger(Path("rare.csv.labels.db"))) as ledger:
         (kept,) = ledger.arrays("search for rare in label")
     assert (kept["seed"], kept["evidence_from"]) == (1, person.evidence_from)

@@ -13,7 +13,7 @@ from neurochaos.project.search_summary import summarise
 def run_round(args: Namespace) -> None:
     with steps.project(args, may_be_new=True, **options.search_of(args)) as project:
         search = ProjectSearch(project)
-        ranking = search.rank()
+        ranking, n_waiting = search.rank(), len(search.waiting())
         picks = search.next_round(ranking, args.n)
         problems = export_search(search, ranking, picks)
         notes = [*project.reading.notes, *project.label_notes(), *problems, *project.outputs.notes]
@@ -22,6 +22,11 @@ def run_round(args: Namespace) -> None:
     notes += [*search.notes(), f"{summary.counts} {summary.left} {summary.advice}"]
     if standing.bound.read:
         notes.append(f"For a methods section: {summary.methods}")
+    if n_waiting:
+        notes.append(
+            f"No label yet for {counted(n_waiting, project.source.noun)} offered before. Those come "
+            "first, and hold the bound back until they have one."
+        )
     picked = f"{counted(len(picks), project.source.noun)} to read numbered in '{label}_suggested'"
     if target is None:
         notes.append(

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from neurochaos.data.labels import class_names
+from neurochaos.data.spelling import spelling_key
 from neurochaos.project.kept_searches import LogStore, keep_sought, kept_searches
 from neurochaos.project.project import Project
 from neurochaos.project.search_classes import choose_sought, class_notes
@@ -13,7 +14,7 @@ from neurochaos.search.bound import RecallBound, bound_recall
 from neurochaos.search.drawing import draw_rows
 from neurochaos.search.index import index_rows
 from neurochaos.search.log import GIVEN, SearchLog
-from neurochaos.search.marks import UNREAD, mark_rows
+from neurochaos.search.marks import IRRELEVANT, UNREAD, mark_rows
 from neurochaos.search.ranking import Ranking, rank_rows
 
 
@@ -48,6 +49,11 @@ class ProjectSearch:
         if blank := {self.sought.find, self.sought.other}.intersection(project.choices.unlabelled):
             raise ValueError(
                 f"A search needs the label {blank.pop()!r}: drop it from --unlabelled."
+            )
+        if np.all(self.marks == IRRELEVANT) and spelling_key(self.sought.find) not in kept:
+            raise ValueError(
+                f"Every {project.source.noun} has a label in {project.label!r}, and none is "
+                f"{self.sought.find!r}: correct --find, or name a new column with --label."
             )
         self._opened: tuple[tuple[object, object], LogStore] | None = None
         self._has_restarted = False
