@@ -24,8 +24,8 @@ def run_round(args: Namespace) -> None:
         notes.append(f"For a methods section: {summary.methods}")
     if n_waiting:
         notes.append(
-            f"No label yet for {counted(n_waiting, project.source.noun)} offered before. Those come "
-            "first, and hold the bound back until they have one."
+            f"No label yet for {counted(n_waiting, project.source.noun)} offered before. Those "
+            "come first, and hold the bound back until they have one."
         )
     picked = f"{counted(len(picks), project.source.noun)} to read numbered in '{label}_suggested'"
     if target is None:
