@@ -229,6 +229,23 @@ def test_our_columns_are_still_ours_when_moved_or_typed_in(run):
     assert "Drew" in run("audit out.csv").err
 
 
+def test_a_respelled_header_hides_no_edit_and_an_emptied_column_clears_nothing(run):
+    run("label iris.csv -o out.csv")
+    type_into("out.csv", "species_predicted", {7: "virginica"})
+    frame = pd.read_csv("out.csv").assign(species="")
+    frame.rename(columns=lambda name: name.replace("_", " ").title()).to_csv("out.csv", index=False)
+    run("label iris.csv -o out.csv")
+    assert labels_in("out.csv") == labels_in("iris.csv") | {7: "virginica"}
+
+
+def test_an_output_that_is_saved_as_a_workbook_is_still_known(run):
+    run("label iris.csv -o out.csv")
+    type_into("out.csv", "species_predicted", {7: "virginica"})
+    pd.read_csv("out.csv")[::-1].to_excel("mine.xlsx", index=False)
+    Path("out.csv").unlink()
+    assert "Took 1 corrected answer" in run("label mine.xlsx").err
+
+
 def test_a_text_for_no_label_holds_for_its_own_run(run):
     frame = pd.read_csv("iris.csv")
     frame.fillna("todo").to_csv("iris.csv", index=False)

@@ -68,7 +68,8 @@ def find_added(table: Table, recorded: Collection[str] = ()) -> AddedColumns:
     """
     names, cells = table.names, table.head.columns
     parsed = {position: parse_name(name) for position, name in enumerate(names) if "_" in name}
-    ours: set[int | None] = {position for position in parsed if names[position] in recorded}
+    known = {at: parse_name(name) for name in recorded if (at := table.find(name)) is not None}
+    ours: set[int | None] = set()
     parsed = {at: (label, role) for at, (label, role) in parsed.items() if role}
     alike = {at: pair for at, pair in parsed.items() if _could_be(pair[1], cells[at])}
     found = {pair: at for at, pair in alike.items()}  # of two alike, ours is the later
@@ -87,7 +88,7 @@ def find_added(table: Table, recorded: Collection[str] = ()) -> AddedColumns:
             ours |= {predicted} if is_ours else set()
         if predicted is not None and predicted in ours:
             ours |= {at for at, pair in alike.items() if pair == (label, PROBABILITY)}
-    return {position: pair for position, pair in parsed.items() if position in ours}
+    return dict(sorted(({at: parsed[at] for at in parsed if at in ours} | known).items()))
 
 
 def columns_by_role(added: AddedColumns, label: str | None) -> dict[str, int]:

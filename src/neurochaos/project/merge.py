@@ -189,6 +189,13 @@ class Merge:
     ) -> None:
         moved = {} if base.original else file.moved_rows(now)
         edits, table = file_edits(now, sighting.answers, base, moved), file.source.table
+        for column, cells in sighting.scan.labels.items():
+            # People empty a whole column to have someone else label the rows blind.
+            if file.is_output and not cells and len(base.record.labels.get(column, ())) > 2:
+                edits = [edit for edit in edits if edit.label or edit.column != column]
+                self.notes.append(
+                    f"All of {column!r} is empty in {file.path}, which clears no label."
+                )
         lines = sighting.lines[now.positions([edit.row for edit in edits])].tolist()
         kept = cache(self._ledger.labels)
         for (column, row, label, is_answer), line in zip(edits, lines, strict=True):
