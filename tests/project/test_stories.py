@@ -18,7 +18,9 @@ from PIL import Image
 from neurochaos.cli import main
 from neurochaos.project.ledger import Ledger
 
-SEEDS = range(*map(int, os.environ.get("NEUROCHAOS_STORIES", "0:40").split(":")))
+SEEDS = [*range(40), 455, 509, 579]  # the last ones are rare stories that once went wrong
+if asked := os.environ.get("NEUROCHAOS_STORIES"):
+    SEEDS = range(*map(int, asked.split(":")))
 CLASSES = ["cat", "dog", "owl", "sveen", "7"]
 LABEL, ANSWER = "label", "label_predicted"
 

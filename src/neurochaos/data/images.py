@@ -17,7 +17,7 @@ IMAGE_ENDINGS = (
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _MOST_CHANNELS = 4  # a longer stack of pages that the file does not explain is not channels
 # For each value of the orientation tag: whether to swap the axes, then the step along each.
-_POWER_ITERATIONS = {
+_TURNS = {
     2: (False, 1, -1),
     3: (False, -1, -1),
     4: (False, -1, 1),
@@ -136,7 +136,7 @@ def _reduction(shorter_side: int, side: int) -> int:
 
 
 def _upright(pixels: np.ndarray, orientation: int | None) -> np.ndarray:
-    swap, down, across = _POWER_ITERATIONS.get(orientation or 1, (False, 1, 1))
+    swap, down, across = _TURNS.get(orientation or 1, (False, 1, 1))
     return np.ascontiguousarray((pixels.swapaxes(0, 1) if swap else pixels)[::down, ::across])
 
 

@@ -63,6 +63,9 @@ class Ledger:
             with closing(stored):
                 stored.backup(self._database)
             self.is_read_only = True
+        if not self.is_journal and self._query("select 1 from files where draft is not null"):
+            with self.transaction():
+                self.settle_drafts()
 
     def _connect(self) -> None:
         self._database.close()

@@ -102,7 +102,8 @@ class Merge:
 
     def _take_other(self, path: Path, entry: FileEntry | None) -> None:
         is_same = entry and path.is_file() and file_digest(path) == entry.digest
-        if is_same and not self._has_new_column:
+        # The files that a table names can move while the table stays the same.
+        if is_same and not (self._has_new_column or self.record.contents):
             return
         hints = self._ledger.record(entry).hints if entry else asdict(output_hints(self._source))
         if hints:  # a model or a report has none

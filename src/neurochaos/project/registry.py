@@ -94,7 +94,7 @@ class Registry:
             cells, rows = source.cells(block), np.arange(len(block))
             found = {table.column(name): reason for name, reason in (left_out or {}).items()}
             if left_out is None:
-                found = find_non_inputs(cells, free, rows, rows < 0, table.unnamed)
+                found = find_non_inputs(cells, free, rows, rows < 0, table.unnamed) | table.unused
             reasons = {position: found.get(position, "") for position in free}
             self._sets.append(choose_key_columns(cells, reasons, n_rows))
 

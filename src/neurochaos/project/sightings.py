@@ -17,6 +17,8 @@ from neurochaos.project.ledger import FileEntry, Ledger
 from neurochaos.project.records import FileRecord, WrittenAnswers
 from neurochaos.project.registry import Registry, Sighting
 
+_NO_FILE = 1  # stands for the content of a path that a table did not list before
+
 
 def source_digest(source: Source) -> str:
     """What changes with a table's bytes, or with the names in a folder."""
@@ -142,7 +144,8 @@ class WatchedFile:
         )
         if is_same or isinstance(self.source.table, FolderTable):  # a move gives a file its class
             return {}
-        ids, former_ids = now.row_ids(), self.look(self.last.contents).ids
+        former = dict.fromkeys(now.contents.keys() - self.last.contents.keys(), _NO_FILE)
+        ids, former_ids = now.row_ids(), self.look(former | self.last.contents).ids
         moved = np.flatnonzero(ids != former_ids)
         return dict(zip(ids[moved].tolist(), former_ids[moved].tolist(), strict=True))
 
