@@ -167,8 +167,6 @@ class Person:
         item = item or self.rng.choice(filled if filled and self.rng.random() < 0.5 else free)
         choices = CLASSES if column == ANSWER else [*CLASSES, "", ""]
         choices = [text for text in choices if text != by_item[item][column]]
-        if label is not None and label not in choices:
-            return None
         self.meant[item] = by_item[item][column] = label or self.rng.choice(choices)
         print("   ", path, column, item, repr(self.meant[item]))
         self.touched.add(item)
