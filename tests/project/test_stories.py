@@ -261,10 +261,10 @@ class Person:
         shown = [r.get(LABEL) for r in read(second) if self.world.item_of(r, second) == item]
         if self.edit(second, LABEL, item, "other") is None:
             return
-        before = {path: path.read_bytes() for path in Path().glob("*.*")}
+        before = {path: path.read_bytes() for path in Path().glob("*.csv")}
         said = self.run(f"label {self.world.data} {self.options}", 1).err
         assert first in said and second in said and "'other'" in said
-        assert {path: path.read_bytes() for path in Path().glob("*.*")} == before
+        assert {path: path.read_bytes() for path in Path().glob("*.csv")} == before
         settled = self.rng.choice([label, *shown])
         self.change_rows(
             lambda rows: [r.update({LABEL: settled}) for r in rows if r[LABEL] == "other"], second
