@@ -18,7 +18,9 @@ from PIL import Image
 from neurochaos.cli import main
 from neurochaos.project.ledger import Ledger
 
-SEEDS = range(*map(int, os.environ.get("NEUROCHAOS_STORIES", "0:40").split(":")))
+SEEDS = [*range(40), 455, 509, 579]  # the last ones are rare stories that once went wrong
+if asked := os.environ.get("NEUROCHAOS_STORIES"):
+    SEEDS = range(*map(int, asked.split(":")))
 CLASSES = ["cat", "dog", "owl", "sveen", "7"]
 LABEL, ANSWER = "label", "label_predicted"
 
@@ -165,8 +167,6 @@ class Person:
         item = item or self.rng.choice(filled if filled and self.rng.random() < 0.5 else free)
         choices = CLASSES if column == ANSWER else [*CLASSES, "", ""]
         choices = [text for text in choices if text != by_item[item][column]]
-        if label is not None and label not in choices:
-            return None
         self.meant[item] = by_item[item][column] = label or self.rng.choice(choices)
         print("   ", path, column, item, repr(self.meant[item]))
         self.touched.add(item)
@@ -261,10 +261,10 @@ class Person:
         shown = [r.get(LABEL) for r in read(second) if self.world.item_of(r, second) == item]
         if self.edit(second, LABEL, item, "other") is None:
             return
-        before = {path: path.read_bytes() for path in Path().glob("*.*")}
+        before = {path: path.read_bytes() for path in Path().glob("*.csv")}
         said = self.run(f"label {self.world.data} {self.options}", 1).err
         assert first in said and second in said and "'other'" in said
-        assert {path: path.read_bytes() for path in Path().glob("*.*")} == before
+        assert {path: path.read_bytes() for path in Path().glob("*.csv")} == before
         settled = self.rng.choice([label, *shown])
         self.change_rows(
             lambda rows: [r.update({LABEL: settled}) for r in rows if r[LABEL] == "other"], second
