@@ -43,7 +43,7 @@ def folder(tmp_path):
 def test_a_folder_becomes_a_csv(project, folder):
     work = project(folder, writes="labelled")
     assert work.examples.values[0]["pixels"].shape == (6, 16, 24, 3)
-    assert "Skipped 2 hidden (files or folders) and 1 file of other types." in work.reading.notes
+    assert "Skipped 2 hidden (files or folders) and 1 other file (1 .txt)." in work.reading.notes
     output = work.target
     assert output == folder.parent / "photos.labelled.csv"
     notes = export_answers(work).notes

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,12 +10,13 @@ from typing import Any, TypeVar
 
 from neurochaos._utils.threads import thread_limit
 from neurochaos.data.cells import Cells
+from neurochaos.data.plain_text import holds_measurements
 
 Result = TypeVar("Result")
 
 # Decoders let other threads run, which pays only for files of some size.
 _HEAVY_BYTES = 20_000
-_SAMPLE = 50
+_SAMPLE, _OPENED_SAMPLE = 50, 15
 
 
 def media_items(cells: Cells, position: int, most: int | None = None) -> list[Any]:
@@ -51,6 +52,21 @@ def holds_files(cells: Cells, position: int, endings: Collection[str]) -> bool:
     items = media_items(cells, position, _SAMPLE)
     files = [item for item in items if isinstance(item, Path) and item.suffix.lower() in endings]
     return 2 * sum(map(os.path.lexists, files)) > len(items)
+
+
+def holds_recordings(cells: Cells, position: int) -> bool:
+    """Whether most of the column's cells name text files of measurements, of any ending."""
+    column = cells.columns[position]
+    if column.dtype != object or column.ndim > 1:
+        return False
+    items = media_items(cells, position, _OPENED_SAMPLE)
+    return all(isinstance(item, Path) for item in items) and are_recordings(items)
+
+
+def are_recordings(paths: Sequence[Path]) -> bool:
+    """Whether most of a sample of these files hold measurements."""
+    sample = paths[:: len(paths) // _OPENED_SAMPLE + 1]
+    return 2 * sum(map(holds_measurements, sample)) > len(sample)
 
 
 def read_sample(

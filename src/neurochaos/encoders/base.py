@@ -14,6 +14,7 @@ from neurochaos.neurons.population import Population
 from neurochaos.readout.views import View
 
 Details = dict[str, Any]
+Form = Literal["cells", "numbers", "text", "document", "picture", "signal", "sound"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +46,9 @@ class Encoder(ABC):
 
     keeps: ClassVar[str]  # what a model file keeps of such data, as `info` words it
     shown_as: ClassVar[str]  # what the summary calls such columns
-    # How a page shows a row. A "signal" or a "sound" is drawn from the first array of its values,
-    # a "picture" from its file, and "numbers" are cells with their rank in that array.
-    form: ClassVar[Literal["cells", "numbers", "text", "picture", "signal", "sound"]] = "cells"
+    # How a page shows a row. A "document", a "signal" or a "sound" is the first array of its
+    # values, a "picture" its file, and "numbers" are cells with their rank in that array.
+    form: ClassVar[Form] = "cells"
     joins_columns: ClassVar[bool] = False  # whether one part may have several columns
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from neurochaos.encoders.base import Encoder
 from neurochaos.encoders.category import CategoryEncoder
+from neurochaos.encoders.document import DocumentEncoder
 from neurochaos.encoders.image.encoder import ImageEncoder
 from neurochaos.encoders.number.encoder import NumberEncoder
 from neurochaos.encoders.photo.encoder import PhotoEncoder
@@ -10,6 +11,7 @@ from neurochaos.encoders.sound import SoundEncoder
 from neurochaos.encoders.text.encoder import TextEncoder
 
 KINDS: dict[str, type[Encoder]] = {
+    "document": DocumentEncoder,
     "text": TextEncoder,
     "sound": SoundEncoder,
     "signal": SignalEncoder,

@@ -3,8 +3,7 @@
 import os
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,13 +14,11 @@ from neurochaos._utils import limits
 from neurochaos._utils.progress import Progress, quietly
 from neurochaos._utils.wording import counted, listing
 from neurochaos.data.cells import Cells, as_text
-from neurochaos.data.images import IMAGE_ENDINGS
 from neurochaos.data.schema import Schema
-from neurochaos.data.sounds import SOUND_ENDINGS
+from neurochaos.io.folder_contents import choose_files, describe_endings
 from neurochaos.io.formats.delimited import csv_line
 from neurochaos.io.formats.opening import natural_order, open_table, parquet_parts
 from neurochaos.io.outputs import free_name, open_output
-from neurochaos.io.recordings import RECORDING_ENDINGS, read_recording
 from neurochaos.io.source import Source
 from neurochaos.io.table import Added, Block, Hints, Table, spell
 
@@ -30,26 +27,6 @@ _BLOCK = 500
 # Folders of these names divide a data set, and are not classes.
 _SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 _NO_CLASS = {"unlabelled", "unlabeled"}
-
-
-@dataclass(frozen=True)
-class FileType:
-    """Files that a folder may hold. `as_cell` makes the cell that the kinds get for one."""
-
-    noun: str
-    endings: tuple[str, ...]
-    as_cell: Callable[[Path], Any] = Path
-    weight: float = 1.0
-
-
-# A folder holds the type of which it has most files, each counted by its type's `weight`.
-FILE_TYPES = [
-    FileType("image", IMAGE_ENDINGS),
-    FileType("sound", SOUND_ENDINGS),
-    # Each image or sound may have a table of notes beside it.
-    FileType("recording", RECORDING_ENDINGS, read_recording, weight=0.4),
-]
-FILE_ENDINGS = tuple(ending for file_type in FILE_TYPES for ending in file_type.endings)
 
 
 class FolderTable(Table):
@@ -70,20 +47,15 @@ class FolderTable(Table):
                 for n in names
                 if not (n.endswith(sheet.path.name) and sheet.path.samefile(path / n))
             ]
-        by_type = {t: [n for n in names if n.lower().endswith(t.endings)] for t in FILE_TYPES}
-        self.file_type = max(by_type, key=lambda kind: kind.weight * len(by_type[kind]))
-        self.paths, noun = by_type[self.file_type], self.file_type.noun
-        if not self.paths:
-            wanted = " or ".join(f"{file_type.noun}s" for file_type in FILE_TYPES)
-            raise ValueError(f"{path} holds no {wanted} in a format that can be read.")
-        self.description = counted(len(self.paths), noun)
+        self.file_type, self.paths = choose_files(path, names)
+        self.description = counted(len(self.paths), self.file_type.noun)
         skipped = [f"{passed['hidden']:,} hidden (files or folders)"] if passed else []
-        if n_others := len(names) - len(self.paths):
-            skipped.append(f"{counted(n_others, 'file')} of other types")
+        if others := sorted(set(names) - set(self.paths)):
+            skipped.append(f"{counted(len(others), 'other file')} ({describe_endings(others)})")
         if skipped:
             self.notes.append(f"Skipped {' and '.join(skipped)}.")
         tops = {name.partition("/")[0].lower() for name in self.paths if "/" in name} - _NO_CLASS
-        self._is_split = bool(tops) and tops <= _SPLITS and max(n.count("/") for n in names) > 1
+        self._is_split = bool(tops) and tops <= _SPLITS and any(n.count("/") > 1 for n in names)
         if self._is_split:
             self.notes.append(f"Took the classes from the subfolders of {listing(sorted(tops))}.")
         self.set_names([PATH, LABEL])

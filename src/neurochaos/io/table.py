@@ -17,6 +17,7 @@ from neurochaos.data.numbers import decimal_marks
 from neurochaos.data.spelling import tidy
 from neurochaos.io.plain_lines import PlainLines
 
+HOLDS_MANY = "lists or records"  # why a column is unused if a cell cannot stand for its values
 # New columns for one block, by name: categories, floats or booleans, any of them with gaps.
 Added = dict[str, Any]
 

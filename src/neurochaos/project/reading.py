@@ -16,7 +16,7 @@ from neurochaos.data.spelling import is_missing
 from neurochaos.encoders.reading import read_dataset
 from neurochaos.io.sampling import Sample, take_sample
 from neurochaos.io.source import Problems, Source
-from neurochaos.io.table import Block
+from neurochaos.io.table import HOLDS_MANY, Block
 from neurochaos.model.classifier import Classifier
 from neurochaos.model.published_reading import read_for_the_paper
 from neurochaos.project.added_columns import AddedColumns
@@ -145,6 +145,12 @@ def _sample(
     reserved = reserved_columns(source, choices)
 
     def take(label: int | None) -> Sample:
+        if label is not None and table.unused.get(label) == HOLDS_MANY:
+            raise ValueError(
+                f"Column {table.names[label]!r} of {table.path} holds {HOLDS_MANY}, and a row can "
+                "have only one class: name another column with --label."
+            )
+
         def is_labelled(block: Block) -> np.ndarray:
             if label is None:
                 return np.zeros(len(block), dtype=bool)

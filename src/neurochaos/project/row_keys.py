@@ -16,7 +16,8 @@ from neurochaos.data.number_columns import as_numbers
 from neurochaos.data.numbers import read_numbers
 from neurochaos.data.roles import EMPTY, FOLLOWS_LABELS, IDS
 from neurochaos.data.spelling import words
-from neurochaos.io.folder import FILE_ENDINGS, path_key
+from neurochaos.io.folder import path_key
+from neurochaos.io.folder_contents import FILE_ENDINGS
 from neurochaos.io.plain_lines import PlainLines
 from neurochaos.io.table import Block, Table
 from neurochaos.project.cell_hashes import has_long_numbers, hash_cells, hash_numbers, mix

@@ -1,4 +1,4 @@
-"""Rows as people see them: a text, a picture, a signal, a sound or a list of cells."""
+"""Rows as people see them: a text, a document, a picture, a signal, a sound or a list of cells."""
 
 import re
 from base64 import b64encode
@@ -30,6 +30,10 @@ class Piece:
     form: str
     part: int
     name: str
+
+    @property
+    def is_text(self) -> bool:
+        return self.form in ("text", "document")
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ class Items:
         )
 
     def holding(self, text: str) -> np.ndarray:
-        """Which rows have every word of the text in their cells or in their place, in any case."""
+        """Which rows have every word of the text, in any case, in what they show or their place."""
         found = np.ones(len(self._block), dtype=bool)
         for word in text.casefold().split():
             found &= [word in line for line in self._lines]
@@ -84,6 +88,7 @@ class Items:
         table = self._source.table
         names = [name for name in table.names if not parse_name(name)[1]]
         cells = [as_text(self._block.columns[table.column(name)]) for name in names]
+        cells += [self._shown(piece.part) for piece in self.pieces if piece.form == "document"]
         places = (self._source.place(self._block, row) for row in range(len(self._block)))
         return [" ".join(line).casefold() for line in zip(places, *cells, strict=True)]
 
@@ -111,6 +116,11 @@ class Items:
 
     def cell(self, row: int, name: str) -> str:
         return str(as_text(self._block.columns[self._source.table.column(name)][row : row + 1])[0])
+
+    def text(self, row: int, piece: Piece) -> str:
+        """A cell of text, or what was read of the document that the cell names."""
+        is_document = piece.form == "document"
+        return str(self._shown(piece.part)[row]) if is_document else self.cell(row, piece.name)
 
     def fields(self, row: int, names: Sequence[str]) -> list[Field]:
         """Cells as the file has them, but for the long decimals of inputs, which are rounded."""

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from neurochaos._utils import limits
 from neurochaos.cli import main
+from neurochaos.io.formats import json_lines
 from neurochaos.io.formats.opening import open_table
 
 
@@ -165,3 +166,14 @@ def test_a_new_label_is_not_put_under_an_old_verdict(save, tmp_path):
     table = open_table(save([{"text": "t", "_task_hash": 7, "spans": [], "answer": "reject"}]))
     with pytest.raises(ValueError, match="another name with --label"):
         table.write(tmp_path / "out.jsonl", [(table.head, {"label": np.array(["a"])})], [])
+
+
+def test_records_are_parsed_once_unless_the_file_changes(tmp_path):
+    path = tmp_path / "a.jsonl"
+    path.write_text('{"text": "one"}\n')
+    with patch.object(json_lines, "_decode", wraps=json_lines._decode) as decode:
+        table = open_table(path)
+        assert [block.columns[0].tolist() for block in table.blocks()] == [["one"]]
+        assert decode.call_count == 1
+    path.write_text('{"text": "three"}\n')
+    assert [block.columns[0].tolist() for block in table.blocks()] == [["three"]]

@@ -119,3 +119,10 @@ def test_a_parquet_data_set_keeps_its_folders(tables):
     written = pq.read_table(tables.rewrite(folder, "kind")).sort_by("x")
     assert written.select(["x", "site", "kind"]).to_pylist() == data.to_pylist()
     assert written["kind_predicted"].to_pylist() == ["a"] * 8
+
+
+@pytest.mark.parametrize("labels", [[["a", "b"], ["a"]], [{"name": "a"}, {"name": "b"}]])
+def test_lists_and_records_are_refused_as_labels(tables, tmp_path, labels):
+    pq.write_table(PART.set_column(2, "kind", pa.array(labels)), tmp_path / "a.parquet")
+    with pytest.raises(ValueError, match=r"'kind' .* holds lists or records"):
+        tables.read(tmp_path / "a.parquet", "kind")

@@ -12,12 +12,12 @@ import numpy as np
 from neurochaos._utils import limits
 from neurochaos.io.formats import json_text
 from neurochaos.io.formats.json_fields import JsonField, Keys, cell_text, is_one_value
-from neurochaos.io.formats.text_file import TextFile
+from neurochaos.io.formats.text_file import ParsedOnce, TextFile
 from neurochaos.io.layout.header import LABEL_WORDS
-from neurochaos.io.table import Added, Block, Hints, Table, spell
+from neurochaos.io.table import HOLDS_MANY, Added, Block, Hints, Table, spell
 
 _PADDING = " \t\r\n\ufeff"  # files that were joined have a byte order mark inside
-_SURVEYED_LINES = 2000
+_BATCH_LINES = 5000
 _decode = json.JSONDecoder(strict=False).raw_decode
 
 # Prodigy puts a question in `label` or `accept`, and the person's verdict on it in `answer`.
@@ -30,7 +30,7 @@ _PRODIGY_FIELDS = {"accept", "answer", "config", "label", "priority", "score"}
 class JsonLinesTable(Table):
     """The `source` of each block is its lines, and whether each is a record.
 
-    Any record may bring a new field, so opening the table reads the file once.
+    Any record may bring a new field, so opening the table reads the whole file.
     """
 
     kind = "jsonl"
@@ -40,8 +40,9 @@ class JsonLinesTable(Table):
         super().__init__(path, hints)
         self.file = file
         self.notes += file.notes
+        self._batches = ParsedOnce(file, self._parse)
         root, questions = JsonField(), set[str]()
-        for _, _, records, _ in self._batches(_SURVEYED_LINES):
+        for _, _, records, _ in self._batches:
             root.see(records)
             if len(questions) < 2:
                 questions.update(cell_text(r["label"]) for r in records if r.get("label"))
@@ -60,7 +61,7 @@ class JsonLinesTable(Table):
         self.declared_label = self.find(label) if label else None
         for position, field in enumerate(self.fields):
             if field.holds_many:
-                self.unused[position] = "lists or records"
+                self.unused[position] = HOLDS_MANY
             elif self._is_bookkeeping(field.keys) and position != self.declared_label:
                 self.unused[position] = "bookkeeping"
         self._refuse_several_labels()
@@ -90,7 +91,7 @@ class JsonLinesTable(Table):
         fields = [self.fields[position] for position in labels if position is not None]
         if not fields or not all(field.holds_many for field in fields):
             return
-        for _, numbers, records, _ in self._batches(_SURVEYED_LINES):
+        for _, numbers, records, _ in self._batches:
             for number, value in zip(numbers, fields[0].values(records), strict=True):
                 if not is_one_value(value):
                     raise ValueError(
@@ -99,10 +100,10 @@ class JsonLinesTable(Table):
                         "only one class: keep one, or name another field with --label."
                     )
 
-    def _batches(self, size: int) -> Iterator[tuple[list[str], list[int], list[Any], float]]:
+    def _parse(self) -> Iterator[tuple[list[str], list[int], list[Any], float]]:
         """Lines, the numbers of those that are records, the records, and the share now read."""
         seen = 0
-        for lines, done in self.file.batches(size):
+        for lines, done in self.file.batches(_BATCH_LINES):
             numbers, records = [], []
             for number, line in enumerate(lines, seen + 1):
                 if text := line.strip(_PADDING):
@@ -125,13 +126,20 @@ class JsonLinesTable(Table):
 
     def blocks(self) -> Iterator[Block]:
         width, seen = len(self.names), 0
-        for lines, numbers, records, done in self._batches(limits.block_rows(width)):
-            columns = [field.cells(self._values(field, records)) for field in self.fields]
-            places = np.array(numbers, dtype=int)
-            is_record = np.zeros(len(lines), dtype=bool)
-            is_record[places - seen - 1] = True
-            seen += len(lines)
-            yield Block(columns, places, np.full(len(places), width), [], done, (lines, is_record))
+        most = limits.block_rows(width)
+        for batch, numbers, parsed, done in self._batches:
+            every_place = np.array(numbers, dtype=int)
+            for start in range(0, len(batch), most):
+                lines = batch[start : start + most]
+                rows = slice(*every_place.searchsorted([seen, seen + len(lines)], "right"))
+                places, records = every_place[rows], parsed[rows]
+                columns = [field.cells(self._values(field, records)) for field in self.fields]
+                is_record = np.zeros(len(lines), dtype=bool)
+                is_record[places - seen - 1] = True
+                seen += len(lines)
+                share = done if start + most >= len(batch) else min(done, 0.999)
+                widths = np.full(len(places), width)
+                yield Block(columns, places, widths, [], share, (lines, is_record))
 
     def _values(self, field: JsonField, records: list[dict[str, Any]]) -> list[Any]:
         values = field.values(records)

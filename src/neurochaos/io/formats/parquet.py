@@ -19,7 +19,7 @@ from neurochaos._utils import limits
 from neurochaos._utils.atomic import atomic_folder
 from neurochaos.data.cells import as_text
 from neurochaos.io.outputs import open_output
-from neurochaos.io.table import Added, Block, Hints, Table
+from neurochaos.io.table import HOLDS_MANY, Added, Block, Hints, Table
 
 _SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"  # it would hide the new columns
 
@@ -55,7 +55,7 @@ class ParquetTable(Table):
             if field.name in index:
                 self.unused[position] = "the index of a data frame"
             elif pa.types.is_nested(field.type):
-                self.unused[position] = "lists or records"
+                self.unused[position] = HOLDS_MANY
 
     def only(self, part: Path) -> Self:
         """One file of the data set, with the columns and types of the whole."""

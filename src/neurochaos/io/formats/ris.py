@@ -23,7 +23,7 @@ from neurochaos.io.formats.ris_record import (
     NotedCell,
     RisRecord,
 )
-from neurochaos.io.formats.text_file import TextFile
+from neurochaos.io.formats.text_file import ParsedOnce, TextFile
 from neurochaos.io.table import Added, Block, Hints, Table, spell
 
 _BATCH_LINES = 20_000
@@ -50,7 +50,7 @@ class _Stretch:
 class RisTable(Table):
     """The columns are the title, the abstract, the other tags, and the cells that we noted.
 
-    Any record may bring a new tag, so opening the table reads the file once. The `source` of
+    Any record may bring a new tag, so opening the table reads the whole file. The `source` of
     each block is a `_Stretch`.
     """
 
@@ -61,10 +61,11 @@ class RisTable(Table):
         super().__init__(path, hints)
         self.file = file
         self.notes += file.notes
+        self._stretches = ParsedOnce(file, self._parse)
         tags, noted = set[str](), FieldOrder()
         self._has_votes = self._uses_asreview = False
         disputed = 0
-        for stretch in self._stretches():
+        for stretch in self._stretches:
             for record in stretch.records:
                 tags.update(record.fields)
                 noted.add(record.noted)
@@ -87,7 +88,7 @@ class RisTable(Table):
                 f"The reviewers disagree on {counted(disputed, 'record')}, taken as unlabelled."
             )
 
-    def _stretches(self) -> Iterator[_Stretch]:
+    def _parse(self) -> Iterator[_Stretch]:
         """The file, cut after whole records."""
         rest, line = "", 1
         for lines, done in self.file.batches(_BATCH_LINES):
@@ -148,7 +149,7 @@ class RisTable(Table):
     def blocks(self) -> Iterator[Block]:
         readers = [RisRecord.text_cell] * len(TEXT_TAGS) + [RisRecord.tag_cell] * len(self._tags)
         readers += [RisRecord.noted_cell] * len(self._noted)
-        for stretch in self._stretches():
+        for stretch in self._stretches:
             columns = [
                 objects([read(record, key) for record in stretch.records])
                 for read, key in zip(readers, self._keys, strict=True)

@@ -4,22 +4,22 @@ import codecs
 import gzip
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
-
-from charset_normalizer import from_bytes
+from typing import Any, Generic, TypeVar
 
 from neurochaos._utils import limits
+from neurochaos.data.plain_text import find_encoding
 from neurochaos.io.outputs import open_output
 
-# No library tells other code pages apart in a file that is mostly numbers.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _JUDGED_BYTES = 1 << 22
 _NAME_THE_ENCODING = "name the encoding with --encoding, such as cp1251 or shift_jis"
 _FOREIGN_WORD = re.compile(rb"[a-zA-Z]{0,20}[\x80-\xff][a-zA-Z\x80-\xff]{0,20}")
 _BOM = "\ufeff"
+_KEPT_BYTES = 1 << 25  # parsed records take several times as much
+
+Batch = TypeVar("Batch")
 
 
 class TextFile:
@@ -38,16 +38,11 @@ class TextFile:
     def _encoding(self, start: bytes) -> str:
         if len(start) == _JUDGED_BYTES:  # end on a whole character, in any of the encodings
             start = start[: (start.rfind(b"\n") + 1 or len(start)) // 2 * 2]
-        # With no sample to judge by its looks, the first encoding that fits all the bytes wins.
-        match = from_bytes(
-            start, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-        ).best()
-        if match is None or (match.encoding != "utf_16" and start.count(0) > len(start) / 4):
+        if (encoding := find_encoding(start)) is None:
             raise ValueError(
                 f"{self.path} is not a table, or not in UTF-8, UTF-16 or Windows-1252: "
                 f"if it is text, {_NAME_THE_ENCODING}."
             )
-        encoding = match.encoding
         if encoding == "utf_16":  # naming the byte order keeps it in the output
             return "utf_16_be" if start.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"
         if encoding == "cp1252" and (word := _FOREIGN_WORD.search(start)):
@@ -122,6 +117,24 @@ class TextFile:
                     f"{error.object[error.start : error.end]!r} cannot be written in "
                     f"{self.encoding}, the encoding of {self.path}: save that file as UTF-8."
                 ) from error
+
+
+class ParsedOnce(Generic[Batch]):
+    """A file's parsed batches. Those of a modest file are kept for as long as it is unchanged."""
+
+    def __init__(self, file: TextFile, parse: Callable[[], Iterator[Batch]]) -> None:
+        self._file, self._parse, self._state = file, parse, self._state_of(file)
+        self._kept = list(parse()) if file.size <= _KEPT_BYTES and not file.packed else None
+
+    def __iter__(self) -> Iterator[Batch]:
+        if self._kept is None or self._state_of(self._file) != self._state:
+            return self._parse()
+        return iter(self._kept)
+
+    @staticmethod
+    def _state_of(file: TextFile) -> tuple[int, ...]:
+        status = file.path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def split_end(line: str) -> tuple[str, str]:
