@@ -52,7 +52,7 @@ def words(text, properties=""):
 
 @pytest.mark.parametrize("encoding", ["utf_8", "utf_8_sig", "utf_16", "cp1252"])
 def test_a_text_is_the_same_however_it_was_saved(read, encoding):
-    assert read("a.TXT", "Grüße,\r\n\r\n  5 € ".encode(encoding)) == "Grüße,\n5 €"
+    assert read("a.TXT", "Grüße,\r\n\r\n  \x1b[32m5 € ".encode(encoding)) == "Grüße,\n5 €"
 
 
 def test_another_code_page_is_read_only_if_it_is_declared(read):

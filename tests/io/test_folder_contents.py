@@ -27,7 +27,7 @@ def three(pattern, text=""):
         ("document", three("{}.txt", PROSE) | {"bill.txt": NUMBERS}, {"README.md": PROSE}),
         ("document", three("{}.html"), three("0_files/{}.png") | {"~$a.docx": ""}),
         ("image", three("{}.png"), three("{}.txt", NUMBERS) | {"README.md": PROSE}),
-        ("sound", three("{}.wav"), three("{}.txt", PROSE) | three("{}.md", PROSE)),
+        ("sound", three("{}.wav"), three("{}.txt", PROSE) | three("{}.md") | three("{}.pdf")),
     ],
 )
 def test_the_data_is_told_from_what_lies_beside_it(tmp_path, noun, data, others):

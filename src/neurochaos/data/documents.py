@@ -21,7 +21,10 @@ READ_CHARACTERS = 10_000
 _READ_PAGES = 50
 _FIRST_BYTES, _FIRST_MAIL_BYTES, _MOST_BYTES = 1 << 15, 1 << 20, 1 << 25
 
-_UNSEEN = re.compile(r"[\0-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+_COLOUR_CODE = r"\x1b\[[\d;]*m"
+_UNSEEN = re.compile(
+    rf"{_COLOUR_CODE}|[\0-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]"
+)
 _LIGATURE = re.compile(r"[\ufb00-\ufb06]")
 _RULE = re.compile(r"([._=*~·-])(?: ?\1){4,}")  # also the dots in a table of contents
 _LETTER = re.compile(r"[^\W\d_]")
@@ -122,7 +125,8 @@ def _shown_parts(part: Message) -> Iterator[str]:
     elif content_type in ("text/plain", "text/html"):
         content: Any = part.get_payload(decode=True)
         text = decode(content, part.get_content_charset())
-        yield visible_text(text) if content_type == "text/html" else text
+        text = visible_text(text) if content_type == "text/html" else text
+        yield text[: 5 * READ_CHARACTERS]  # with room for the spaces that tidying takes out
     elif part.get_content_maintype() == "multipart":
         raise ValueError("it is damaged: its parts cannot be found")
 

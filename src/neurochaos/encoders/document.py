@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from neurochaos.data.cells import Cells, objects
 from neurochaos.data.dataset import Values
 from neurochaos.data.documents import DOCUMENT_ENDINGS, READ_CHARACTERS, read_document
 from neurochaos.data.media import holds_files, holds_recordings, read_each
 from neurochaos.data.options import Options
-from neurochaos.encoders.base import Details, PartCells
+from neurochaos.encoders.base import Details, Form, PartCells
 from neurochaos.encoders.text.encoder import TextEncoder
 
 
@@ -19,7 +19,7 @@ class DocumentEncoder(TextEncoder):
 
     keeps = f"the first {READ_CHARACTERS:,} characters of their documents (with any embeddings)"
     shown_as = f"documents, up to their first {READ_CHARACTERS:,} characters"
-    form = "document"
+    form: ClassVar[Form] = "document"  # type: ignore[assignment]
     joins_columns = False
 
     @classmethod

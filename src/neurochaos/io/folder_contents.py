@@ -25,17 +25,17 @@ class FileType:
     noun: str
     endings: tuple[str, ...]
     as_cell: Callable[[Path], Any] = Path
-    weight: float = 1.0
+    may_be_notes: bool = False  # whether such files also lie beside images and sounds
 
 
-# Each image or sound may have notes beside it, so tables and documents count for less.
-_RECORDING = FileType("recording", RECORDING_ENDINGS, read_recording, weight=0.4)
-# A folder holds the type of which it has most files, each counted by its type's `weight`.
+_NOTE_WEIGHT = 0.4  # what a file that may be notes counts for
+_RECORDING = FileType("recording", RECORDING_ENDINGS, read_recording, may_be_notes=True)
+# A folder holds the type of which it has most files.
 FILE_TYPES = [
     FileType("image", IMAGE_ENDINGS),
     FileType("sound", SOUND_ENDINGS),
     _RECORDING,
-    FileType("document", DOCUMENT_ENDINGS, weight=0.4),
+    FileType("document", DOCUMENT_ENDINGS, may_be_notes=True),
 ]
 FILE_ENDINGS = tuple(ending for file_type in FILE_TYPES for ending in file_type.endings)
 
@@ -59,7 +59,15 @@ def choose_files(folder: Path, names: list[str]) -> tuple[FileType, list[str]]:
     types = {ending: _type_of(folder, ending, group) for ending, group in by_ending.items()}
     by_type = {t: [name for name in candidates if types[_ending(name)] is t] for t in FILE_TYPES}
     by_type[_RECORDING] = _without_copies(by_type[_RECORDING])
-    file_type = max(by_type, key=lambda one: one.weight * len(by_type[one]))
+    media = {splitext(n)[0] for one in FILE_TYPES if not one.may_be_notes for n in by_type[one]}
+
+    def count(one: FileType) -> float:
+        if not one.may_be_notes:
+            return len(by_type[one])
+        # A file that is named after an image or a sound, as a transcript is, is surely notes.
+        return _NOTE_WEIGHT * sum(splitext(name)[0] not in media for name in by_type[one])
+
+    file_type = max(by_type, key=count)
     if not by_type[file_type]:
         *nouns, last = (f"{one.noun}s" for one in FILE_TYPES)
         found = f"it has only {describe_endings(names)}" if names else "it has no files"

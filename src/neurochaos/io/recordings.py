@@ -32,6 +32,8 @@ def read_recording(path: Path) -> np.ndarray:
     try:
         if path.suffix.lower() in RECORDING_ENDINGS:
             return _channels(open_table(path))
+        if path.exists() and not path.is_file():
+            raise ValueError("it is not a file")
         limits.check_limit(path.stat().st_size, _MOST_BYTES, "bytes", "cut it into shorter pieces")
         text = decode(path.read_bytes())
         if JCAMP_START.match(text):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, filterfalse
 from types import NoneType
 from typing import Any
 
@@ -91,7 +91,7 @@ class JsonField:
                 return numbers
         texts = [value if type(value) is str else cell_text(value) for value in values]
         try:
-            "".join(texts).encode()
+            "".join(filterfalse(str.isascii, texts)).encode()
         except UnicodeEncodeError:  # half an emoji, where a program cut a text short
             texts = [text.encode(errors="replace").decode() for text in texts]
         return objects(texts)

@@ -129,7 +129,8 @@ def _field_start(text: str) -> re.Pattern[str]:
 
 
 def _on_one_line(value: str) -> str:
-    return " ".join(value.split()) if "\n" in value or "\r" in value else value.strip()
+    value = value.strip()
+    return " ".join(value.split()) if "\n" in value or "\r" in value else value
 
 
 def _without_ours(value: str) -> str:
