@@ -5,16 +5,16 @@ import threading
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from email import policy
-from email.message import Message
-from email.parser import BytesParser
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from neurochaos.data.docx import docx_texts
 from neurochaos.data.markup import visible_text
 from neurochaos.data.plain_text import decode, first_bytes
+
+if TYPE_CHECKING:
+    from email.message import Message
 
 # A network's time grows with the text, and this much says what a document is about.
 READ_CHARACTERS = 10_000
@@ -96,6 +96,9 @@ def _markdown() -> Any:
 
 def _read_mail(path: Path) -> str:
     """The body comes before the attachments in nearly every mail, so they are seldom parsed."""
+    from email import policy  # slow to import
+    from email.parser import BytesParser
+
     for size in (_FIRST_MAIL_BYTES, _MOST_BYTES):
         content = first_bytes(path, size).removeprefix(b"\xef\xbb\xbf").lstrip()
         try:
@@ -108,7 +111,7 @@ def _read_mail(path: Path) -> str:
     return _enough([subject, body])
 
 
-def _shown_parts(part: Message) -> Iterator[str]:
+def _shown_parts(part: "Message") -> Iterator[str]:
     """The texts that a mail program shows of a part of a mail."""
     content_type = part.get_content_type()
     if content_type in _ENCRYPTED_MAIL:
