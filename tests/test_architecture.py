@@ -84,7 +84,7 @@ def test_commands_on_a_table_need_neither_scikit_learn_nor_other_slow_imports(tm
     iris = shutil.copy(SOURCE.parents[1] / "examples" / "iris.csv", tmp_path)
     script = f"""
 import sys
-for name in "sklearn scipy matplotlib onnxruntime tokenizers soundfile flask".split():
+for name in "sklearn scipy matplotlib onnxruntime tokenizers av flask".split():
     sys.modules[name] = None
 from neurochaos.cli import main
 for command in ("label IRIS -o a.csv --save m", "suggest IRIS -o b.csv", "teach m IRIS", "info m",

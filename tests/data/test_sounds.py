@@ -14,6 +14,7 @@ def chirp(rising, rate, seconds=0.5, pitch=900):
 @given(st.sampled_from([11025, 16000, 22050, 44100, 48000, 96000]), st.integers(300, 2000))
 def test_a_spectrogram_does_not_depend_on_the_rate(rate, pitch):
     low, high = (spectrogram(chirp(True, r, pitch=pitch)[None], r) for r in (8000, rate))
+    high = high[: len(low)]
     is_loud = low > np.nanmax(low) - 30
     assert is_loud.sum() > 50
     np.testing.assert_allclose(

@@ -57,6 +57,17 @@ def _shares(text: str) -> str | dict[str, float]:
     raise argparse.ArgumentTypeError("give auto, equal, or a share for each class: sick=3,well=97")
 
 
+class _OneLabel(argparse.Action):
+    """By default, argparse would keep the last of several without a word."""
+
+    def __call__(self, parser: Any, args: Any, column: Any, option: Any = None) -> None:
+        if args.label not in (None, column):
+            raise argparse.ArgumentError(
+                self, "a run labels one column: run the command once for each"
+            )
+        args.label = column
+
+
 def add_shares(parser: argparse.ArgumentParser) -> None:
     """--shares."""
     parser.add_argument(
@@ -96,7 +107,7 @@ def add_columns(parser: argparse.ArgumentParser, inputs: bool = True, group: boo
     """Which column is what."""
     add = parser.add_argument_group("columns (by name, or by number from 1)").add_argument
     repeated: dict[str, Any] = {"action": "append", "default": []}
-    add("--label", metavar="COLUMN", help="the column of labels")
+    add("--label", action=_OneLabel, metavar="COLUMN", help="the column of labels")
     if inputs:
         add("--ignore", metavar="COLUMN", help="leave a column out; may be repeated", **repeated)
         add("--use", metavar="COLUMN", help="use a column that was left out", **repeated)

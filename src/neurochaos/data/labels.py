@@ -10,9 +10,12 @@ import numpy as np
 from neurochaos._utils import limits
 from neurochaos._utils.wording import listing
 from neurochaos.data.cells import distinct, factorise, objects
-from neurochaos.data.spelling import spelling_key, tidy
+from neurochaos.data.numbers import read_numbers
+from neurochaos.data.spelling import spelling_key_among, tidy
 
 UNLABELLED = -1
+# Up to this many different numbers may be the marks of a scale, or the codes of classes.
+_MOST_FRACTIONS, _MOST_WHOLE_NUMBERS = 10, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,24 +73,18 @@ def read_labels(
     blanks: Collection[str] = (),
     known: Collection[str] = (),
     literal: bool = False,
-    keep_spelling: bool = False,
 ) -> Labels:
     """Text cells as labels. Spellings of one word are one class, unless they are `literal`.
 
-    A class takes its name from `known`, or else from its commonest spelling, which is tidied
-    unless `keep_spelling` is set.
+    A class takes its name from `known`, or else from its commonest spelling.
     """
     codes, cells = distinct(column)
-    key = str if literal else spelling_key
+    key = str if literal else spelling_key_among(map(tidy, [*cells, *known]))
     names = {key(tidy(name)): name for name in known}
     spellings: dict[str, list[int]] = defaultdict(list)
     for code in np.argsort(-np.bincount(codes), kind="stable").tolist():
-        cell, text = cells[code], tidy(cells[code])
-        if text not in ("", *blanks):
-            spelling = cell if keep_spelling else text
-            spellings[
-                spelling if spelling in known else names.setdefault(key(text), spelling)
-            ].append(code)
+        if (text := tidy(cells[code])) not in ("", *blanks):
+            spellings[text if text in known else names.setdefault(key(text), text)].append(code)
     _check_count(len(spellings))
     classes = sorted(spellings)
     class_of_cell = np.full(len(cells), UNLABELLED)
@@ -113,6 +110,23 @@ def _spelling_notes(written: dict[str, list[str]]) -> list[str]:
         if len(alike) > 1
     ]
     return merged + apart
+
+
+def look_like_measurements(labels: Labels) -> bool:
+    """Whether text labels are many different numbers that seldom repeat, and are no codes."""
+    if len(labels.classes) <= _MOST_FRACTIONS or np.mean(labels.counts == 1) <= 0.5:
+        return False
+    values = read_numbers(labels.classes, None)
+    is_number = np.isfinite(values)
+    if is_number.mean() < 0.9:
+        return False
+    values, names = values[is_number], labels.classes[is_number]
+    if np.any(values % 1):
+        return True
+    # Classes are numbered in a run, or have long codes of one length, as accounts do.
+    is_run = np.ptp(values) < 1.5 * len(values)
+    are_codes = all(name.isdecimal() and len(name) == len(names[0]) >= 4 for name in names)
+    return len(values) > _MOST_WHOLE_NUMBERS and not is_run and not are_codes
 
 
 def number_classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -35,6 +35,8 @@ _DATE = re.compile(
 )
 # In a shorter table, a measurement can rise from row to row by chance.
 _ROWS_TO_SHOW_ORDER = 12
+# A counter's first skip is longer than this many median ones once in a hundred tables.
+_SKIPS_AT_THE_START = 7
 
 
 def find_non_inputs(
@@ -50,21 +52,34 @@ def find_non_inputs(
     """
     plain = [position for position in positions if cells.is_plain(position)]
     filled = np.array([_filled(cells, position) for position in plain], dtype=bool)
-    # A row that was never measured says nothing about how the columns were filled in.
-    measured = 2 * filled.sum(axis=0) > len(plain) if len(plain) > 2 else slice(None)
     reasons = {}
     for position, is_filled in zip(plain, filled, strict=True):
         if not is_filled.any():
-            reason = EMPTY
-        elif not is_filled.all() and _mirrors(is_filled[measured], labelled[measured]):
-            reason = FOLLOWS_LABELS
+            reasons[position] = EMPTY
         elif as_numbers(cells, position):
-            reason = _why_not_numbers(cells, position, rows, position in unnamed)
+            reasons[position] = _why_not_numbers(cells, position, rows, position in unnamed)
         else:
-            reason = _why_not_text(cells.columns[position], words(cells.names[position]))
-        if reason:
-            reasons[position] = reason
-    return reasons
+            reasons[position] = _why_not_text(cells.columns[position], words(cells.names[position]))
+    measured = _measured_rows(filled, [not reasons[position] for position in plain], labelled)
+    for position, is_filled in zip(plain, filled, strict=True):
+        if 0 < is_filled.sum() < len(rows) and _mirrors(is_filled[measured], labelled[measured]):
+            reasons[position] = FOLLOWS_LABELS
+    return {position: reason for position, reason in reasons.items() if reason}
+
+
+def _measured_rows(filled: np.ndarray, are_inputs: list[bool], labelled: np.ndarray) -> np.ndarray:
+    """Which rows were measured, given what is `filled` (columns, rows).
+
+    The others say nothing about how the columns were filled in.
+    """
+    if len(filled) <= 2:
+        return np.ones(len(labelled), dtype=bool)
+    mostly, at_all = 2 * filled.sum(axis=0) > len(filled), filled[are_inputs].any(axis=0)
+    # A labelling tool can add more columns than the data has. All the rows that it has not
+    # reached then look mostly empty.
+    awaits_tool = (mostly & ~labelled).sum() < 2
+    is_many = (at_all & ~labelled).sum() >= min(10, len(labelled) / 10)
+    return np.where(awaits_tool and is_many, at_all, mostly)
 
 
 def _filled(cells: Cells, position: int) -> np.ndarray:
@@ -117,6 +132,7 @@ def _why_not_numbers(cells: Cells, position: int, rows: np.ndarray, is_unnamed: 
     if n_distinct < 0.9 * count or count < 4:
         return ""
     starts_like_a_count = values.min() <= 1
+    # No value tells a setting that was stepped by one from a count, but a name may.
     if _MEASURE_WORDS.intersection(name) and not (starts_like_a_count and np.all(abs(steps) == 1)):
         return ""
     span = np.ptp(values) + 1
@@ -125,8 +141,27 @@ def _why_not_numbers(cells: Cells, position: int, rows: np.ndarray, is_unnamed: 
     is_shuffled = count >= 30 and span <= 2 * (rows[-1] + 1) and n_distinct == count
     # An experimenter steps a setting evenly, where a serial number skips at random.
     is_setting = np.ptp(steps) == 0 and not starts_like_a_count and values.max() < 1000
-    rises = is_ordered and not is_setting
+    rises = is_ordered and not is_setting and _look_like_serial_numbers(np.sort(values))
     return ROW_NUMBERS if counts_rows or fills_range or is_shuffled or rises else ""
+
+
+def _look_like_serial_numbers(values: np.ndarray) -> bool:
+    """Whether sorted whole numbers are a counter's, with skips, and not sorted measurements."""
+    steps = np.diff(values)
+    step, low, span = np.median(steps), values[0], values[-1] - values[0]
+    if (step == 1 and steps.all()) or np.ptp(steps) == 0:
+        return True
+    if not np.any(values % 10):  # they were rounded
+        return False
+    # A counter covers its range evenly, so the middle half of its values takes half of the range.
+    # Measurements crowd there and thin out towards their ends.
+    middle = np.ptp(np.quantile(values, [0.25, 0.75])) / span
+    is_even = middle > min(0.5 - len(values) ** -0.5, 0.4)
+    # It also starts near 0 or a power of ten, or has more digits than a measurement needs.
+    start = 10 ** np.floor(np.log10(low)) if low >= 1000 else 0
+    has_just_started = 0 <= low - start <= _SKIPS_AT_THE_START * step
+    is_long = low >= 10_000 or (low >= 1000 and span < low / 4)
+    return bool(low >= 1_000_000 or (is_even and (has_just_started or is_long)))
 
 
 def _runs_one_way(values: np.ndarray, steps: np.ndarray) -> bool:

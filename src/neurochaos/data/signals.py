@@ -22,6 +22,7 @@ def as_recording(columns: dict[str, np.ndarray], has_names: bool) -> np.ndarray:
     """The number columns of one recording's table, without its times, labels and ids.
 
     The result has a field for each channel if they have names, and is (channels, length) if not.
+    `axes_of` gives the columns that were taken for its axis.
     """
     columns = {name: own for name, own in columns.items() if not np.isnan(own).all()}
     channels = {name: own for name, own in columns.items() if not _is_bookkeeping(name, own)}
@@ -32,15 +33,28 @@ def as_recording(columns: dict[str, np.ndarray], has_names: bool) -> np.ndarray:
         return np.concatenate(list(channels.values()))[None]
     axes = [name for name in channels if _AXIS_WORDS.intersection(words(name)[:1])]
     axes = [name for name in axes if _runs_one_way(columns[name], may_pause=True)]
-    if _runs_one_way(times, may_pause=False):
+    # Beside a named axis, a first column that only rises is a channel, unless it is as even.
+    if (
+        first not in axes
+        and _runs_one_way(times, may_pause=False)
+        and (not axes or _is_even(times))
+    ):
         axes.append(first)
-    channels = {name: own for name, own in channels.items() if name not in axes} or channels
+    if set(axes) >= set(channels):  # an axis needs a signal, so the last column is one
+        axes = [name for name in axes if name != list(channels)[-1]]
+    channels = {name: own for name, own in channels.items() if name not in axes}
     # Some instruments write a spectrum from its far end.
     is_reversed = bool(axes) and columns[axes[0]][0] > columns[axes[0]][-1]
     samples = np.array(list(channels.values()), dtype=float)[:, :: -1 if is_reversed else 1]
     if not has_names:
-        return samples
-    return samples.T.copy().view([(name, float) for name in channels])[:, 0]
+        return samples.view(np.dtype(float, metadata={"axes": axes}))
+    fields = np.dtype([(name, float) for name in channels], metadata={"axes": axes})
+    return samples.T.copy().view(fields)[:, 0]
+
+
+def axes_of(array: np.ndarray) -> list[str]:
+    """The columns that `as_recording` left out of this array as its axis."""
+    return array.dtype.metadata.get("axes", []) if array.dtype.metadata else []
 
 
 def _is_bookkeeping(name: str, values: np.ndarray) -> bool:
@@ -57,10 +71,18 @@ def _runs_one_way(values: np.ndarray, may_pause: bool) -> bool:
     return bool(max(np.sum(steps > 0), np.sum(steps < 0)) + n_pauses > 0.95 * len(steps))
 
 
+def _is_even(values: np.ndarray) -> bool:
+    """Whether the steps are alike, as those of a count or a clock are."""
+    steps = np.diff(values[~np.isnan(values)])
+    return bool(steps.std() < 0.1 * abs(steps.mean()))
+
+
 def as_series(array: np.ndarray, names: Sequence[str] = ()) -> np.ndarray:
     """An array (length,) or (channels, length), or a recording with these channels, as a series."""
     if fields := array.dtype.names:
         array = np.array([array[field] for field in _match_channels(fields, names)])
+    elif array.dtype.metadata:
+        array = array.view(array.dtype.str)  # a model file cannot keep metadata
     if array.ndim > 2:
         raise ValueError(
             f"A signal must have shape (length,) or (channels, length); got {array.shape}."

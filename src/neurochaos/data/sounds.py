@@ -4,53 +4,37 @@ Model files keep these spectrograms, so the bands and the frames must never chan
 """
 
 from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from neurochaos._utils.blocks import row_blocks
 
-SOUND_ENDINGS = (".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff")
-MAX_SECONDS = 300
-LEAST_RATE = 1000
-N_BANDS, FRAMES_A_SECOND = 48, 100
+SOUND_ENDINGS = (
+    *(".wav", ".aif", ".aiff", ".aifc", ".caf", ".flac"),
+    *(".mp3", ".ogg", ".oga", ".opus", ".m4a", ".aac", ".amr", ".3gp", ".3ga", ".weba", ".wma"),
+)
+# Every spectrogram has the audible bands, up to 16 kHz. The rest go on to about 500 kHz.
+AUDIBLE_BANDS, ALL_BANDS = 48, 100
+FRAMES_A_SECOND = 100
 SILENCE = -200.0  # decibels
 _FRAME_SECONDS = 0.032
-_LOWEST_HZ, _HIGHEST_HZ = 20, 16_000
+_LOWEST_HZ, _HIGHEST_AUDIBLE_HZ = 20, 16_000
 _SAMPLES_AT_ONCE = 250_000
 
 
-def read_spectrogram(path: Path) -> np.ndarray:
-    """Decibels (bands, frames), with NaN in the bands that the file's rate is too low for."""
-    import soundfile  # loads a native library
+def spectrogram(channels: np.ndarray, rate: int, most_bands: int = ALL_BANDS) -> np.ndarray:
+    """Decibels (bands, frames) of samples (channels, time), which do not depend on their rate.
 
-    try:
-        with path.open("rb") as file, soundfile.SoundFile(file) as sound:
-            rate = sound.samplerate
-            if rate < LEAST_RATE:
-                raise ValueError(f"its rate is under {LEAST_RATE:,} Hz: pass it as a signal")
-            if sound.frames > MAX_SECONDS * rate:
-                raise ValueError(f"it is over the limit of {MAX_SECONDS} seconds: cut it shorter")
-            samples = sound.read(dtype="float32", always_2d=True)
-    except soundfile.SoundFileError:
-        raise ValueError("it is not a sound that can be decoded") from None
-    except OSError as error:
-        raise ValueError(f"it cannot be opened ({error.strerror})") from None
-    if not samples.size or not np.abs(samples).max() < 1e12:
-        raise ValueError("it has no samples, or some that are not numbers")
-    return spectrogram(samples.T, rate)
-
-
-def spectrogram(channels: np.ndarray, rate: int) -> np.ndarray:
-    """The spectrogram of samples (channels, time), which does not depend on their rate."""
+    Where the rate is too low for a band, an audible one is NaN and a higher one is left off.
+    """
     size = round(_FRAME_SECONDS * rate)
     window = np.hanning(size + 1)[:-1].astype(np.float32)
     window /= window.sum()
     n_frames = 1 + channels.shape[1] * FRAMES_A_SECOND // rate
     starts = np.arange(n_frames) * rate // FRAMES_A_SECOND
-    bands = _bands(size, rate)
-    power = np.zeros((n_frames, N_BANDS), dtype=np.float32)
+    bands = _bands(size, rate, most_bands)
+    power = np.zeros((n_frames, bands.shape[1]), dtype=np.float32)
     # Powers are averaged, not samples, as channels in opposite phase would cancel.
     for samples in channels:
         frames = sliding_window_view(np.pad(samples - samples.mean(), (size // 2, size)), size)
@@ -63,9 +47,12 @@ def spectrogram(channels: np.ndarray, rate: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=16)
-def _bands(size: int, rate: int) -> np.ndarray:
+def _bands(size: int, rate: int, most: int) -> np.ndarray:
     """Triangles (frequencies, bands), evenly spaced on the mel scale, up to half the rate."""
-    edges = np.geomspace(_LOWEST_HZ + 700, _HIGHEST_HZ + 700, N_BANDS + 2) - 700
+    step = ((_HIGHEST_AUDIBLE_HZ + 700) / (_LOWEST_HZ + 700)) ** (1 / (AUDIBLE_BANDS + 1))
+    # Rounded, so that the last audible band ends exactly at half of a rate of 32 kHz.
+    edges = np.round((_LOWEST_HZ + 700) * step ** np.arange(most + 2) - 700, 8)
+    edges = edges[: max(AUDIBLE_BANDS + 2, np.count_nonzero(edges <= rate / 2))]
     below, centres, above = edges[:-2], edges[1:-1], edges[2:]
     hertz = np.fft.rfftfreq(size, 1 / rate)[:, None]
     weights = np.minimum((hertz - below) / (centres - below), (above - hertz) / (above - centres))

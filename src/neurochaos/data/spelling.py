@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 _MISSING = re.compile(
     r"|[-\u2013\u2014?.]+|NA|na|<NA>|NaT|(?i:n/a|n\.a\.|n\.d\.|nan|null)|#[\w/]+[!?]|#N/[AD]|#NV"
@@ -10,6 +13,7 @@ _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _GENOTYPE = re.compile(r"(?:([a-z])\1+)+")
 _FORMULA = re.compile(r"\s*[=@]|[\t\r]|\s*[-+](?!(\d+\.?\d*)?\Z)")
 _DECIMAL = re.compile(r"[-+]?\d+([.,]\d*)?")
+_LONGEST_CODE = 4
 TRUTHS = {"true": 1, "yes": 1, "y": 1, "t": 1, "false": 0, "no": 0, "n": 0, "f": 0}
 
 
@@ -30,6 +34,28 @@ def spelling_key(text: str) -> str:
     letters = "".join(filter(str.isalpha, folded))
     is_code = (len(letters) <= 2 and letters != "no") or _GENOTYPE.fullmatch(letters)
     return text if is_code else folded
+
+
+def spelling_key_among(texts: Iterable[str]) -> Callable[[str], str]:
+    """`spelling_key`, unless these texts plainly tell short codes apart by their case.
+
+    Nobody types `hId` for `hid`, though they may type `iOS` for `ios`. So it takes two such
+    pairs, or one that is all there is.
+    """
+    spellings = defaultdict(set)
+    for text in filter(None, texts):
+        spellings[text.casefold()].add(text)
+    n_pairs = sum(
+        len(word) <= _LONGEST_CODE and len(alike) > 1 and any(map(_has_inner_capital, alike))
+        for word, alike in spellings.items()
+    )
+    if n_pairs < min(2, len(spellings)):
+        return spelling_key
+    return lambda text: text if len(text) <= _LONGEST_CODE else spelling_key(text)
+
+
+def _has_inner_capital(text: str) -> bool:
+    return any(before.islower() and letter.isupper() for before, letter in pairwise(text))
 
 
 def name_key(name: str) -> str:

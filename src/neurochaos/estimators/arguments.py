@@ -14,7 +14,7 @@ from neurochaos._utils.blocks import row_blocks
 from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.frames import frame_cells
-from neurochaos.data.labels import UNLABELLED, Labels, number_classes, read_labels
+from neurochaos.data.labels import UNLABELLED, Labels, number_classes
 from neurochaos.data.options import Options
 from neurochaos.data.schema import Schema
 from neurochaos.encoders.reading import frame_schema, read_dataset, with_filled_columns
@@ -127,35 +127,25 @@ def every_label(y: Any, n_rows: int, owner: str) -> tuple[np.ndarray, np.ndarray
     return number_classes(labels)
 
 
-def some_labels(y: Any, n_rows: int, marker: Any = None, known: Any = ()) -> Labels:
-    """Labels, of which None, NaN, ``pd.NA``, empty text and ``marker`` mean none.
-
-    Text is read as in a file, and takes the spelling of the ``known`` classes.
-    """
+def some_labels(y: Any, n_rows: int, marker: Any = None) -> Labels:
+    """Literal labels, of which None, NaN, ``pd.NA``, blank text and ``marker`` mean none."""
     labels = label_array(y, n_rows, "NeurochaosClassifier")
     given = ~pd.isna(labels)
     if marker is not None:
         # In an array of text, NumPy has turned the marker into text too.
         given[given] = labels[given] != (str(marker) if labels.dtype.kind == "U" else marker)
-    if labels.dtype == object:
-        given[given] = labels[given] != ""
+    if labels.dtype.kind in "OU":
+        given[given] = [
+            not isinstance(label, str) or bool(label.strip()) for label in labels[given]
+        ]
     codes = np.full(n_rows, UNLABELLED)
-    if pd.api.types.infer_dtype(labels[given]) != "string":
-        classes, codes[given] = number_classes(labels[given])
-        return Labels(classes, codes)
-    names = [name for name in known if isinstance(name, str)]
-    texts = read_labels(labels[given].astype(object), known=names, keep_spelling=True)
-    codes[given] = texts.codes
-    classes = texts.classes.astype(str) if labels.dtype.kind == "U" else texts.classes
-    return Labels(classes, codes, texts.notes)
+    classes, codes[given] = number_classes(labels[given])
+    return Labels(classes, codes)
 
 
-def with_labels(rows: Dataset, y: Any, groups: Any, marker: Any, known: Any = ()) -> Dataset:
+def with_labels(rows: Dataset, y: Any, groups: Any, marker: Any) -> Dataset:
     """The rows with these labels and groups."""
-    rows = replace(rows, labels=some_labels(y, len(rows), marker, known))
-    for note in rows.labels.notes:
-        if note.startswith("Read"):
-            warnings.warn(note, stacklevel=4)
+    rows = replace(rows, labels=some_labels(y, len(rows), marker))
     if groups is None:
         return rows
     names = np.asarray(groups, dtype=object)

@@ -121,7 +121,7 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         examples, rows = arguments.more_examples(X, self.model_.examples, self._options())
         if examples.schema == self.model_.schema and len(self.classes_) > 1:
             warn_of_mismatches(self.model_, rows)
-        more = arguments.with_labels(rows, y, groups, self.unlabelled, self.classes_.tolist())
+        more = arguments.with_labels(rows, y, groups, self.unlabelled)
         more = arguments.with_audited(more, audited)
         return self._learn(examples.amend(more) if relabel else examples.join(more))
 
@@ -178,7 +178,7 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the labelled rows that get their label. Unlabelled rows do not count."""
         predicted = np.asarray(self.predict(X))
-        labels = arguments.some_labels(y, len(predicted), self.unlabelled, self.classes_.tolist())
+        labels = arguments.some_labels(y, len(predicted), self.unlabelled)
         if not labels.given.any():
             raise ValueError("No row of y has a label to score against.")
         weights = None if sample_weight is None else np.asarray(sample_weight)[labels.given]

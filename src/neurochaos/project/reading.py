@@ -7,10 +7,16 @@ from functools import partial
 import numpy as np
 
 from neurochaos._utils import limits
-from neurochaos._utils.wording import counted
+from neurochaos._utils.wording import counted, listing
 from neurochaos.data.cells import Cells, as_text, distinct
 from neurochaos.data.dataset import Dataset
-from neurochaos.data.labels import Labels, class_names, has_label, read_labels
+from neurochaos.data.labels import (
+    Labels,
+    class_names,
+    has_label,
+    look_like_measurements,
+    read_labels,
+)
 from neurochaos.data.options import Options
 from neurochaos.data.spelling import is_missing
 from neurochaos.encoders.reading import read_dataset
@@ -126,7 +132,17 @@ def file_labels(
         n_labels = len({cell.strip().casefold() for cell in as_text(cells)} - {""})
         cure = "check that --label names the right column"
         limits.check_limit(n_labels, limits.CLASSES, "different labels", cure)
-    return read_labels(cells, choices.unlabelled, known, literal)
+    labels = read_labels(cells, choices.unlabelled, known, literal)
+    # Labels that a person is still giving, one by one, are meant as classes.
+    is_meant = literal or choices.may_be_new
+    if not is_meant and look_like_measurements(labels):
+        raise ValueError(
+            f"The labels are {len(labels.classes):,} different numbers, such as "
+            f"{listing(labels.classes, 3)}, and neurochaos predicts classes, not numbers: check "
+            "--label, or group them into ranges such as low and high. If they are the codes of "
+            "classes, put a letter before each."
+        )
+    return labels
 
 
 def _placeholder_notes(labels: Labels) -> list[str]:

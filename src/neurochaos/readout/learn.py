@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from neurochaos._utils.blocks import row_blocks
+from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos.readout.labelled import learn_from_labels
 from neurochaos.readout.pool import Pool
 from neurochaos.readout.ridge import SCORING_VALUES
-from neurochaos.readout.scoring import Readout
+from neurochaos.readout.scoring import Readout, nearness
 from neurochaos.readout.unlabelled import learn_from_pool, pool_reach
+
+_SAMPLE_ROWS = 100
 
 
 def learn_readout(
@@ -23,11 +25,21 @@ def learn_readout(
     ``folds`` masks over them. ``stimuli @ prototypes.T`` are zero-shot scores. A row that is in
     no fold has scores of 0.
     """
-    reach = pool_reach(len(pool) - len(labelled), *targets.shape)
+    n_unlabelled = len(pool) - len(labelled)
+    reach = pool_reach(n_unlabelled, *targets.shape)
     readouts = learn_from_labels(pool, labelled, targets, folds, prototypes, has_graph=reach > 0)
     if reach:
+        from_labels = list(readouts)
+        # Rows far from every label set a scale at which the labelled rows cannot be told apart.
+        others = np.delete(np.arange(len(pool)), labelled)[spaced(n_unlabelled, _SAMPLE_ROWS)]
+        near_share = nearness(from_labels[-1].points(pool.stimuli[others])).mean()
+        reach = pool_reach(round(near_share * n_unlabelled), *targets.shape)
         subsets = [*(np.flatnonzero(~fold) for fold in folds), np.arange(len(labelled))]
-        readouts = learn_from_pool(list(readouts), pool, labelled, targets, subsets, reach)
+        readouts = (
+            learn_from_pool(from_labels, pool, labelled, targets, subsets, reach)
+            if reach
+            else iter(from_labels)
+        )
     held_out_scores = np.zeros(targets.shape)
     for fold in folds:
         readout, held = next(readouts), np.flatnonzero(fold)

@@ -83,7 +83,8 @@ def learn_metric(
         for variance in (between, total)
     )
     relevance = _relevance(response_between / (response_total + 1e-12), n, n_classes)
-    of_responses = _unit_weights(relevance, response_total)
+    # Rows that share every step have no spread of responses, and rounding must not be magnified.
+    of_responses = _unit_weights(relevance, response_total) * (response_total.max() > 1e-12)
     # An input that tells nothing alone can help to cancel another's noise, so it is kept longer.
     of_stimuli = _unit_weights(np.sqrt(relevance), total[-width:])
     axes, shrink, variance_left = _shrinkage(features[:, -width:] * np.sqrt(of_stimuli), targets)

@@ -12,6 +12,14 @@ from neurochaos.readout.ridge import Ridge
 from neurochaos.readout.settings import Settings
 from neurochaos.readout.views import View
 
+# In typical distances between labelled rows, how far from them a row tells of their classes.
+_HORIZON = 10.0
+
+
+def nearness(points: np.ndarray) -> np.ndarray:
+    """1 for a point within the horizon of the labelled rows, falling to 0 beyond it."""
+    return _HORIZON**2 / np.maximum(np.einsum("ij,ij->i", points, points), _HORIZON**2)
+
 
 @dataclass(frozen=True, eq=False)
 class Readout:
@@ -33,7 +41,7 @@ class Readout:
 
     def scores(self, stimuli: np.ndarray) -> np.ndarray:
         """A score for each class (rows, classes), higher for a likelier one."""
-        scores = self.label_scores(stimuli, self.points(stimuli))
+        scores = self.ridge_scores(stimuli, self.points(stimuli))
         if self.pool_ridge is not None:
             scores += self.pool_share * (self.pool_ridge.scores(stimuli) - scores)
         if self.mixture is not None:
@@ -41,6 +49,14 @@ class Readout:
         return scores
 
     def label_scores(self, stimuli: np.ndarray, points: np.ndarray) -> np.ndarray:
+        """What the labels tell of the rows' classes, from which to estimate the class shares.
+
+        The ridge's linear part grows without bound. That is a fair guess at a far row's class,
+        but no evidence of how common the class is.
+        """
+        return self.ridge_scores(stimuli, points) * nearness(points)[:, None]
+
+    def ridge_scores(self, stimuli: np.ndarray, points: np.ndarray) -> np.ndarray:
         """The scores from the labelled rows and the prototypes alone."""
         scores = self.ridge.scores(points)
         if self.prototypes is not None:

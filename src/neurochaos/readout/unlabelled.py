@@ -57,7 +57,7 @@ def _label_scores(readouts: list[Readout], pool: Pool) -> np.ndarray:
     def score(rows: slice) -> None:
         stimuli, memo = pool.stimuli[rows], dict[bytes, np.ndarray]()
         for scores, readout in zip(all_scores, readouts, strict=True):
-            scores[rows] = readout.label_scores(stimuli, place(readout.metrics, stimuli, memo))
+            scores[rows] = readout.ridge_scores(stimuli, place(readout.metrics, stimuli, memo))
 
     run_blocks(score, len(pool), readouts[-1].width, SCORING_VALUES)
     return all_scores

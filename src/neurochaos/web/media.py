@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from neurochaos.data.images import open_image
+from neurochaos.data.sound_files import read_sound
 from neurochaos.web.rendering import plain_number
 
 _TRACE_POINTS, _TRACE_WIDTH, _TRACE_HEIGHT = 400, 1000, 100
@@ -62,14 +63,10 @@ def _webp(image: Image.Image, side: int) -> bytes:
 
 def wave(path: Path) -> bytes:
     """A sound file as a WAV."""
-    import soundfile  # loads a native library
+    from scipy.io import wavfile  # slow to import
 
-    try:
-        with path.open("rb") as source:
-            samples, rate = soundfile.read(source, dtype="float32")
-    except soundfile.SoundFileError:
-        raise ValueError(f"{path} is not a sound that can be decoded.") from None
-    soundfile.write(file := io.BytesIO(), samples.clip(-1, 1), rate, "PCM_16", format="WAV")
+    samples, rate = read_sound(path)
+    wavfile.write(file := io.BytesIO(), rate, (32767 * samples.T.clip(-1, 1)).astype(np.int16))
     return file.getvalue()
 
 

@@ -12,7 +12,7 @@ from neurochaos.data.cells import Cells, objects
 from neurochaos.data.dataset import Values
 from neurochaos.data.media import read_each
 from neurochaos.data.options import Options
-from neurochaos.data.signals import as_series, split_stack
+from neurochaos.data.signals import as_series, axes_of, split_stack
 from neurochaos.encoders.base import Details, Encoder, PartCells
 from neurochaos.encoders.number.encoder import NumberEncoder
 from neurochaos.encoders.signal.detection import by_stem, find_axes, time_axis
@@ -56,7 +56,7 @@ class SignalEncoder(Encoder):
 
     @classmethod
     def plan(cls, part: PartCells) -> Details:
-        """A run of columns has the places of each channel; arrays have their layout."""
+        """A run of columns has the places of each channel; arrays have their layout and axes."""
         cells, positions = part.cells, part.positions
         if all(map(cells.is_plain, positions)) and len(positions) > 1:
             return _plan_columns(part)
@@ -66,13 +66,8 @@ class SignalEncoder(Encoder):
                 f"{cells.names[positions[0]]!r} in {cells.origin} cannot be read as a signal: give "
                 "a run of number columns, one column of arrays, or a folder of CSV files."
             )
-        if named := Counter(array.dtype.names for array in arrays if array.dtype.names):
-            names = named.most_common(1)[0][0]
-            return {"names": list(names), "n_channels": len(names), "time_first": False}
-        matrices = [array for array in arrays if array.ndim == 2]
-        time_first = bool(matrices) and time_axis(matrices) == 0
-        counts = Counter(len(np.atleast_2d(a.T if time_first else a)) for a in arrays)
-        return {"names": [], "n_channels": counts.most_common(1)[0][0], "time_first": time_first}
+        axes = dict.fromkeys(name for array in arrays for name in axes_of(array))
+        return {**_plan_arrays(arrays), "axes": list(axes)}
 
     @classmethod
     def read(cls, part: PartCells, details: Details, known: Values | None) -> Values:
@@ -119,6 +114,16 @@ def _holds_series(cells: Cells, position: int) -> bool:
         return False
     axes = {array.ndim for array in arrays}
     return axes == {1} or (axes == {2} and time_axis(arrays) is not None)
+
+
+def _plan_arrays(arrays: list[np.ndarray]) -> Details:
+    if named := Counter(array.dtype.names for array in arrays if array.dtype.names):
+        names = named.most_common(1)[0][0]
+        return {"names": list(names), "n_channels": len(names), "time_first": False}
+    matrices = [array for array in arrays if array.ndim == 2]
+    time_first = bool(matrices) and time_axis(matrices) == 0
+    counts = Counter(len(np.atleast_2d(a.T if time_first else a)) for a in arrays)
+    return {"names": [], "n_channels": counts.most_common(1)[0][0], "time_first": time_first}
 
 
 def _plan_columns(part: PartCells) -> Details:
