@@ -1,6 +1,6 @@
 """Signals and sounds: accuracy, what the neurons are worth, drift, speed and growth.
 
-    python benchmarks/signals.py [accuracy] [sounds] [drift] [speed] [growth]
+    python benchmarks/signals.py [accuracy] [sounds] [noise] [drift] [speed] [growth]
 
 With no section named, all of them run. The speed section needs aeon.
 """
@@ -20,11 +20,13 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 from protocol import SHOTS, collect, print_by_shots
+from scipy.io import wavfile
 from scipy.stats import t as student
 from timing import best_time, best_times, data_folder, print_table
 
 from neurochaos import NeurochaosClassifier
 from neurochaos.data.options import Options
+from neurochaos.data.sound_files import read_sound
 from neurochaos.encoders.signal import filters as signal_filters
 from neurochaos.estimators.arguments import first_rows, with_labels
 from neurochaos.evaluation.draws import balanced_accuracy, draw
@@ -114,6 +116,28 @@ def sounds():
         compare([folder.name], ["chaos=False", "thresholds"])
 
 
+def noise():
+    """Spoken digits with 2 s of white noise on each side, for a model of 5 trimmed ones a class."""
+    paths, y = load("spoken_digits")
+    draws = [draw(y, 5, seed) for seed in SEEDS]
+    models = [NeurochaosClassifier().fit(paths[labelled], y[labelled]) for labelled, _ in draws]
+    rng, lines = np.random.default_rng(0), []
+    with tempfile.TemporaryDirectory() as folder:
+        noisy = np.array([Path(folder) / path.name for path in paths])
+        for decibels in (-np.inf, -40, -30):
+            for path, target in zip(paths, noisy, strict=True):
+                (samples,), rate = read_sound(path)
+                spread = np.abs(samples).max() * 10 ** (decibels / 20)
+                before, after = rng.normal(0, spread, (2, 2 * rate))
+                wavfile.write(target, rate, np.concatenate([before, samples, after], dtype="f4"))
+            scores = [
+                100 * balanced_accuracy(y[test], model.predict(noisy[test]))
+                for model, (_, test) in zip(models, draws, strict=True)
+            ]
+            lines.append([decibels, f"{np.mean(scores):.1f} ± {np.std(scores, ddof=1):.1f}"])
+    print_table(["noise, in dB from the highest sample", "accuracy"], lines)
+
+
 def drift():
     """Spectra from a later batch, as a table, given to a model of 5 labels a class."""
     changes = {
@@ -190,7 +214,7 @@ def growth():
 
 
 if __name__ == "__main__":
-    sections = {f.__name__: f for f in (accuracy, sounds, drift, speed, growth)}
+    sections = {f.__name__: f for f in (accuracy, sounds, noise, drift, speed, growth)}
     for section in sys.argv[1:] or sections:
         print(f"## {section}\n")
         sections[section]()

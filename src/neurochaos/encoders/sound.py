@@ -1,6 +1,5 @@
 """Sounds, seen twice: as a picture, which suits words, and as a signal, which suits noises."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -33,7 +32,8 @@ _LEAST_BACKGROUND_FRAMES = 50
 _STANDS_OUT = 2.0
 _PICTURE_FRAMES, _N_CEPSTRA = 32, 10
 _SAMPLE = 100
-_ROUNDING = 0.2  # decibels
+# How far two decoders may differ: in decibels, and in frames at the end of a clip.
+_ROUNDING, _PADDING = 0.2, 4
 # The share of clips that may lack the highest band in use, because their rate is lower.
 _ODD_RATES = 0.05
 
@@ -102,15 +102,14 @@ def _as_stored(clips: list[np.ndarray], stored: np.ndarray) -> list[np.ndarray]:
 
     A new label for that clip then replaces the old one, and does not contradict it.
     """
-    by_shape = defaultdict(list)
-    for old in stored:
-        by_shape[old.shape].append(old)
+    lengths, peaks = np.array([(old.shape[1], np.nanmax(old)) for old in stored], dtype=float).T
     matched = []
     for clip in clips:
-        peak, counts = np.nanargmax(clip), clip >= np.nanmax(clip) - _RANGE
-        level = float(clip.flat[peak])
-        alike = (old for old in by_shape[clip.shape] if abs(old.item(peak) - level) < _ROUNDING)
-        same = (old for old in alike if np.abs(old[counts] - clip[counts]).max() < _ROUNDING)
+        peak = float(np.nanmax(clip))
+        is_alike = (abs(lengths - clip.shape[1]) <= _PADDING) & (abs(peaks - peak) < _ROUNDING)
+        body = clip[:, : max(clip.shape[1] - 2 * _PADDING, 1)]
+        cells = np.nonzero(body >= np.nanmax(body) - _RANGE)
+        same = (old for old in stored[is_alike] if abs(old[cells] - clip[cells]).max() < _ROUNDING)
         matched.append(next(same, clip))
     return matched
 
