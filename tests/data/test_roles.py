@@ -25,6 +25,7 @@ def share_left_out(name, make):
         lambda rng: rng.normal(220, 45, 20),
         lambda rng: rng.choice(np.arange(140, 320), 40, replace=False),
         lambda rng: rng.normal(3400, 500, 60),
+        lambda rng: rng.exponential(3000, 100),
         lambda rng: 100 * rng.lognormal(6.2, 0.4, 40).round(),
     ],
 )

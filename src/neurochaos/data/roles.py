@@ -160,8 +160,10 @@ def _look_like_serial_numbers(values: np.ndarray) -> bool:
     # It also starts near 0 or a power of ten, or has more digits than a measurement needs.
     start = 10 ** np.floor(np.log10(low)) if low >= 1000 else 0
     has_just_started = 0 <= low - start <= _SKIPS_AT_THE_START * step
+    # Amounts start near 0 too, but most of them stay in the lower part of their range.
+    is_skewed = (np.median(values) - low) / span < 0.5 - 1.25 * len(values) ** -0.5
     is_long = low >= 10_000 or (low >= 1000 and span < low / 4)
-    return bool(low >= 1_000_000 or (is_even and (has_just_started or is_long)))
+    return bool(low >= 1_000_000 or (is_even and (is_long or (has_just_started and not is_skewed))))
 
 
 def _runs_one_way(values: np.ndarray, steps: np.ndarray) -> bool:
