@@ -62,3 +62,9 @@ def test_a_few_rows_that_were_never_measured_condemn_no_column():
     rng = np.random.default_rng(0)
     columns = {name: np.append(rng.random(57), [np.nan] * 3) for name in "abc"}
     assert left_out({"site": rng.choice(["north", "south"], 60), **columns}, 57) == {}
+
+
+def test_files_that_are_named_by_their_dates_are_no_dates():
+    days = [f"2024-01-{day:02}" for day in range(1, 20)]
+    columns = {"path": [f"{day} letter.pdf" for day in days], "sent": [f"{d} 10:00" for d in days]}
+    assert list(left_out(columns)) == ["sent"]

@@ -46,3 +46,10 @@ def test_an_axis_needs_a_signal_beside_it_and_is_named(columns, axes, channels, 
     assert axes_of(recording) == axes
     np.testing.assert_array_equal(as_series(recording), channels)
     assert as_series(recording).dtype.metadata is None
+
+
+def test_a_falling_axis_with_a_gap_at_its_start_is_still_reversed():
+    axis, heights = np.arange(40.0)[::-1], np.arange(40.0) % 7
+    axis[0] = np.nan
+    recording = as_recording({"wavenumber": axis, "height": heights}, has_names=True)
+    np.testing.assert_array_equal(recording["height"], heights[::-1])

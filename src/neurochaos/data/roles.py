@@ -30,6 +30,7 @@ _MEASURE_WORDS = frozenset(
     + words("cm ev ghz hz kg khz km mg mhz ml mm mv nm ppm um")
 )
 _DATE = re.compile(
+    r"(?!.*\.[A-Za-z]\w{1,3}$)"  # the name of a file may start with a date
     r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d\d(\d\d)?|\d\d?[-. ]+[^\W\d]{3,9}[-. ]+\d{2,4}"
     r"|[^\W\d]{3,9} \d\d?,? \d{4})([T ].*)?|\d\d?:\d\d:\d\d.*"
 )

@@ -44,7 +44,7 @@ def as_recording(columns: dict[str, np.ndarray], has_names: bool) -> np.ndarray:
         axes = [name for name in axes if name != list(channels)[-1]]
     channels = {name: own for name, own in channels.items() if name not in axes}
     # Some instruments write a spectrum from its far end.
-    is_reversed = bool(axes) and columns[axes[0]][0] > columns[axes[0]][-1]
+    is_reversed = bool(axes) and np.nanargmax(columns[axes[0]]) < np.nanargmin(columns[axes[0]])
     samples = np.array(list(channels.values()), dtype=float)[:, :: -1 if is_reversed else 1]
     if not has_names:
         return samples.view(np.dtype(float, metadata={"axes": axes}))

@@ -154,6 +154,8 @@ def describe_parts(parts: Sequence[Part], most: int = 8) -> str:
 def describe_kind(part: Part) -> str:
     """Such as `numbers`, or `photos, read by facebook/dinov2-small`."""
     kind, network = KINDS[part.kind].shown_as, part.details.get("network")
+    if axes := part.details.get("axes"):
+        return f"{kind}, with {listing(axes)} as its axis"
     return f"{kind}, read by {network}" if network else kind
 
 

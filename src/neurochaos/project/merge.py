@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from neurochaos._utils.wording import counted, listing
-from neurochaos.data.spelling import meaning_key, spelling_key
+from neurochaos.data.spelling import meaning_key, spelling_key_among
 from neurochaos.io.folder import FolderTable, open_source
 from neurochaos.io.outputs import file_digest, is_stored
 from neurochaos.io.source import Source
@@ -224,11 +224,7 @@ class Merge:
                 self._superseded[key] = {label, *replaced}
 
     def _apply(self) -> None:
-        if conflicts := [
-            _describe(edits)
-            for edits in self._edits.values()
-            if len(edits) > 1 and len({spelling_key(edit.label) for edit in edits}) > 1
-        ]:
+        if conflicts := [_describe(edits) for edits in self._edits.values() if _disagree(edits)]:
             more = len(conflicts) - _NAMED_CONFLICTS
             raise ConflictError(
                 f"Labels were changed in different ways: {'; '.join(conflicts[:_NAMED_CONFLICTS])}"
@@ -246,6 +242,11 @@ class Merge:
             self._ledger.set_labels(column, labels)
         for path in (path for path in taken if path not in self._uncounted):
             self.notes += _count_edits(path, taken[path])
+
+
+def _disagree(edits: Sequence[_Cell]) -> bool:
+    labels = {edit.label for edit in edits}
+    return len(labels) > 1 and len(set(map(spelling_key_among(labels), labels))) > 1
 
 
 def _describe(edits: Sequence[_Cell]) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from neurochaos._utils import limits
 from neurochaos.data.labels import class_names
-from neurochaos.data.spelling import spelling_key, tidy
+from neurochaos.data.spelling import spelling_key_among, tidy
 from neurochaos.io.outputs import file_digest
 from neurochaos.model.audit import draw_audit
 from neurochaos.project.audit import Audits, Verdict
@@ -195,11 +195,13 @@ class Labelling:
             return text
         if not name or name in self.project.choices.unlabelled or len(name) > _LONGEST_NAME:
             raise ValueError(f"{text[:40]!r} cannot be the name of a class: choose another.")
-        return {spelling_key(known): known for known in classes}.get(spelling_key(name), name)
+        key = spelling_key_among([*classes, name])
+        return {key(known): known for known in classes}.get(key(name), name)
 
 
 def _ordered(known: list[str], labelled: list[str]) -> list[str]:
     """The classes in their `known` order, which gives their keys, spelled as the labels are."""
-    spellings = {spelling_key(name): name for name in labelled}
-    respelled = (n if n in labelled else spellings.get(spelling_key(n), n) for n in known)
+    key = spelling_key_among([*known, *labelled])
+    spellings = {key(name): name for name in labelled}
+    respelled = (n if n in labelled else spellings.get(key(n), n) for n in known)
     return list(dict.fromkeys([*respelled, *labelled]))
