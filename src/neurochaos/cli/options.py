@@ -113,11 +113,24 @@ def add_columns(parser: argparse.ArgumentParser, inputs: bool = True, group: boo
 
 
 def add_networks(parser: argparse.ArgumentParser, optional: bool = True) -> None:
-    """Where pretrained networks come from and, unless a saved model decides, whether."""
+    """Where pretrained networks come from and, unless a saved model decides, which if any."""
     add = parser.add_argument_group("pretrained networks, for text and photos").add_argument
-    add("--networks", type=path, metavar="FOLDER", help="take them from here, with no download")
     if optional:
+        text = "use this one, from the model hub or a folder; once for text, once for photos"
+        add("--network", action="append", metavar="NAME_OR_FOLDER", help=text)
         add("--no-pretrained", action="store_true", help="use words and pixels alone, offline")
+    else:  # or it would pass for an abbreviation of --networks
+        add("--network", type=_fixed_by_the_model, help=argparse.SUPPRESS)
+    text = "take the hub's networks from copies in this folder, with no download"
+    add("--pretrained", type=path, metavar="FOLDER", help=text)
+    add("--networks", dest="pretrained", type=path, help=argparse.SUPPRESS)  # its other name
+
+
+def _fixed_by_the_model(text: str) -> str:
+    raise argparse.ArgumentTypeError(
+        "a saved model keeps its network. If that has moved, give --pretrained the folder that "
+        "now holds it"
+    )
 
 
 def add_output(parser: argparse.ArgumentParser, text: str | None = None) -> None:

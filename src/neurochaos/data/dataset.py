@@ -8,14 +8,15 @@ import numpy as np
 from neurochaos._utils import limits
 from neurochaos._utils.blocks import spaced
 from neurochaos.data.cells import distinct, factorise
+from neurochaos.data.identity import Values, identities
 from neurochaos.data.labels import Labels
 from neurochaos.data.schema import Schema
 from neurochaos.data.spelling import tidy
 
-# What one part's cells mean, as named arrays with the rows on the first axis.
-Values = dict[str, np.ndarray]
+__all__ = ["NO_GROUP", "UNREADABLE", "Dataset", "Values"]
 
 NO_GROUP = -1
+UNREADABLE = "unreadable"  # among a part's values, marks the rows that its network cannot read
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,12 @@ class Dataset:
         """The arrays of all the parts."""
         return [array for part in self.values for array in part.values()]
 
+    @property
+    def unreadable(self) -> np.ndarray:
+        """True for the rows that some part's network cannot read."""
+        marks = (part[UNREADABLE] for part in self.values if UNREADABLE in part)
+        return np.any([np.zeros(len(self), dtype=bool), *marks], axis=0)
+
     def values_of(self, rows: Any) -> tuple[Values, ...]:
         """The values of some rows."""
         return tuple({name: array[rows] for name, array in part.items()} for part in self.values)
@@ -72,7 +79,10 @@ class Dataset:
     def join(self, more: "Dataset") -> "Dataset":
         """These rows, then `more`, which have the same schema."""
         values = tuple(
-            {name: _stack(part[name], other[name]) for name in part}
+            {
+                name: _stack(part.get(name), other.get(name), len(self), len(more))
+                for name in part | other
+            }
             for part, other in zip(self.values, more.values, strict=True)
         )
         n_nameless = self.groups.max(initial=NO_GROUP) + 1 - len(self.group_names)
@@ -119,7 +129,7 @@ class Dataset:
 
     def number_rows(self) -> np.ndarray:
         """Number the distinct rows in the order in which they first appear."""
-        columns = list(map(_keys, self.arrays))
+        columns = [keys for part in self.values for keys in identities(part)]
         return factorise(list(zip(*columns, strict=True)) or [None] * len(self))[0]
 
     def worth_keeping(self) -> np.ndarray:
@@ -138,18 +148,14 @@ def _values_in_a_row(array: np.ndarray) -> int:
     return array[:1].size
 
 
-def _stack(some: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """One array's rows, then another's. Grey pixels join coloured ones as equal channels."""
+def _stack(some: Any, others: Any, n_some: int, n_others: int) -> np.ndarray:
+    """One array's rows, then another's. Grey pixels join coloured ones as equal channels.
+
+    An array that an older model file did not keep is None, and counts as zeros.
+    """
+    if some is None:
+        some = np.zeros((n_some, *others.shape[1:]), others.dtype)
+    if others is None:
+        others = np.zeros((n_others, *some.shape[1:]), some.dtype)
     shape = np.broadcast_shapes(some.shape[1:], others.shape[1:])
     return np.concatenate([np.broadcast_to(rows, (len(rows), *shape)) for rows in (some, others)])
-
-
-def _keys(array: np.ndarray) -> list[Any]:
-    """For each row, a key that equals that of its repeats."""
-    if array.dtype == object and array.ndim > 1:
-        return list(map(tuple, array.tolist()))
-    if array.dtype == object:
-        return [item.tobytes() if isinstance(item, np.ndarray) else item for item in array]
-    if array.dtype.kind == "f":  # NaN and 0 each have more than one pattern of bits
-        array = np.where(np.isnan(array), np.nan, array + 0.0)
-    return [row.tobytes() for row in array]

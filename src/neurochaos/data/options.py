@@ -1,7 +1,7 @@
 """What a user can choose about the default model."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,14 @@ class Options:
     kinds: str | Mapping[Any, str] | None = None
     pretrained: bool | str | os.PathLike[str] = True
     class_shares: str | Mapping[Any, float] = "auto"
+    network: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None = None
+
+    @property
+    def networks(self) -> list[Any]:
+        """What `network` names, as a list."""
+        if isinstance(self.network, list | tuple):
+            return list(self.network)
+        return [] if self.network is None else [self.network]
 
     def __post_init__(self) -> None:
         if not isinstance(self.chaos, bool | np.bool_):
@@ -26,3 +34,12 @@ class Options:
             )
         if not isinstance(self.kinds, str | Mapping | None):
             raise ValueError(f"kinds must be a name, or a dict by column; got {self.kinds!r}.")
+        if not all(isinstance(name, str | os.PathLike) for name in self.networks):
+            raise ValueError(
+                f"network must be a name or a folder, or a list of those; got {self.network!r}."
+            )
+        if self.networks and self.pretrained is False:
+            raise ValueError(
+                "--network (network=) names a pretrained network, and --no-pretrained "
+                "(pretrained=False) forbids one: leave out one of the two."
+            )

@@ -45,10 +45,13 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         What ``X`` holds: one kind for all of it, or a dict by column. The kinds of the other
         columns are found from the data. docs/reference.md lists the names.
     pretrained : bool or path
-        Whether kinds may use a pretrained network, or the folder that holds the networks.
+        Whether kinds may use a pretrained network, or a folder with copies of the hub's networks.
     class_shares : "auto", "equal" or dict
         How common each class is. "auto" estimates that from the unlabelled and the audited rows,
         and is "equal" if there are none. A dict gives a share or a count for every class.
+    network : str, path, list or None
+        A sentence encoder or a DINOv2 to use in place of the default: its name on the model hub,
+        or its folder. A list may name one for text and one for photos.
 
     Attributes
     ----------
@@ -87,6 +90,7 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     kinds: Any = None
     pretrained: Any = True
     class_shares: Any = "auto"
+    network: Any = None
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, groups: Any = None, audited: Any = None) -> Self:

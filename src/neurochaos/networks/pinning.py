@@ -98,6 +98,8 @@ def _required(network: Network, name: str) -> Path:
             ". Pickled weights, such as pytorch_model.bin, can run code and are never read: "
             "save the network as one safetensors file."
         )
+    elif name == CONFIG and network.is_folder:
+        advice = ". For a folder that holds several networks, use --pretrained (pretrained=)."
     elif name == TOKENIZER:
         advice = ": save its tokenizer again with transformers, which writes that file."
     raise ValueError(f"The network {network.name} has no {name}{advice}")

@@ -1,6 +1,7 @@
 """Photographs, as a pretrained network's embeddings and as their colours."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -8,15 +9,17 @@ from PIL import Image
 
 from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Values
+from neurochaos.data.identity import DIGESTS, digest
 from neurochaos.data.media import read_each, read_sample
 from neurochaos.data.options import Options
 from neurochaos.encoders.base import Details, Encoder, PartCells
 from neurochaos.encoders.embedding_space import EmbeddingSpace
 from neurochaos.encoders.image.pixels import holds_images, image_pixels
 from neurochaos.encoders.photo.detection import are_photos
-from neurochaos.networks.catalogue import VISION, WIDTH, network_named
+from neurochaos.networks.catalogue import VISION, network_from
+from neurochaos.networks.choice import chosen_network
 from neurochaos.networks.files import networks_folder
-from neurochaos.networks.photos import SIDE, embed_photos
+from neurochaos.networks.photos import SIDE, embed_photos, photo_configuration
 from neurochaos.neurons.population import Population
 from neurochaos.readout.settings import EMBEDDINGS
 from neurochaos.readout.views import View
@@ -43,7 +46,7 @@ _PHOTOS_AT_ONCE = 32
 
 @dataclass(frozen=True, eq=False)
 class PhotoEncoder(Encoder):
-    keeps = "their photos' embeddings and colour counts (but no pixels or file names)"
+    keeps = "their photos' embeddings, colour counts and hashes (but no pixels or file names)"
     shown_as = "photos"
     form = "picture"
 
@@ -54,32 +57,36 @@ class PhotoEncoder(Encoder):
     def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
         if options.pretrained is False:
             return []
-        return [[at] for at in free if holds_images(cells, at) and _holds_photos(cells, at)]
+        images = [at for at in free if holds_images(cells, at)]
+        is_asked_for = bool(images) and chosen_network(options, for_text=False) is not None
+        return [[at] for at in images if is_asked_for or _holds_photos(cells, at)]
 
     @classmethod
     def plan(cls, part: PartCells) -> Details:
-        return {"network": VISION.name, "revision": VISION.revision}
+        return (chosen_network(part.options, for_text=False) or VISION).details
 
     @classmethod
     def read(cls, part: PartCells, details: Details, known: Values | None) -> Values:
-        network_named(details["network"], details["revision"])
+        network = network_from(details)
         cure = "give files, Pillow images, or an array of shape (n, height, width, 3)"
         part.refuse_numbers("photos", cure)
         cells, column, folder = part.cells, part.first, networks_folder(part.options.pretrained)
-        embeddings = np.zeros((len(cells), WIDTH), np.float16)
+        configuration = photo_configuration(network, folder)
+        embeddings = np.zeros((len(cells), configuration.width), np.float16)
+        digests = np.zeros(len(cells), np.int64)
         colours = np.zeros((len(cells), _COLOUR_LEVELS**3), np.float16)
         # Only a few photos are in memory at a time.
         for start in cells.progress(range(0, len(cells), _PHOTOS_AT_ONCE), "Embedding"):
             batch = column[start : start + _PHOTOS_AT_ONCE]
             some = Cells([""], [batch], len(batch), [None], folder=cells.folder)
-            photos = read_each(some, 0, _network_pixels)
+            photos = read_each(some, 0, partial(_network_pixels, side=configuration.side))
             found = {start + row: photo for row, photo in enumerate(photos) if photo is not None}
-            embeddings[list(found)] = embed_photos(list(found.values()), folder)
+            embeddings[list(found)] = embed_photos(list(found.values()), folder, network)
             for row, photo in found.items():
-                colours[row] = _count_colours(photo)
+                colours[row], digests[row] = _count_colours(photo), digest(photo)
             for unread in some.unread:
                 cells.report(part.positions[0], start + unread.rows, unread.reason, vital=True)
-        return {"embeddings": embeddings, "colours": colours}
+        return {"embeddings": embeddings, "colours": colours, DIGESTS: digests}
 
     @classmethod
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
@@ -108,9 +115,9 @@ def _holds_photos(cells: Cells, position: int) -> bool:
     return bool(pictures) and are_photos(pictures)
 
 
-def _network_pixels(item: Any) -> np.ndarray:
+def _network_pixels(item: Any, side: int) -> np.ndarray:
     """The whole picture is made square, because a crop might lose what tells its class."""
-    return np.asarray(_picture(item).resize((SIDE, SIDE), Image.Resampling.BICUBIC))
+    return np.asarray(_picture(item, side).resize((side, side), Image.Resampling.BICUBIC))
 
 
 def _count_colours(photo: np.ndarray) -> np.ndarray:
@@ -121,9 +128,9 @@ def _count_colours(photo: np.ndarray) -> np.ndarray:
     return np.sqrt(pairs.T @ blue).ravel()
 
 
-def _picture(item: Any) -> Image.Image:
+def _picture(item: Any, side: int = SIDE) -> Image.Image:
     """A cell as an RGB image. One that is not in bytes is stretched over their range."""
-    pixels = image_pixels(item, SIDE // 2)
+    pixels = image_pixels(item, side // 2)
     if pixels.shape[2] not in (1, 3):
         raise ValueError(f"{pixels.shape[2]} channels, where a photo has 1 or 3")
     if pixels.dtype != np.uint8:
