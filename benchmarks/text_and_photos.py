@@ -1,6 +1,8 @@
 """Accuracy, trust and speed on texts, photos and tables that mix text with other columns.
 
-Usage: python benchmarks/text_and_photos.py [text] [mixed] [photos] [precision] [speed]
+Usage: python benchmarks/text_and_photos.py [SECTION ...]
+
+The sections are text, mixed, names, photos, languages, networks, embeddings, precision and speed.
 
 The first run embeds every set, which takes some minutes. `precision` and `speed` need torch and
 transformers. The constants were chosen with `--first-seed 100` and later seeds.
@@ -8,14 +10,26 @@ transformers. The constants were chosen with `--first-seed 100` and later seeds.
 
 import argparse
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
-from network_speed import TORCH_PHOTOS, TORCH_TEXTS, USUAL_SIDE, read_photos, speed, torch_embedder
+from network_speed import (
+    TORCH_PHOTOS,
+    TORCH_TEXTS,
+    USUAL_SIDE,
+    cold_times,
+    read_photos,
+    speed,
+    torch_embedder,
+)
 from protocol import SHOTS, collect, mean_and_spread, print_by_shots
 from sklearn.base import clone
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import normalize
 from timing import data_folder, print_table
 
@@ -31,6 +45,10 @@ from neurochaos.networks.catalogue import ENGLISH
 OURS = "neurochaos"
 BALANCED = Options(class_shares="equal")
 BINS = 10
+NETWORKS = {
+    "text": [None, "all-MiniLM-L12-v2", "intfloat/e5-small-v2"],
+    "photos": [None, "facebook/dinov2-base"],
+}
 
 
 def set_names(kind):
@@ -131,12 +149,89 @@ def measure_mixed(name, seeds):
     yield from variant("columns alone", X.drop(columns=list(text)), y, seeds)
 
 
+def measure_names(name, seeds):
+    X, y = load_table("names", name)
+    seeds, names = seeds[:3], X["merchant"].to_numpy()
+    yield from variant(OURS, X, y, seeds)
+    yield from variant(CONTROL, X, y, seeds, chaos=False)
+    yield from variant("pretrained=False", X, y, seeds, pretrained=False)
+    yield from variant("as categories", X, y, seeds, kinds={"merchant": "category"})
+    ngrams = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
+    peer = make_pipeline(ngrams, LogisticRegression(C=10))
+    for record, labelled, test in draws(y, seeds):
+        predicted = peer.fit(names[labelled], y[labelled]).predict(names[test])
+        score = balanced_accuracy(y[test], predicted)
+        yield record | {"model": "character TF-IDF + logistic", "score": score}
+
+
 def measure_photos(name, seeds):
     X, y = load_photos(name)
     yield from variant(OURS, X, y, seeds)
     yield from variant(CONTROL, X, y, seeds, chaos=False)
     yield from variant("pretrained=False", X, y, seeds, pretrained=False)
     yield from with_labels_only(first_rows(X, BALANCED), y, seeds)
+
+
+def load_set(kind, name):
+    return load_photos(name) if kind == "photos" else load_table(kind, name)
+
+
+def languages(seeds):
+    """A yes-or-no model for each tag of reviews in three languages, scored on each language."""
+    table = pd.read_csv(data_folder() / "tags/restaurant_reviews.csv.gz", keep_default_na=False)
+    tags, records = table["tags"].str.get_dummies(";"), []
+    for network in (None, ENGLISH.name):
+        options = replace(BALANCED, network=network)
+        rows = first_rows(table[["text"]], options)
+        learner = Learner(rows, options)
+        for y in tags.to_numpy().T:
+            for record, labelled, _ in draws(y, seeds):
+                given = np.full(len(y), None)
+                given[labelled] = y[labelled]
+                codes = learner.answer(learner.learn(with_labels(rows, given, None, None))).codes
+                for language, test in table.drop(labelled).groupby("language").groups.items():
+                    scores = {"balanced accuracy": balanced_accuracy, "F1": f1_score}
+                    records += [
+                        record
+                        | {"model": f"{network or 'default'}, {name}", "language": language}
+                        | {"score": score(y[test], codes[test])}
+                        for name, score in scores.items()
+                    ]
+    lines = [
+        [model, *(mean_and_spread(some) for _, some in own.groupby("language"))]
+        for model, own in pd.DataFrame(records).groupby("model", sort=False)
+    ]
+    print_table(["network", *sorted(set(table["language"]))], lines)
+
+
+def networks(seeds):
+    """Other networks beside the defaults. Those for text are English, so only such sets count."""
+    lines = []
+    for kind, choices in NETWORKS.items():
+        sets = [load_set(kind, name) for name in set_names(kind) if name != "nusax_indonesian"]
+        for network in choices:
+            records = [r for X, y in sets for r in variant(OURS, X, y, seeds, network=network)]
+            options, some = Options(network=network), sets[1][0][: 2000 if kind == "text" else 50]
+            cold_times(partial(first_rows, some[:10], options))  # which loads the network
+            seconds = min(cold_times(partial(first_rows, some, options))[1] for _ in range(2))
+            score = mean_and_spread(pd.DataFrame(records))
+            lines.append(
+                [network or f"{kind}, default", score, f"{1000 * seconds / len(some):.1f}"]
+            )
+    print_table(["network", "accuracy", "processor ms a row"], lines)
+
+
+def embeddings(seeds):
+    """The default networks' usual embeddings, passed as a user's own."""
+    records = []
+    for kind in NETWORKS:
+        for name in set_names(kind):
+            X, y = load_set(kind, name)
+            vectors = first_rows(X, BALANCED).values[0]["embeddings"].astype(np.float32)
+            vectors = normalize(vectors[:, 0] if kind == "text" else vectors)
+            for read_as in ("embedding", "number"):
+                records += variant(f"{kind}, as {read_as}", vectors, y, seeds, kinds=read_as)
+    print_by_shots(pd.DataFrame(records))
 
 
 @few_shot_warnings_off()
@@ -188,9 +283,11 @@ def report(records):
 
 
 def main():
-    measures = {"text": measure_text, "mixed": measure_mixed, "photos": measure_photos}
+    measures = {"text": measure_text, "mixed": measure_mixed}
+    measures |= {"names": measure_names, "photos": measure_photos}
+    others = {"languages": languages, "networks": networks, "embeddings": embeddings}
     parser = argparse.ArgumentParser()
-    parser.add_argument("sections", nargs="*", default=[*measures, "precision", "speed"])
+    parser.add_argument("sections", nargs="*", default=[*measures, *others, "precision", "speed"])
     parser.add_argument("--first-seed", type=int, default=0)
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + 5)
@@ -198,6 +295,8 @@ def main():
         print(f"## {section}\n")
         if section in measures:
             report(collect(measures[section], set_names(section), seeds))
+        elif section in others:
+            others[section](seeds)
         elif not (find_spec("torch") and find_spec("transformers")):
             print("Skipped: torch and transformers are not installed.\n")
         else:

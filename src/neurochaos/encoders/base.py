@@ -41,6 +41,8 @@ class Encoder(ABC):
     `read` is the costly step. Its values depend on the row alone, and model files keep them for
     ever. `learn` is the cheap step, which sees all the rows and no label. Subclasses are frozen
     dataclasses, and their fields are what `learn` found.
+
+    Rows with equal values are repeats. `data/identity.py` has the rule for inexact values.
     """
 
     keeps: ClassVar[str]  # what a model file keeps of such data, as `info` words it
@@ -49,6 +51,8 @@ class Encoder(ABC):
     # a "picture" from its file, and "numbers" are cells with their rank in that array.
     form: ClassVar[Literal["cells", "numbers", "text", "picture", "signal", "sound"]] = "cells"
     joins_columns: ClassVar[bool] = False  # whether one part may have several columns
+    # Beside this kind, a table of fewer columns weighs as much as one of this many.
+    fewest_columns_beside: ClassVar[int] = 5
 
     @classmethod
     @abstractmethod

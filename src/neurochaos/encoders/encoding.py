@@ -42,7 +42,9 @@ class Encoding:
             # Any column may be the one that matters, so many of them outweigh a text or a picture.
             sources = (encoder.sources for encoder in by_column)
             n_columns = sum(len(set(places.tolist())) for places in sources if places is not None)
-            factor = max(1.0, n_columns / _USUAL_COLUMNS)
+            wholes = (encoder for encoder in self.encoders if encoder.sources is None)
+            fewest = max(encoder.fewest_columns_beside for encoder in wholes)
+            factor = max(n_columns, fewest) / _USUAL_COLUMNS
             for name in {view.name for encoder in by_column for view in encoder.views} & set(views):
                 views[name] = replace(views[name], weight=factor * views[name].weight)
         return list(views.values())

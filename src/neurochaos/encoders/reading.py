@@ -13,6 +13,7 @@ from neurochaos.data.roles import never_repeats
 from neurochaos.data.schema import Part, Schema
 from neurochaos.encoders.base import PartCells
 from neurochaos.encoders.kinds import KINDS, encoder_of
+from neurochaos.networks.choice import chosen_network
 
 
 def named_kinds(cells: Cells, positions: Sequence[int], options: Options) -> dict[int, str]:
@@ -61,7 +62,19 @@ def find_parts(
         for group in filter(None, groups):
             names = tuple([cells.names[position] for position in group])
             parts.append(Part(kind, names, encoder.plan(PartCells(cells, group, options))))
+    _check_networks_serve(parts, cells, options)
     return tuple(parts)
+
+
+def _check_networks_serve(parts: list[Part], cells: Cells, options: Options) -> None:
+    used = {part.details.get("network") for part in parts}
+    for noun in ("text", "photos") if options.networks else ():
+        network = chosen_network(options, for_text=noun == "text")
+        if network and network.name not in used:
+            raise ValueError(
+                f"The network {network.name} reads {noun}, and no input of {cells.origin} is of "
+                "that kind: leave the network out, or name a column's kind with --kind (kinds=)."
+            )
 
 
 def frame_schema(cells: Cells, options: Options) -> Schema:
@@ -116,7 +129,7 @@ def with_filled_columns(examples: Dataset, cells: Cells, options: Options) -> Da
     filled = [at for at in found if at is not None and not _is_empty(cells.columns[at])]
     if not filled:
         return examples
-    parts = _frame_parts(cells, filled, {}, options)
+    parts = _frame_parts(cells, filled, {}, replace(options, network=None))
     names = [name for part in parts for name in part.columns]
     blank = np.full((len(names), len(examples)), "", dtype=object)
     blanks = Cells(names, list(blank), len(examples), ["."] * len(names))

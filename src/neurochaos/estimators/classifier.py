@@ -167,7 +167,8 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
 
         The examples' positions are among the rows of ``transduction_``.
         """
-        reasons = Explainer(self.model_).explain(self._read(X))
+        rows = self._read(X)
+        reasons = Explainer(self.model_).explain(rows, self.model_.taught(rows))
         places = self.example_rows_
         return [replace(r, nearest=tuple(places[list(r.nearest)].tolist())) for r in reasons]
 

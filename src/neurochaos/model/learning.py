@@ -18,6 +18,7 @@ from neurochaos.model.held_out import HeldOut
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Explainer, Reason
 from neurochaos.model.replicates import link_near_copies
+from neurochaos.model.taught import agreed_codes, favour_taught
 from neurochaos.model.trust import UnlabelledScores, learn_trust
 from neurochaos.neurons.population import default_population
 from neurochaos.readout.folds import held_out_rows, independent_units
@@ -42,6 +43,7 @@ class Learner:
         self.numbers = rows.number_rows()
         self.firsts = np.unique(self.numbers, return_index=True)[1]
         distinct = rows if len(self.firsts) == len(rows) else rows.select(self.firsts)
+        self._unreadable = distinct.unreadable
         n_values = sum(array.size for array in distinct.arrays)
         self._is_small = len(distinct) < _MANY_ROWS and n_values < _MANY_VALUES
         population = default_population() if options.chaos else None
@@ -86,19 +88,24 @@ class Learner:
 
     def answer(self, model: Model) -> Answers:
         """The answers of one of this learner's models for its rows, with no encoding repeated."""
-        return model.answer(self.inputs).select(self.numbers)
+        taught = self._taught(model)[self.firsts]
+        return model.assess(self.inputs, taught, self._unreadable).select(self.numbers)
 
     def best_codes(self, model: Model) -> np.ndarray:
         """`model.best_codes` of its own examples, with no encoding repeated."""
         codes, unlabelled = model.examples.labels.codes.copy(), ~model.examples.labels.given
         if unlabelled.any():
-            codes[unlabelled] = model.probabilities(self.inputs[self.numbers[unlabelled]]).argmax(1)
+            found = model.readout_probabilities(self.inputs[self.numbers[unlabelled]])
+            codes[unlabelled] = favour_taught(found, self._taught(model)[unlabelled]).argmax(1)
         return codes
 
     def explain(self, model: Model, rows: Sequence[int] | np.ndarray) -> list[Reason]:
         """The reasons of one of this learner's models for some of its rows."""
         explainer = Explainer(model, self.inputs[self.numbers[model.examples.labels.given]])
-        return explainer.explain(self.inputs[self.numbers[rows]])
+        return explainer.explain(self.inputs[self.numbers[rows]], self._taught(model)[rows])
+
+    def _taught(self, model: Model) -> np.ndarray:
+        return agreed_codes(self.numbers, model.examples.labels.codes)
 
     def _targets(self, labels: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The distinct labelled rows, each label's place among them, and their targets.

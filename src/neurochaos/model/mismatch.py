@@ -71,7 +71,7 @@ def _flip_rate(model: "Model", rows: Dataset, faults: list[tuple[int, drift.Faul
     spoiled = replace(examples, values=examples.values_of(np.arange(len(examples))))
     for part, fault in faults:
         model.encoding.encoders[part].spoil(spoiled.values[part], rows.values[part], fault, donors)
-    before, after = (model.probabilities(side).argmax(axis=1) for side in (examples, spoiled))
+    before, after = (model.readout_probabilities(side).argmax(1) for side in (examples, spoiled))
     return float(np.mean(before != after))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from neurochaos.model.answers import Answers
 from neurochaos.model.classifier import Classifier
 from neurochaos.model.familiarity import Familiarity
 from neurochaos.model.mismatch import Mismatch, compare_with_examples
+from neurochaos.model.taught import favour_taught, taught_codes
 from neurochaos.model.trust import Trust
 from neurochaos.readout.ridge import SCORING_VALUES
 from neurochaos.readout.scoring import Readout
@@ -59,13 +61,23 @@ class Model(Classifier):
     def read(self, cells: Cells) -> Dataset:
         return read_dataset(cells, self.schema, self.options, self.examples)
 
-    def answer(self, rows: Dataset | np.ndarray) -> Answers:
-        """The probabilities and the unfamiliarity of these rows, or their inputs, in one pass."""
+    def answer(self, rows: Dataset) -> Answers:
+        """The probabilities and the unfamiliarity of these rows, in one pass."""
+        return self.assess(rows, self.taught(rows), rows.unreadable)
+
+    def assess(
+        self, rows: Dataset | np.ndarray, taught: np.ndarray, unreadable: np.ndarray
+    ) -> Answers:
+        """`answer`, for rows or their inputs, given what the inputs do not show."""
         none = np.empty((0, len(self.classes))), np.empty(0, dtype=bool)
         blocks = self.ask(rows, self._assess) or [none]
-        probabilities, unfamiliar = map(np.concatenate, zip(*blocks, strict=True))
-        codes = probabilities.argmax(axis=1)
-        return Answers(self.classes, codes, probabilities, unfamiliar, self.trust.shares)
+        probabilities, far = map(np.concatenate, zip(*blocks, strict=True))
+        codes = favour_taught(probabilities, taught).argmax(axis=1)
+        return Answers(self.classes, codes, probabilities, far | unreadable, self.trust.shares)
+
+    def taught(self, rows: Dataset) -> np.ndarray:
+        """For each row, the code of the labelled examples that it repeats, or `UNLABELLED`."""
+        return taught_codes(self._labelled, rows)
 
     def teach(self, more: Dataset, place: Callable[[int], str]) -> "Model":
         """A row that is an example already takes its new label."""
@@ -94,11 +106,15 @@ class Model(Classifier):
             f"their labels. {rest}."
         )
 
-    def probabilities(self, rows: Dataset | np.ndarray) -> np.ndarray:
+    def probabilities(self, rows: Dataset) -> np.ndarray:
+        return favour_taught(self.readout_probabilities(rows), self.taught(rows))
+
+    def readout_probabilities(self, rows: Dataset | np.ndarray) -> np.ndarray:
+        """For rows or their inputs, with no favour to the label of a repeated example."""
         return np.concatenate(self.ask(rows, self._probabilities))
 
     def unfamiliar(self, rows: Dataset) -> np.ndarray:
-        return np.concatenate(self.ask(rows, self.familiarity.unfamiliar))
+        return np.concatenate(self.ask(rows, self.familiarity.unfamiliar)) | rows.unreadable
 
     def points(self, rows: Dataset) -> np.ndarray:
         """The rows in the space where the model compares them with its examples."""
@@ -118,14 +134,22 @@ class Model(Classifier):
     def ask(
         self, rows: Dataset | np.ndarray, question: Callable[[np.ndarray], Result]
     ) -> list[Result]:
-        """Ask `question` of the inputs of each block of rows. An array holds inputs already."""
+        """Ask `question` of the inputs of each block of rows."""
 
         def ask_block(block: slice) -> Result:
-            if isinstance(rows, np.ndarray):
-                return question(rows[block])
-            return question(self.encoding.inputs(rows.values_of(block)))
+            return question(self.inputs(rows, block))
 
         return run_blocks(ask_block, len(rows), self.readout.width, SCORING_VALUES)
+
+    def inputs(self, rows: Dataset | np.ndarray, block: slice) -> np.ndarray:
+        """The inputs of a block of the rows. An array holds inputs already."""
+        if isinstance(rows, np.ndarray):
+            return rows[block]
+        return self.encoding.inputs(rows.values_of(block))
+
+    @cached_property
+    def _labelled(self) -> Dataset:
+        return self.examples.select(self.examples.labels.given)
 
     def _learn_again(self, examples: Dataset) -> "Model":
         from neurochaos.model.learning import learn  # which imports this module

@@ -8,6 +8,7 @@ import numpy as np
 from neurochaos._utils.blocks import run_blocks
 from neurochaos.data.dataset import Dataset
 from neurochaos.model.model import Model
+from neurochaos.model.taught import favour_taught
 from neurochaos.readout.geometry import Distances
 from neurochaos.readout.ridge import SCORING_VALUES
 
@@ -59,15 +60,23 @@ class Explainer:
         self._names, self._sources = np.unique(_input_names(model), return_inverse=True)
         self._importances = model.readout.importances
 
-    def explain(self, rows: Dataset | np.ndarray) -> list[Reason]:
-        """A reason for each row. Its nearest examples are positions in `model.examples`."""
-        blocks = self._model.ask(rows, lambda inputs: list(map(self._reason, np.tanh(inputs))))
+    def explain(self, rows: Dataset | np.ndarray, taught: np.ndarray) -> list[Reason]:
+        """A reason for each row. Its nearest examples are positions in `model.examples`.
+
+        `taught` is what `Model.taught` gives for the rows.
+        """
+
+        def explain_block(block: slice) -> list[Reason]:
+            stimuli = np.tanh(self._model.inputs(rows, block))
+            return list(map(self._reason, stimuli, taught[block, None]))
+
+        blocks = run_blocks(explain_block, len(rows), self._model.readout.width, SCORING_VALUES)
         return [reason for block in blocks for reason in block]
 
-    def _reason(self, stimuli: np.ndarray) -> Reason:
+    def _reason(self, stimuli: np.ndarray, taught: np.ndarray) -> Reason:
         readout, trust = self._model.readout, self._model.trust
         scores = readout.scores(stimuli[None])
-        probabilities = trust.probabilities(scores)[0]
+        probabilities = favour_taught(trust.probabilities(scores), taught)[0]
         best, *others = np.argsort(-probabilities, kind="stable")[:2]
         distances = self._distances(readout.points(stimuli[None]))[0]
         nearest = np.argsort(distances, kind="stable")[:_NEAREST]

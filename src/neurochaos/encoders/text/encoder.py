@@ -3,39 +3,45 @@
 import math
 import re
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 import numpy as np
 
 from neurochaos._utils.blocks import spaced
 from neurochaos.data.cells import Cells, as_text
-from neurochaos.data.dataset import Values
-from neurochaos.data.number_columns import as_numbers
+from neurochaos.data.dataset import UNREADABLE, Values
+from neurochaos.data.identity import TEXTS
+from neurochaos.data.markup import looks_like_html, visible_text
 from neurochaos.data.options import Options
 from neurochaos.encoders import drift
 from neurochaos.encoders.base import Details, Encoder, PartCells
 from neurochaos.encoders.embedding_space import EmbeddingSpace
-from neurochaos.encoders.text.detection import count_words, is_free_text
+from neurochaos.encoders.text.detection import count_words, holds_strings, is_free_text
+from neurochaos.encoders.text.emoji import name_emoji
 from neurochaos.encoders.text.words import MOST_AXES, WordSpace
-from neurochaos.networks.catalogue import WIDTH, network_named
+from neurochaos.networks.catalogue import network_from
+from neurochaos.networks.choice import chosen_network
 from neurochaos.networks.files import networks_folder
-from neurochaos.networks.texts import choose_network, embed_texts
+from neurochaos.networks.languages import choose_network, unreadable_texts
+from neurochaos.networks.texts import embed_texts
 from neurochaos.neurons.population import Population
 from neurochaos.readout.cosine import unit_rows
 from neurochaos.readout.settings import EMBEDDINGS
 from neurochaos.readout.views import View
 
 MOST_CHARACTERS = 100_000
-_SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 300, 1000
+_SAMPLE_TEXTS, _SAMPLE_CHARACTERS = 1000, 1000
 
 _SETTINGS = replace(EMBEDDINGS, temperature=3.6, pool_discount=0.25)
 # Texts of one class share few words, so their labels need more axes and more steps to spread.
 _WORD_SETTINGS = replace(_SETTINGS, dimensions=80, smoothing=4, self_training=4)
+_MOST_WIDTH = 1024
 # The words, then the network's embeddings in their order, each at its greatest width. The last two
 # lose nothing by being narrow.
 _VIEWS = (
     View("words", MOST_AXES, _WORD_SETTINGS, weight=0.5),
-    View("meaning", WIDTH, _SETTINGS, weight=1.0),
+    View("meaning", _MOST_WIDTH, _SETTINGS, weight=1.0),
     View("style", 64, _SETTINGS, weight=0.5),
     View("opening", 32, _SETTINGS, weight=0.05),
 )
@@ -45,7 +51,7 @@ _NAME_WORDS, _SENTENCE_WORDS = 2, 8
 
 @dataclass(frozen=True, eq=False)
 class TextEncoder(Encoder):
-    """A row's text columns are read as one text. `network` is a name and a revision, or empty.
+    """A row's text columns are read as one text. `network` has its details, or is empty.
 
     `spaces` has one for the words, and then one for each of the network's embeddings.
     `weight` is what the text counts for beside other columns.
@@ -56,7 +62,7 @@ class TextEncoder(Encoder):
     form = "text"
     joins_columns = True
 
-    network: tuple[str, ...]
+    network: Details
     words: WordSpace
     spaces: tuple[EmbeddingSpace, ...]
     weight: float
@@ -65,39 +71,40 @@ class TextEncoder(Encoder):
     def find(cls, cells: Cells, free: list[int], options: Options) -> list[list[int]]:
         if cells.are_numbers:
             return []
-        return [[at for at in free if _holds_text(cells, at, is_alone=len(free) == 1)]]
+        strings = (at for at in free if holds_strings(cells, at))
+        return [[at for at in strings if is_free_text(cells.columns[at], len(free) == 1)]]
 
     @classmethod
     def plan(cls, part: PartCells) -> Details:
         if part.options.pretrained is False:
             return {}
+        if network := chosen_network(part.options, for_text=True):
+            return network.details
         sample = _openings(_read_texts(part.cells, part.positions))
-        network = choose_network(sample, networks_folder(part.options.pretrained))
-        return {"network": network.name, "revision": network.revision}
+        return choose_network(sample, networks_folder(part.options.pretrained)).details
 
     @classmethod
     def read(cls, part: PartCells, details: Details, known: Values | None) -> Values:
-        texts = _read_texts(part.cells, part.positions)
-        if not details:
-            return {"texts": texts}
-        network = network_named(details["network"], details["revision"])
-        folder = networks_folder(part.options.pretrained)
-        embeddings = embed_texts(texts.tolist(), network, folder, part.cells.progress)
+        texts = _read_texts(part.cells, part.positions, known)
+        if "network" not in details:
+            return {TEXTS: texts}
+        network, folder = network_from(details), networks_folder(part.options.pretrained)
+        embeddings = embed_texts(_in_words(texts), network, folder, part.cells.progress)
         embeddings[texts == ""] = 0
-        return {"texts": texts, "embeddings": embeddings}
+        unreadable = unreadable_texts(texts.tolist(), network, folder)
+        return {TEXTS: texts, "embeddings": embeddings, UNREADABLE: unreadable}
 
     @classmethod
     def learn(cls, values: Values, details: Details, population: Population | None) -> Self:
-        words, places = WordSpace.learn(values["texts"].tolist())
+        words, places = WordSpace.learn(_in_words(values[TEXTS]))
         described = zip(_VIEWS, [places, *_embeddings(values)], strict=False)
         spaces = tuple(EmbeddingSpace.learn(vectors, view.width) for view, vectors in described)
-        n_words = np.mean([count_words(text) for text in _openings(values["texts"])])
+        n_words = np.mean([count_words(text) for text in _openings(values[TEXTS])])
         weight = math.sqrt(np.clip(n_words, _NAME_WORDS, _SENTENCE_WORDS) / _NAME_WORDS)
-        network = (details["network"], details["revision"]) if details else ()
-        return cls(network, words, spaces, weight)
+        return cls(details if "network" in details else {}, words, spaces, weight)
 
     def encode(self, values: Values) -> np.ndarray:
-        described = [self.words.place(values["texts"].tolist()), *_embeddings(values)]
+        described = [self.words.place(_in_words(values[TEXTS])), *_embeddings(values)]
         return np.hstack(list(map(EmbeddingSpace.inputs, self.spaces, described)))
 
     @property
@@ -114,7 +121,7 @@ class TextEncoder(Encoder):
         parts = [np.zeros((len(phrases), space.width), np.float32) for space in self.spaces]
         if self.network:
             folder = networks_folder(options.pretrained)
-            meanings = embed_texts(phrases, network_named(*self.network), folder)[:, 0]
+            meanings = embed_texts(phrases, network_from(self.network), folder)[:, 0]
             parts[1] = self.spaces[1].inputs(unit_rows(meanings.astype(np.float32)))
         elif self.spaces[0].width:
             parts[0] = self.words.place_names(phrases)
@@ -123,23 +130,16 @@ class TextEncoder(Encoder):
 
     @classmethod
     def faults(cls, known: Values, new: Values, codes: np.ndarray) -> list[drift.Fault]:
-        return drift.emptied(known["texts"][:, None], new["texts"][:, None], codes)
+        return drift.emptied(known[TEXTS][:, None], new[TEXTS][:, None], codes)
 
     @classmethod
     def for_peers(cls, values: Values) -> dict[str, np.ndarray]:
         if "embeddings" not in values:
             return values
-        return values | {"embeddings": values["embeddings"][:, 0]}  # the network's usual one
+        return {TEXTS: values[TEXTS], "embeddings": values["embeddings"][:, 0]}  # its usual one
 
 
-def _holds_text(cells: Cells, position: int, is_alone: bool) -> bool:
-    column = cells.columns[position]
-    if column.dtype != object or position in cells.declared or not cells.is_plain(position):
-        return False
-    return not as_numbers(cells, position) and is_free_text(column, is_alone)
-
-
-def _read_texts(cells: Cells, positions: list[int]) -> np.ndarray:
+def _read_texts(cells: Cells, positions: list[int], known: Values | None = None) -> np.ndarray:
     for position in positions:
         if not cells.is_plain(position):
             raise ValueError(
@@ -148,16 +148,30 @@ def _read_texts(cells: Cells, positions: list[int]) -> np.ndarray:
             )
     texts = np.empty(len(cells), dtype=object)
     columns = [as_text(cells.columns[position]) for position in positions]
-    for row, parts in enumerate(zip(*columns, strict=True)):
-        text = "\n".join(filter(None, map(str.strip, parts)))
+    examples = cache(lambda: set(known[TEXTS].tolist() if known else ()))
+    for row, cells_of_row in enumerate(zip(*columns, strict=True)):
+        parts = [_valid_unicode(cell.strip()) for cell in cells_of_row if cell.strip()]
+        text = "\n".join(parts)
+        # An older model kept its examples' markup, and must still know those rows again.
+        if any(map(looks_like_html, parts)) and text not in examples():
+            shown = (visible_text(part) if looks_like_html(part) else part for part in parts)
+            text = "\n".join(filter(None, shown))
         if len(text) > MOST_CHARACTERS:
             raise ValueError(
                 f"The text on {cells.place(row)} of {cells.origin} has {len(text):,} characters, "
                 f"and the limit is {MOST_CHARACTERS:,}: split it into several rows."
             )
-        # Half of an emoji, which is left where a program cut a text short, is not valid Unicode.
-        texts[row] = text if text.isascii() else text.encode(errors="replace").decode()
+        texts[row] = text
     return texts
+
+
+def _valid_unicode(text: str) -> str:
+    """Half of an emoji, which is left where a program cut a text short, is not valid."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _in_words(texts: np.ndarray) -> list[str]:
+    return list(map(name_emoji, texts.tolist()))
 
 
 def _openings(texts: np.ndarray) -> list[str]:

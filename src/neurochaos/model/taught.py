@@ -1,0 +1,52 @@
+"""Answer a row that a person has labelled as it was labelled.
+
+The readout is smooth, so it can outvote one label with those of like rows. That is right for new
+rows, but someone who has corrected an answer must not get the old one back.
+"""
+
+import numpy as np
+
+from neurochaos.data.dataset import Dataset
+from neurochaos.data.identity import may_repeat
+from neurochaos.data.labels import UNLABELLED
+
+# Enough to be the answer, and little enough to stay doubtful where the other labels disagree.
+_LEAST_PROBABILITY = 0.6
+
+
+def agreed_codes(numbers: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each row, the code that all labelled rows with its number have, or `UNLABELLED`."""
+    given = codes != UNLABELLED
+    agreed = np.full(len(numbers), UNLABELLED)
+    agreed[numbers[given]] = codes[given]
+    agreed[numbers[given & (agreed[numbers] != codes)]] = UNLABELLED
+    return agreed[numbers]
+
+
+def taught_codes(labelled: Dataset, rows: Dataset) -> np.ndarray:
+    """For each row, the code of the `labelled` examples that it repeats, or `UNLABELLED`."""
+    codes = np.full(len(rows), UNLABELLED)
+    if len(found := _candidates(rows, labelled)):
+        new = _without_labels(rows, found)
+        among = _candidates(labelled, new)
+        numbers = _without_labels(labelled, among).join(new).number_rows()
+        both = np.concatenate([labelled.labels.codes[among], codes[found]])
+        codes[found] = agreed_codes(numbers, both)[len(among) :]
+    return codes
+
+
+def favour_taught(probabilities: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Raise, in place, the probability of each row's taught code so far that it is the answer."""
+    rows = np.flatnonzero(codes != UNLABELLED)
+    rows = rows[probabilities[rows, codes[rows]] < _LEAST_PROBABILITY]
+    probabilities[rows] *= (1 - _LEAST_PROBABILITY) / (1 - probabilities[rows, codes[rows], None])
+    probabilities[rows, codes[rows]] = _LEAST_PROBABILITY
+    return probabilities
+
+
+def _candidates(rows: Dataset, known: Dataset) -> np.ndarray:
+    return np.flatnonzero(np.all(list(map(may_repeat, rows.values, known.values)), axis=0))
+
+
+def _without_labels(dataset: Dataset, rows: np.ndarray) -> Dataset:
+    return Dataset.unlabelled(dataset.schema, dataset.values_of(rows), len(rows))
