@@ -14,6 +14,7 @@ from PIL import Image
 from neurochaos.networks import photos, texts
 from neurochaos.networks.catalogue import ENGLISH, MULTILINGUAL, VISION
 from neurochaos.networks.files import DownloadError, network_file
+from neurochaos.networks.languages import choose_network
 from neurochaos.networks.pinning import pin_network
 from neurochaos.readout.cosine import unit_rows
 
@@ -121,7 +122,7 @@ def test_texts_without_words_have_embeddings(needs):
 )
 def test_the_language_chooses_the_network(needs, sample, wanted):
     needs(ENGLISH)
-    assert texts.choose_network(sample, None) is wanted
+    assert choose_network(sample, None) is wanted
 
 
 def test_a_folder_serves_in_place_of_the_hub(needs, monkeypatch, tmp_path):
