@@ -6,7 +6,6 @@ from neurochaos.readout.softmax import softmax
 
 # The standard deviation of the logarithm of a view's weight, before any evidence.
 _WEIGHT_SPREAD = 2.0
-_NOISE = 0.06
 _STEPS, _LONGEST_STEP = 4, 1.5
 # A lighter view changes few answers, so its cost is saved.
 _LEAST_WEIGHT = 0.02
@@ -14,7 +13,9 @@ _LEAST_WEIGHT = 0.02
 _PROTOTYPE_SPREAD, _FULL_CORRELATION = 0.6, 0.25
 
 
-def weigh_views(distances: np.ndarray, targets: np.ndarray, prior: np.ndarray) -> np.ndarray:
+def weigh_views(
+    distances: np.ndarray, targets: np.ndarray, prior: np.ndarray, noise: float
+) -> np.ndarray:
     """The weights, which sum to 1, under which the targets are most probable.
 
     ``distances`` (views, rows, rows) are squared, and about 1. The targets are taken to come from
@@ -31,7 +32,7 @@ def weigh_views(distances: np.ndarray, targets: np.ndarray, prior: np.ndarray) -
     kernels -= kernels.mean(axis=2, keepdims=True)
     kernels, centred, weights = kernels.reshape(len(prior), -1), targets - targets.mean(0), prior
     for _ in range(_STEPS):
-        inverse = np.linalg.inv((weights @ kernels).reshape(n, n) + _NOISE * np.eye(n))
+        inverse = np.linalg.inv((weights @ kernels).reshape(n, n) + noise * np.eye(n))
         duals = inverse @ centred
         scale = np.vdot(duals, centred) / (n - 1) + 1e-30
         # The degrees of freedom that each view supplies, less those that its weight predicts.

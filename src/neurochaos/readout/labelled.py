@@ -52,8 +52,10 @@ def _weigh(
         targets, max(_EVIDENCE_ROWS, min(3 * targets.shape[1], MAX_LANDMARKS))
     )
     distances = pool.view_distances(labelled[sample], smoothed)
+    prior = pool.prior_weights
+    noise = blend_settings([view.settings for view in pool.views], prior).label_noise
     return [
-        weigh_views(distances[:, kept][:, :, kept], targets[sample[kept]], pool.prior_weights)
+        weigh_views(distances[:, kept][:, :, kept], targets[sample[kept]], prior, noise)
         for kept in (subset[sample] for subset in subsets)
     ]
 

@@ -40,6 +40,8 @@ class Settings:
     neurons: bool = True
     # A view whose labelled stimuli spread less than this counts for less, and is not magnified.
     least_spread: float = 0.0
+    # The variance of the labels that no view explains, when the evidence weighs the views.
+    label_noise: float = 0.06
 
 
 def blend_settings(settings: Sequence[Settings], weights: np.ndarray) -> Settings:

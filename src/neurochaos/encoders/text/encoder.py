@@ -123,10 +123,14 @@ class TextEncoder(Encoder):
             folder = networks_folder(options.pretrained)
             meanings = embed_texts(phrases, network_from(self.network), folder)[:, 0]
             parts[1] = self.spaces[1].inputs(unit_rows(meanings.astype(np.float32)))
-        elif self.spaces[0].width:
-            parts[0] = self.words.place_names(phrases)
+        if self.spaces[0].width:
+            parts[0] += self._word_hints(phrases)
         prototypes = np.hstack(parts)
         return prototypes if prototypes.any() else None
+
+    def _word_hints(self, phrases: list[str]) -> np.ndarray | float:
+        """What the words of class names add. Beside a network's hints, that is nothing."""
+        return 0.0 if self.network else self.words.place_names(phrases)
 
     @classmethod
     def faults(cls, known: Values, new: Values, codes: np.ndarray) -> list[drift.Fault]:

@@ -20,9 +20,17 @@ from neurochaos.readout.settings import EMBEDDINGS
 from neurochaos.readout.views import View
 
 # A class is many unrelated shops of unequal fame, and not one cluster. So a label says much about
-# names that are spelled like its own, and spreads little through the unlabelled rows.
+# names that are spelled like its own, and spreads little through the unlabelled rows. One shop
+# may also have several labels, which is no evidence that the names do not matter.
 _SETTINGS = replace(
-    EMBEDDINGS, sharpness=1.0, penalty=0.3, smoothing=0, pool_odds=0.3, balance=0.0, temperature=3.6
+    EMBEDDINGS,
+    sharpness=1.2,
+    penalty=0.6,
+    label_noise=0.3,
+    smoothing=0,
+    pool_odds=0.3,
+    balance=0.0,
+    temperature=3.6,
 )
 # For the views of a text, in their order.
 _WEIGHTS = {"letters": 0.8, "name's meaning": 0.7, "name's style": 0.35, "name's opening": 0.03}
@@ -67,3 +75,7 @@ class ShortNameEncoder(TextEncoder):
             View(name, space.width, _SETTINGS, weight)
             for (name, weight), space in zip(_WEIGHTS.items(), self.spaces, strict=False)
         ]
+
+    def _word_hints(self, phrases: list[str]) -> np.ndarray:
+        """A class such as `postage` shares its letters with `post office`."""
+        return self.spaces[0].inputs(self.words.place(phrases))
