@@ -13,9 +13,10 @@ def test_with_labels_only_auto_is_equal(clouds):
 
 def test_stated_shares_follow_bayes_rule(clouds):
     X, y = clouds([10, 10, 10])
-    equal = NeurochaosClassifier().fit(X, y).predict_proba(X) * [90, 9, 1]
+    new = X + 0.01  # a labelled row itself keeps its label, whatever the shares
+    equal = NeurochaosClassifier().fit(X, y).predict_proba(new) * [90, 9, 1]
     stated = NeurochaosClassifier(class_shares={2: 1, 0: 90, 1: 9}).fit(X, y)
-    assert np.allclose(stated.predict_proba(X), equal / equal.sum(axis=1)[:, None], atol=1e-5)
+    assert np.allclose(stated.predict_proba(new), equal / equal.sum(axis=1)[:, None], atol=1e-5)
     assert np.allclose(stated.class_shares_, [0.9, 0.09, 0.01])
 
 
