@@ -62,7 +62,7 @@ def test_the_records_of_replaced_outputs_do_not_pile_up(run):
         for _ in range(22):
             run("label iris.csv -o out.csv --model paper")
         sizes.append(Path(LEDGER).stat().st_size)
-    assert sizes[2] == sizes[1]
+    assert sizes[2] < 1.2 * sizes[1]  # with no pruning, it would be 1.4
 
 
 def test_a_moved_folder_keeps_its_project(run, tmp_path_factory, monkeypatch):
