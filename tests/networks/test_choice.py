@@ -35,9 +35,8 @@ def test_a_command_takes_one_for_text_and_one_for_photos_and_the_file_pins_them(
     Path("moved").mkdir()
     shutil.move("words", "moved")
     assert main(["predict", "m", "in.csv", "-o", "a.csv"]) != 0
-    assert "--pretrained" in capsys.readouterr().err
-    assert main(["predict", "m", "in.csv", "-o", "a.csv", "--pretrained", "moved"]) == 0
-    assert main(["predict", "m", "in.csv", "-o", "b.csv", "--networks", "moved"]) == 0
+    assert "--networks" in capsys.readouterr().err
+    assert main(["predict", "m", "in.csv", "-o", "a.csv", "--networks", "moved"]) == 0
     tiny.save_text_network(Path("words"), seed=1)
     assert main(["predict", "m", "in.csv", "-o", "c.csv"]) != 0
     assert "has changed since the model learned" in capsys.readouterr().err
@@ -58,7 +57,7 @@ def test_python_takes_a_name_a_path_or_a_list(network):
         ({"network": ["words", "eyes"]}, "reads photos, and no input of X"),
         ({"network": ["words", "all-MiniLM-L6-v2"]}, "at most one network for text"),
         ({"network": "words", "pretrained": False}, "leave out one of the two"),
-        ({"network": "."}, "holds several networks, use --pretrained"),
+        ({"network": "."}, "holds several networks, use --networks"),
         ({"network": 3}, "must be a name or a folder"),
     ],
 )

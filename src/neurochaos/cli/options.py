@@ -133,12 +133,12 @@ def add_networks(parser: argparse.ArgumentParser, optional: bool = True) -> None
     else:  # or it would pass for an abbreviation of --networks
         add("--network", type=_fixed_by_the_model, help=argparse.SUPPRESS)
     text = "take the hub's networks from copies in this folder, with no download"
-    add("--networks", dest="pretrained", type=path, metavar="FOLDER", help=text)
+    add("--networks", type=path, metavar="FOLDER", help=text)
 
 
 def _fixed_by_the_model(text: str) -> str:
     raise argparse.ArgumentTypeError(
-        "a saved model keeps its network. If that has moved, give --pretrained the folder that "
+        "a saved model keeps its network. If that has moved, give --networks the folder that "
         "now holds it"
     )
 

@@ -70,14 +70,14 @@ def _options(args: Namespace) -> Options:
     named = dict(args.kind)
     if "" in named and len(named) > 1:
         raise ValueError("Give --kind either once for all columns, or as COLUMN=KIND for each.")
-    pretrained = False if args.no_pretrained else args.pretrained or True
+    pretrained = False if args.no_pretrained else args.networks or True
     kinds, shares = named.get("") or named or None, getattr(args, "shares", "auto")
     return Options(kinds=kinds, pretrained=pretrained, class_shares=shares, network=args.network)
 
 
 def saved_model(args: Namespace) -> SavedModel:
     """The model that the command names."""
-    folder = getattr(args, "pretrained", None)
+    folder = getattr(args, "networks", None)
     return SavedModel.load(args.model_file, {"pretrained": folder} if folder else None)
 
 

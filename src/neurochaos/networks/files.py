@@ -29,7 +29,7 @@ def network_file(network: Network, name: str, folder: Path | None) -> Path:
     if path is None and network.is_folder:
         raise ValueError(
             f"The model's network has no {name} in {_home(network, folder)}: put it back, or name "
-            f"the folder that now holds {_short_name(network)} with --pretrained (pretrained=)."
+            f"the folder that now holds {_short_name(network)} with --networks (pretrained=)."
         )
     if path is None and folder is not None:
         raise ValueError(
@@ -91,6 +91,6 @@ def _download_error(network: Network, reason: str) -> DownloadError:
     size = f" ({network.megabytes} MB)" if network.megabytes else ""
     return DownloadError(
         f"The network {network.name}{size} could not be downloaded. "
-        f"{' '.join(reason.split()).rstrip('.')}. Name a folder that holds it with --pretrained, "
+        f"{' '.join(reason.split()).rstrip('.')}. Name a folder that holds it with --networks, "
         "or work without it with --no-pretrained (pretrained=False)."
     )

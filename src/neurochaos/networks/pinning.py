@@ -99,7 +99,7 @@ def _required(network: Network, name: str) -> Path:
             "save the network as one safetensors file."
         )
     elif name == CONFIG and network.is_folder:
-        advice = ". For a folder that holds several networks, use --pretrained (pretrained=)."
+        advice = ". For a folder that holds several networks, use --networks (pretrained=)."
     elif name == TOKENIZER:
         advice = ": save its tokenizer again with transformers, which writes that file."
     raise ValueError(f"The network {network.name} has no {name}{advice}")
