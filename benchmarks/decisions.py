@@ -1,4 +1,4 @@
-"""Class shares, audits, picks, mistaken labels, reasons and the accuracy interval.
+"""Class shares, picks, mistaken labels, reasons and the accuracy interval.
 
 Run `python benchmarks/decisions.py [SECTION ...]`. `--seeds FIRST LAST` picks other draws than
 the reported ones, for trying changes without tuning to these.
@@ -21,7 +21,7 @@ from neurochaos.model.audit import draw_audit
 from neurochaos.model.picks import pick
 
 UNEQUAL = 4  # how many times the smallest class the largest is, in an unequal set
-AUDITED, PRECISION, AUDITS = 20, 0.95, 40
+AUDITED, PRECISION = 20, 0.95
 EASY = ["iris", "wine", "seeds", "penguins", "breast_cancer"]
 
 
@@ -99,45 +99,6 @@ def kinds(seeds):
     records = collect(measure_kinds, set_names(*KINDS[1:]), seeds[:3])
     percents = ["accuracy", "confidence", "range holds", "range width", "interval holds"]
     print_means(records, ["kind", "shares"], [*percents, "interval width"], ["log loss"])
-
-
-def measure_audits(name, seeds):
-    X, y = load_set(name)
-    rows = np.random.default_rng(0).permutation(len(y))[:2000]
-    pool = LabelledPool(name, X, y, rows)
-    for seed in seeds:
-        labelled, rest = draw(y[rows], 10, seed, len(rows))
-        answers, truth = pool.learn(labelled)[1].select(rest), pool.truth[rest]
-        is_right = answers.codes == truth
-        ranked = is_right[np.argsort(-answers.confidence, kind="stable")]
-        good_cuts = np.flatnonzero(ranked.cumsum() >= PRECISION * np.arange(1, len(rest) + 1))
-        for number in range(AUDITS):
-            audit = draw_audit(answers.codes, answers.confidence, 100, PRECISION, [seed, number])
-            result = audit.result(truth[audit.rows])
-            unchecked = np.delete(is_right, audit.rows)[np.delete(result.accepted, audit.rows)]
-            low, high = result.accuracy_interval
-            ends = result.share_intervals.items()
-            yield {
-                "kind": name.split("/")[0],
-                "rows": "1,000 to 2,000" if len(rows) >= 1000 else "fewer",
-                "seed": seed,
-                "hindsight": (good_cuts.max(initial=-1) + 1) / len(rest),
-                "accepted": result.accepted.mean(),
-                "guarantee holds": float(unchecked.sum() >= PRECISION * len(unchecked)),
-                "accuracy held": float(low <= is_right.mean() + 1e-9 and is_right.mean() <= high),
-                "shares held": np.mean([a <= np.mean(truth == k) <= b for k, (a, b) in ends]),
-            }
-
-
-def audits(seeds):
-    records = collect(measure_audits, set_names(*KINDS), seeds[:5])
-    values = ["hindsight", "accepted", "guarantee holds", "accuracy held", "shares held"]
-    print_means(records, ["rows", "kind"], values)
-    for rows, own in records.groupby("rows"):
-        ratio = own["accepted"].mean() / own["hindsight"].mean()
-        worst = own.groupby("data")["guarantee holds"].mean()
-        print(f"{len(worst)} sets of {rows} rows: accepted {ratio:.1%} of what hindsight could.")
-        print(f"The guarantee held in at least {worst.min():.1%} of audits ({worst.idxmin()}).\n")
 
 
 def measure_picks(name, seeds):
@@ -312,8 +273,7 @@ def step_times(pool, labelled):
 
 
 SECTIONS = {
-    section.__name__: section
-    for section in (shares, kinds, audits, picks, slips, reasons, interval, speed)
+    section.__name__: section for section in (shares, kinds, picks, slips, reasons, interval, speed)
 }
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """`neurochaos audit`, `--shares`, `--probabilities`, and what the summary says of trust."""
 
 import re
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 
 from neurochaos.io.formats.opening import open_table
 from neurochaos.io.table import Block, Hints
+from neurochaos.project.ledger import Ledger
 
 FORMATS = {
     "csv": (pd.read_csv, pd.DataFrame.to_csv),
@@ -40,7 +42,7 @@ def filled(frame, truth):
 @pytest.fixture
 def drawn(run, truth):
     run("label data.csv -o answers.csv")
-    run("audit answers.csv -o drawn.csv --precision 90%")
+    run("audit answers.csv -o drawn.csv --precision 90% --accept-commonest")
     frame = filled(pd.read_csv("drawn.csv"), truth)
     frame.to_csv("drawn.csv", index=False)
     return frame
@@ -51,7 +53,7 @@ def test_an_audit_survives_sorting_and_keeps_what_was_typed(run, truth, ending):
     read, write = FORMATS[ending]
     write(pd.read_csv("data.csv"), f"table.{ending}", index=False)
     run(f"label table.{ending} -o answers.{ending}")
-    assert "Drew 100 of 590 answers" in run(f"audit answers.{ending}").err
+    assert "Drew 100 of 590 answers" in run(f"audit answers.{ending} --accept-commonest").err
     typed = filled(read(f"answers.audit.{ending}"), truth)
     write(typed, f"typed.{ending}", index=False)
     said = run(f"audit typed.{ending} -o done.{ending}").err
@@ -76,13 +78,13 @@ def test_an_arff_file_is_audited(run, truth):
     for row in np.flatnonzero(marks > 0):
         lines[row - 600] = lines[row - 600].replace("?", truth.iloc[row], 1)
     Path("drawn.arff").write_text("\n".join(lines))
-    assert "Accepted" in run("audit drawn.arff").err
+    assert "Accepted" in run("audit drawn.arff --accept-commonest").err
 
 
 def test_the_answers_for_a_folder_are_audited(run, shapes):
     run("label shapes -o answers.csv")
     assert "audit the CSV" in run("audit shapes", 1).err
-    run("audit answers.csv -n 12 --precision 0.5 -o drawn.csv")
+    run("audit answers.csv -n 12 --precision 0.5 --accept-commonest -o drawn.csv")
     frame = pd.read_csv("drawn.csv")
     frame.loc[frame["label_audit"].notna(), "label"] = frame["path"].str.extract("([a-z]+)")[0]
     frame.to_csv("drawn.csv", index=False)
@@ -147,6 +149,100 @@ def test_a_spoilt_audit_is_refused_if_there_is_no_ledger(run, drawn, spoil, mess
 def test_an_audit_is_judged_by_the_ledger_whatever_became_of_its_columns(run, drawn):
     drawn.assign(state_frozen="", state_confidence="sure").to_csv("drawn.csv", index=False)
     assert "By the 100 rows that you checked" in run("audit drawn.csv").err
+
+
+def fill(name, truth):
+    filled(pd.read_csv(name), truth).to_csv(name, index=False)
+
+
+def spent():
+    with closing(Ledger(Path("data.csv.labels.db"))) as ledger:
+        return sorted(set(ledger.setting("risk spent on state").values()), reverse=True)
+
+
+def test_the_readmes_answers_pass_the_default_audit(run, iris):
+    run("label iris.csv -o answers.csv")
+    assert "cannot show" not in run("audit answers.csv -o drawn.csv").err
+    frame = pd.read_csv("drawn.csv")
+    frame["species"] = frame["species"].mask(frame["species_audit"] > 0, frame["species_predicted"])
+    frame.to_csv("drawn.csv", index=False)
+    said = run("audit drawn.csv").err
+    assert "By the 100 rows" in said and "Accepted 144 rows" in said
+    assert re.search(r"hidden under other answers: setosa 0 to \d", said)
+    assert re.search(r"at least setosa 4\d of 48", said)
+
+
+def test_the_commonest_class_is_accepted_only_on_request(run, truth):
+    run("label data.csv -o answers.csv")
+    said = run("audit answers.csv -o drawn.csv --precision 0.9").err
+    assert "Expect no row answered 'well'" in said and "--find sick" in said
+    fill("drawn.csv", truth)
+    said = run("audit drawn.csv -o done.csv").err
+    assert "No row answered 'well' is accepted" in said and "--find sick" in said
+    assert set(pd.read_csv("done.csv").query("state_accepted == True")["state_predicted"]) == {
+        "sick"
+    }
+    run("audit done.csv --accept-commonest -o anyway.csv")
+    run("label anyway.csv -o again.csv")
+    assert pd.read_csv("again.csv")["state_accepted"].eq(True).sum() > 400
+    assert spent() == [0.085]
+
+
+def test_no_exclusion_is_accepted_in_a_review_with_few_relevant_papers(run, shared):
+    frame = pd.read_csv(shared / "data" / "find" / "adhd.csv.gz")
+    truth = frame.pop("class")
+    answers = {"class": "", "class_predicted": "irrelevant", "class_confidence": 0.9}
+    frame.assign(**answers, class_unfamiliar=False).to_csv("papers.csv", index=False)
+    assert "Expect no row answered 'irrelevant'" in run("audit papers.csv -o drawn.csv").err
+    frame = pd.read_csv("drawn.csv")
+    frame.assign(**{"class": truth.where(frame["class_audit"] > 0)}).to_csv(
+        "drawn.csv", index=False
+    )
+    said = run("audit drawn.csv -o done.csv").err
+    assert "--find" in said and not pd.read_csv("done.csv")["class_accepted"].any()
+    low, high = re.search(r"other answers: .* relevant (\d+) to (\d+)", said).groups()
+    assert int(low) <= 20 <= int(high)
+
+
+def test_repeats_share_the_risk_until_the_answers_change(run, drawn, truth):
+    assert "Repeats share the risk" in run("audit drawn.csv --new -n 20 -o unused.csv").err
+    assert "Drew 200 of 490" in run("audit drawn.csv --new --accept-commonest -o second.csv").err
+    fill("second.csv", truth)
+    assert "Accepted" in run("audit second.csv -o done.csv").err
+    assert spent() == [0.085, 0.0075]
+    run("label done.csv -o same.csv")
+    assert "Repeats share" in run("audit same.csv --new -o third.csv").err
+    assert spent() == [0.085, 0.0075, 0.00375]
+    run("label done.csv -o other.csv --shares sick=1e30,well=1")
+    assert "Repeats share" not in run("audit other.csv --new -o fourth.csv").err
+
+
+def test_draws_that_are_made_ahead_share_the_risk_once_they_are_labelled(run, truth):
+    run("label data.csv -o answers.csv")
+    for n in (60, 70):
+        assert "Repeats" not in run(f"audit answers.csv -n {n} -o drawn{n}.csv").err
+    for n in (70, 60, 70, 60):
+        fill(f"drawn{n}.csv", truth)
+        run(f"audit drawn{n}.csv -o done.csv --force")
+    assert spent() == [0.085, 0.0075]
+
+
+def test_a_file_carries_its_risk_far_from_its_ledger(run, drawn, truth):
+    run("audit drawn.csv --new --accept-commonest -o second.csv")
+    fill("second.csv", truth)
+    near = run("audit second.csv -o done.csv").err
+    Path("far").mkdir()
+    Path("far/second.csv").write_bytes(Path("second.csv").read_bytes())
+    far = run("audit far/second.csv -o far/done.csv").err
+    assert re.findall("Accepted.*", far) == re.findall("Accepted.*", near) != []
+    run("audit far/done.csv --new -o far/third.csv")
+    assert pd.read_csv("far/third.csv")["state_frozen"].dropna().str.contains("0.00375").all()
+
+
+def test_a_judged_file_says_the_precision_that_was_shown(run, drawn):
+    assert "at least 60%" in run("audit drawn.csv --precision 0.6 -o done.csv").err
+    assert pd.read_csv("done.csv")["state_frozen"].dropna().str.contains(" at 60% ").all()
+    assert "at least 60%" in run("audit done.csv").err and spent() == [0.085]
 
 
 def test_drawing_again_never_loses_typed_labels(run, drawn):

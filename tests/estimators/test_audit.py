@@ -38,3 +38,22 @@ def test_labels_that_would_give_a_wrong_result_are_refused(iris, labels, message
 def test_bad_arguments_are_refused(iris, arguments):
     with pytest.raises(ValueError, match="must be"):
         neurochaos.audit(*iris[:2], **arguments)
+
+
+def test_a_repeat_shares_the_risk_and_draws_more_and_other_rows(iris):
+    model, X = iris[0], np.tile(iris[1], (10, 1))
+    first = neurochaos.audit(model, X, precision=0.95)
+    second = neurochaos.audit(model, X, precision=0.95, after=first)
+    third = neurochaos.audit(model, X, n=200, precision=0.95, after=second)
+    assert first.risk + second.risk + third.risk < 0.1
+    assert (len(first.rows), len(second.rows)) == (100, 200) and not second.too_small()
+    assert len(set(second.rows) & set(third.rows)) < 60
+
+
+def test_the_draw_warns_that_the_commonest_class_will_be_withheld(iris):
+    model, X = iris[0], np.tile(iris[1][:50], (10, 1))
+    with pytest.warns(UserWarning, match="Expect no row answered 'setosa'.*neurochaos.Search"):
+        audit = neurochaos.audit(model, X, precision=0.95)
+    assert not audit.result(["setosa"] * 100).accepted.any()
+    audit = neurochaos.audit(model, X, precision=0.95, accept_commonest=True)
+    assert audit.result(["setosa"] * 100).classes["setosa"].accepted == 500

@@ -180,7 +180,7 @@ def finish_an_audit(visitor, flowers):
 def test_a_finished_audit_stays_until_another_is_finished(started, flowers, visit):
     accepted = finish_an_audit(started, flowers)
     assert len(accepted) > 50 and "Audit again" in started.state()["audit"]
-    started.send("start-audit", n=60, precision=0.9)
+    started.send("start-audit", n=60, precision=0.8)
     started.send("end-audit")
     started.send("undo")
     assert len(started.session.labelling.waiting()) == 60
@@ -191,6 +191,44 @@ def test_a_finished_audit_stays_until_another_is_finished(started, flowers, visi
     visit("flowers.csv").send("write", report=False, model=False)
     output = pd.read_csv("flowers.labelled.csv").query("label.isna() and label_accepted == True")
     assert len({f"S{row}" for row in accepted} ^ set(output["sample_id"])) <= 2
+
+
+@pytest.mark.parametrize("way_out", [["end-audit"], ["undo", "undo"]])
+def test_an_audit_that_is_left_after_a_label_has_spent_its_risk(started, flowers, way_out):
+    def start():
+        started.send("start-audit", n=80, precision=0.8)
+        return started.session.project.audit.latest
+
+    untouched = start()
+    started.send(way_out[0])
+    assert "audited before" not in started.state()["audit"]
+    first = start()
+    assert first.drawn == untouched.drawn and first.audit.risk == 0.085
+    row = started.session.labelling.waiting()[0]
+    started.label({row: flowers[row]})
+    for action in way_out:
+        started.send(action)
+    assert "audited before" in started.state()["audit"]
+    second = start()
+    assert second.audit.risk == 0.0075 and len(set(second.drawn) & set(first.drawn)) < 65
+
+
+def test_the_page_withholds_the_commonest_class_until_it_is_asked_not_to(flowers, visit):
+    frame = pd.read_csv("flowers.csv")
+    frame = frame.iloc[[*range(53)]].assign(label=["setosa"] * 2 + [""] * 49 + ["versicolor"] * 2)
+    frame.to_csv("flowers.csv", index=False)
+    visitor = visit("flowers.csv")
+    visitor.send("start-audit", n=40, precision=0.8)
+    assert "Expect no answer “setosa”" in visitor.state()["audit"]
+    visitor.label({row: flowers[row] for row in visitor.session.labelling.waiting()})
+    said = visitor.state()["audit"]
+    assert "No answer “setosa” is accepted" in said and "--find" in said and "Hidden" in said
+    assert visitor.get("matches", show="accepted").json == []
+    visitor.send("accept-commonest")
+    visitor.state()
+    assert len(visitor.get("matches", show="accepted").json) == 9
+    visitor.send("undo")
+    assert "No answer “setosa” is accepted" in visitor.state()["audit"]
 
 
 @pytest.mark.parametrize("name", ["size", "3", "2024"])

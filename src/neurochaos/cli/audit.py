@@ -1,8 +1,8 @@
 """`neurochaos audit`."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from neurochaos.cli import options
 
@@ -25,13 +25,18 @@ def _precision(text: str) -> float:
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_data(parser)
     add = parser.add_argument
-    add("-n", type=options.positive, default=100, help="how many rows to check (default: 100)")
+    add("-n", type=options.positive, help="how many rows to check (default: 100, more in a repeat)")
     add(
         "--precision",
         type=_precision,
         help=f"how often accepted rows must be right (default: {_PRECISION}, or as at the draw)",
     )
     add("--new", action="store_true", help="draw a new audit, although the file has one")
+    add(
+        "--accept-commonest",
+        action=BooleanOptionalAction,
+        help="accept rows of the commonest class even if always answering it could pass",
+    )
     options.add_columns(parser, inputs=False, group=False)
     options.add_output(parser, "where to write, or - for standard output (default: NAME.audit.EXT)")
 
@@ -54,9 +59,20 @@ def run(args: Namespace) -> None:
 
 def _draw(project: "Project", answered: "AnsweredFile", args: Namespace) -> list[str]:
     from neurochaos._utils.wording import counted
+    from neurochaos.model.risk import FIRST_RISK, usual_size
 
-    audit, label = answered.draw(args.n, args.precision or _PRECISION), project.label
-    notes = [f"Drew {len(audit.rows):,} of {counted(len(audit.bands), 'answer')} to check."]
+    audit = answered.draw(args.n, args.precision or _PRECISION, bool(args.accept_commonest))
+    label, n_drawn = project.label, len(audit.rows)
+    notes = [f"Drew {n_drawn:,} of {counted(len(audit.bands), 'answer')} to check."]
+    if n_drawn < min(args.n or usual_size(audit.risk), len(audit.bands)):
+        notes[0] += " A few more would leave so few unchecked that one error would be too many."
+    if audit.risk < FIRST_RISK:
+        notes.append(
+            "Nearly the same answers have been audited before. Repeats share the risk, so this "
+            f"one needs about {usual_size(audit.risk):,} rows to be as strong as a first of 100."
+        )
+    if audit.foreseen:
+        notes.append(_withheld(project, audit.foreseen, is_foreseen=True))
     if advice := audit.too_small():
         notes.append(f"{advice} It will still measure the accuracy and the class shares.")
     if target := project.target:
@@ -74,8 +90,11 @@ def _judge(
     from neurochaos.cli import summary
     from neurochaos.io.folder import LABEL, PATH
 
-    verdict, ids, answers = answered.judge(shown, args.precision), answered.ids, answered.answers
-    notes = summary.audit(verdict, int(verdict.accepts(ids, answers).sum()))
+    verdict = answered.judge(shown, args.precision, args.accept_commonest)
+    ids, answers = answered.ids, answered.answers
+    notes = summary.audit(verdict, ids[verdict.accepts(ids, answers)])
+    if verdict.result.withheld:
+        notes.append(_withheld(project, verdict.result.withheld, is_foreseen=False))
     if n_changed := int(((shown.places(ids) >= 0) & ~verdict.is_unchanged(ids, answers)).sum()):
         notes.append(
             f"This is about the answers at the time of the draw. {n_changed:,} have changed since, "
@@ -89,3 +108,17 @@ def _judge(
             f"too, run: neurochaos label {data}"
         )
     return notes
+
+
+def _withheld(project: "Project", classes: tuple[Any, ...], is_foreseen: bool) -> str:
+    from shlex import quote
+
+    from neurochaos.model.audit_result import why_withheld
+
+    others = set(project.labels.values()) - set(classes)
+    wanted = quote(others.pop()) if len(others) == 1 else "CLASS"
+    return (
+        f"{why_withheld(classes, is_foreseen)} To find their members, run: neurochaos open DATA "
+        f"--find {wanted}. To accept such rows anyway, "
+        f"{'draw again with' if is_foreseen else 'add'} --accept-commonest."
+    )

@@ -1,9 +1,11 @@
 """The sentences that commands print about a model and its answers."""
 
+import numpy as np
+
 from neurochaos._utils.wording import counted, listing
 from neurochaos.data.labels import UNLABELLED, class_names
 from neurochaos.model.answers import DOUBTFUL
-from neurochaos.model.audit import percent
+from neurochaos.model.audit_result import percent
 from neurochaos.model.classifier import Classifier
 from neurochaos.project.answering import Tally
 from neurochaos.project.audit import Verdict
@@ -85,24 +87,30 @@ def suspects(project: Project) -> list[str]:
     return [f"Check the labels of {'; '.join(named)}."] if named else []
 
 
-def audit(verdict: Verdict, n_accepted: int) -> list[str]:
-    """What an audit measured, and what it accepts."""
+def audit(verdict: Verdict, accepted: np.ndarray) -> list[str]:
+    """What an audit measured, and what it says of the rows with the `accepted` ids."""
     drawn, result = verdict.kept.audit, verdict.result
     n_rows, (low, high) = len(drawn.bands), result.accuracy_interval
     spans = (
         f"{name} {least * n_rows:,.0f} to {most * n_rows:,.0f}"
         for name, (least, most) in result.share_intervals.items()
     )
+    by_class = verdict.classes(accepted).items()
+    hidden = (f"{name} {own.hidden[0]:,} to {own.hidden[1]:,}" for name, own in by_class)
+    right = (
+        f"{name} {own.right[0]:,} of {own.accepted:,}" for name, own in by_class if own.accepted
+    )
     notes = [
         f"By the {counted(len(drawn.rows), 'row')} that you checked, {result.accuracy:.0%} of the "
         f"{counted(n_rows, 'answer')} are right ({low:.0%} to {high:.0%}, a 90% interval).",
         f"The true counts are probably (90% ranges): {listing(spans, 20)}.",
+        f"Of those, hidden under other answers: {listing(hidden, 20)}.",
     ]
-    if result.advice:
-        notes.append(f"No row is accepted. {result.advice}")
-    elif drawn.precision is not None:
-        notes.append(
-            f"Accepted {counted(n_accepted, 'row')}: with 90% confidence, at "
-            f"least {percent(drawn.precision)} of them are right."
-        )
-    return notes
+    if not len(accepted):
+        return [*notes, f"No row is accepted. {result.shortfall}".strip()]
+    assert drawn.precision is not None
+    return [
+        *notes,
+        f"Accepted {counted(len(accepted), 'row')}: with 90% confidence, at least "
+        f"{percent(drawn.precision)} of them are right, and at least {listing(right, 20)}.",
+    ]

@@ -1,50 +1,39 @@
 """Measure a model's answers on a random sample, and find those that need no check.
 
-The rows are ranked by confidence and cut into as many bands as there are rows to check. One row
-is drawn at random from each band. A poor confidence makes an audit accept less, but it cannot
-break the guarantee, which rests on the draw alone. docs/trust.md has the argument.
+The rows are ranked by confidence and cut into bands, and rows are drawn at random from each band.
+A poor confidence makes an audit accept less, but it cannot break the guarantee, which rests on the
+draw alone. docs/trust.md has the argument.
 """
 
-from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from neurochaos._utils.wording import counted
 from neurochaos.data.labels import merge_classes, read_labels
-from neurochaos.model.proportions import Proportion, measure, measure_in_parts
+from neurochaos.model.audit_result import AuditResult, ClassResult, percent
+from neurochaos.model.bands import Bands, plan_bands, sizes_that_can_show
+from neurochaos.model.proportions import measure, measure_in_parts
+from neurochaos.model.risk import FIRST_RISK, usual_size
 
-RISK = 0.1  # the chance that the accepted rows fall short of the precision
-# Bands are planned for all the rows, with some room, so that a smaller top can pass as well.
-_PLANNED_RISK = 0.08
+# The share of an audit's risk that goes to the test of cuts. The rest goes to a bound on all the
+# errors, by which a draw with many errors can still be judged at a lower precision.
+_FOR_CUTS = 0.95
+# Beside a withheld class, the other answers get half of the sample, or up to this if they need it.
+_MOST_FOR_THE_RARE = 0.75
 
 
-@dataclass(frozen=True, eq=False)
-class AuditResult:
-    """What an audit measured, with 90% intervals.
+class _Cut(NamedTuple):
+    """The first `n_bands` had at most `allowed` errors in the sample, in a test with this risk."""
 
-    Attributes
-    ----------
-    accuracy, accuracy_interval : float and (float, float)
-        The share of all the rows whose answer is right.
-    shares, share_intervals : dict
-        For each class, the share of all the rows that truly have it.
-    accepted : array of bool of shape (n_rows,), or None without a precision
-        With 90% confidence, the accepted rows that nobody checked are right at least as often
-        as the precision. A row that was checked and found wrong is never accepted.
-    advice : str
-        If no row could be accepted: why, and what would help. Otherwise empty.
-    """
-
-    accuracy: float
-    accuracy_interval: tuple[float, float]
-    shares: dict[Any, float]
-    share_intervals: dict[Any, tuple[float, float]]
-    accepted: np.ndarray | None
-    advice: str
+    n_bands: int
+    allowed: int
+    risk: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,33 +41,75 @@ class Audit:
     """Answers that are frozen until a person has labelled `rows`.
 
     `rows` is shuffled, so that its order tells nothing of the model's confidence. `predicted`
-    and `bands` have a value for every row, and band 0 has the most confident ones.
+    and `bands` have a value for every row, and band 0 is the first to be accepted. `risk` is this
+    audit's part of the 10%. `allowed` is how many errors the sample of a cut may have, or None in
+    the audits of release 0.2.0, which always allowed as many as all the rows could bear.
     """
 
     rows: np.ndarray
     predicted: np.ndarray
     bands: np.ndarray
     precision: float | None
+    risk: float = FIRST_RISK
+    allowed: int | None = None
+    accept_commonest: bool = False
 
-    def result(self, labels: Any) -> AuditResult:
-        """Judge the answers by the true labels of `rows`, which come in the same order."""
-        truth = self._read(labels)
-        is_right = truth == self.predicted[self.rows].astype(object)
+    def result(
+        self, labels: Any, precision: float | None = None, accept_commonest: bool | None = None
+    ) -> AuditResult:
+        """Judge the answers by the true labels of `rows`, which come in the same order.
+
+        `precision` and `accept_commonest` replace those of the draw. The guarantee holds for all
+        of their values at once, so they may be chosen after a look at the result.
+        """
+        return self.judged_at(precision, accept_commonest)._judge(self._read(labels))
+
+    def judged_at(self, precision: float | None, accept_commonest: bool | None) -> "Audit":
+        """The same draw and the same test, with another claim to show. None changes nothing."""
+        _check_precision(precision)
+        return replace(
+            self,
+            precision=precision or self.precision,
+            allowed=self.errors_allowed,
+            accept_commonest=self.accept_commonest
+            if accept_commonest is None
+            else accept_commonest,
+        )
+
+    @cached_property
+    def sizes(self) -> Bands:
         widths = np.bincount(self.bands)
-        weights = widths[self.bands[self.rows]]
-        accuracy = measure(is_right, weights, len(self.bands))
-        classes = dict.fromkeys([*np.unique(self.predicted).tolist(), *truth.tolist()])
-        shares = {name: self._share(name, truth, weights) for name in classes}
-        accepted, advice = None, ""
-        if self.precision is not None:
-            accepted, advice = self._accept(self.rows[~is_right], widths, self.precision)
-        return AuditResult(
-            accuracy.value,
-            accuracy.interval,
-            _summing_to_one({name: share.value for name, share in shares.items()}),
-            {name: share.interval for name, share in shares.items()},
-            accepted,
-            advice,
+        return Bands(widths, np.bincount(self.bands[self.rows], minlength=len(widths)))
+
+    @property
+    def errors_allowed(self) -> int:
+        if self.allowed is not None or self.precision is None:
+            return self.allowed or 0
+        return self.sizes.errors_allowed(self.precision, _FOR_CUTS * self.risk)
+
+    @cached_property
+    def foreseen(self) -> tuple[Any, ...]:
+        """The class that will be withheld even if every checked answer is right."""
+        return self.result(self.predicted[self.rows]).withheld
+
+    def too_small(self) -> str:
+        """Why even a flawless sample could not show the precision, or "" if it could."""
+        precision, is_candidate = self.precision, ~self._answered(self._withheld_at_the_draw)
+        if precision is None or not is_candidate.any():
+            return ""
+        if self._largest_cut(self.rows[:0], is_candidate, precision).n_bands:
+            return ""
+        n_rows = int(is_candidate.sum())
+        least = int(sizes_that_can_show(n_rows, n_rows, precision, _FOR_CUTS * self.risk)[0])
+        least = min(
+            least if is_candidate.all() else ceil(least / _MOST_FOR_THE_RARE), len(self.bands)
+        )
+        cure = f"audit at least {least:,} (twice as many is better)"
+        if least <= len(self.rows):  # it was drawn for another claim, or by release 0.2.0
+            cure = "draw a new one"
+        return (
+            f"This audit of {counted(len(self.rows), 'row')} cannot show {percent(precision)}, "
+            f"even if all are right: {cure}, or ask for a lower precision."
         )
 
     def _read(self, labels: Any) -> np.ndarray:
@@ -102,141 +133,163 @@ class Audit:
         merge_classes(classes, truth)  # refuses text where the classes are numbers, and the reverse
         return truth
 
-    def _share(self, name: Any, truth: np.ndarray, weights: np.ndarray) -> Proportion:
-        # Measuring apart among the rows with this answer and among the others narrows the
-        # interval, the more so the better the model is.
-        answered = self.predicted.astype(object) == name
-        parts = [
-            ((truth == name)[part[self.rows]], weights[part[self.rows]], int(part.sum()))
-            for part in (answered, ~answered)
-        ]
-        return measure_in_parts(parts)
-
-    def _accept(
-        self, wrong: np.ndarray, widths: np.ndarray, precision: float
-    ) -> tuple[np.ndarray, str]:
-        """The accepted rows, given the checked rows that were `wrong`, and advice if none."""
-        allowed = _errors_allowed(widths, precision)
-        if allowed is None:
-            return np.zeros(len(self.bands), dtype=bool), self.too_small()
-        error_bands = np.sort(self.bands[wrong])
-        n_bands = len(widths)
-        if len(wrong) > allowed and widths.max() > 1:
-            n_bands = error_bands[allowed]
-        while n_bands and _chance_to_pass(widths[:n_bands], precision, allowed) > RISK:
-            n_bands -= 1
-        accepted = self.bands < n_bands
+    def _judge(self, truth: np.ndarray) -> AuditResult:
+        n_rows, is_right = len(self.bands), truth == self.predicted[self.rows].astype(object)
+        weights = (self.sizes.widths / self.sizes.draws)[self.bands[self.rows]]
+        accuracy = measure(is_right, weights, n_rows)
+        shares, hidden = {}, {}
+        for name in dict.fromkeys([*self._classes, *truth.tolist()]):
+            # Measuring apart among the rows with this answer and among the others narrows the
+            # interval, the more so the better the model is.
+            answered = self._answered([name])
+            parts = [
+                ((truth == name)[part[self.rows]], weights[part[self.rows]], int(part.sum()))
+                for part in (answered, ~answered)
+            ]
+            shares[name] = measure_in_parts(parts)
+            low, high = parts[1][2] * np.array(measure(*parts[1]).interval)
+            hidden[name] = round(low), round(high)
+        commonest = max(shares, key=lambda name: shares[name].value)
+        withheld = self._withheld(commonest, shares[commonest].high)
+        wrong, is_candidate = self.rows[~is_right], ~self._answered(withheld)
+        cut = _Cut(0, 0, self.risk)
+        if self.precision is not None:
+            cut = self._largest_cut(wrong, is_candidate, self.precision)
+        accepted = is_candidate & (self.bands < cut.n_bands)
         accepted[wrong] = False
-        if accepted.any():
-            return accepted, ""
-        return accepted, (
-            f"Too many of the most confident answers were wrong to show {percent(precision)}. "
-            "Learn again with the audited labels and audit once more, with more rows or a lower "
-            "precision."
+        total = sum(share.value for share in shares.values())
+        return AuditResult(
+            accuracy.value,
+            accuracy.interval,
+            {name: share.value / total for name, share in shares.items()},
+            {name: share.interval for name, share in shares.items()},
+            {name: self._of_class(name, accepted, cut, hidden[name]) for name in shares},
+            self.precision,
+            None if self.precision is None else accepted,
+            withheld,
+            "" if accepted.any() else self._shortfall(is_candidate),
         )
 
-    def too_small(self) -> str:
-        """Why even a flawless sample could not show the precision, or "" if it could."""
-        widths, precision = np.bincount(self.bands), self.precision
-        if precision is None or _errors_allowed(widths, precision) is not None:
+    @cached_property
+    def _coded(self) -> tuple[np.ndarray, np.ndarray]:
+        return pd.factorize(self.predicted, sort=True)
+
+    @property
+    def _classes(self) -> list[Any]:
+        return self._coded[1].tolist()
+
+    def _answered(self, names: Any) -> np.ndarray:
+        return np.array([name in names for name in self._classes])[self._coded[0]]
+
+    @property
+    def _withheld_at_the_draw(self) -> list[Any]:
+        return [] if self.accept_commonest else _nearly_every_answer(self.predicted, self.precision)
+
+    def _withheld(self, commonest: Any, highest_share: float) -> tuple[Any, ...]:
+        """A class that is nearly every answer, or that may truly be as common as the precision."""
+        if self.precision is None or self.accept_commonest:
+            return ()
+        could_pass = highest_share >= self.precision and commonest in self._classes
+        return tuple(dict.fromkeys([*self._withheld_at_the_draw, *[commonest] * could_pass]))
+
+    def _largest_cut(self, wrong: np.ndarray, is_candidate: np.ndarray, precision: float) -> _Cut:
+        """The most bands whose candidates are shown to meet the precision.
+
+        Errors in other rows count too. The test is then the same whichever class is withheld,
+        so the labels may decide that at no further risk.
+        """
+        sizes, error_bands = self.sizes, np.sort(self.bands[wrong])
+        error_bands = error_bands[sizes.is_sampled[error_bands]]
+        held = np.bincount(self.bands[is_candidate], minlength=len(sizes.widths))
+        allowed, n_errors = self.errors_allowed, len(error_bands)
+        most = error_bands[allowed] if n_errors > allowed else len(held)
+        cuts = [_Cut(n, allowed, _FOR_CUTS * self.risk) for n in range(most, 0, -1)]
+        if n_errors > allowed:
+            cuts.insert(0, _Cut(len(held), n_errors, (1 - _FOR_CUTS) * self.risk))
+        for cut in cuts:
+            top = slice(cut.n_bands)
+            if held[top].any() and sizes[top].can_show(precision, cut.allowed, cut.risk, held[top]):
+                return cut
+        return _Cut(0, allowed, self.risk)
+
+    def _of_class(
+        self, name: Any, accepted: np.ndarray, cut: _Cut, hidden: tuple[int, int]
+    ) -> ClassResult:
+        is_own = accepted & self._answered([name])
+        n_accepted, n_checked = int(is_own.sum()), int(is_own[self.rows].sum())
+        most = self.sizes[np.unique(self.bands[is_own])].most_errors(cut.allowed, cut.risk)
+        return ClassResult(n_accepted, min(most, n_accepted - n_checked), hidden)
+
+    def _shortfall(self, is_candidate: np.ndarray) -> str:
+        if self.precision is None or not is_candidate.any():
             return ""
-
-        def is_enough(n: int) -> bool:
-            return _errors_allowed(_band_widths(len(self.bands), n, n), precision) is not None
-
-        least = 1 + bisect_left(range(1, len(self.bands)), True, key=is_enough)
-        return (
-            f"This audit of {counted(len(widths), 'row')} cannot show {percent(precision)}, even "
-            f"if all are right: audit at least {least:,} (twice as many is better), or ask for a "
-            "lower precision."
+        if not is_candidate.all():
+            return f"The other answers are not shown to reach {percent(self.precision)}."
+        return self.too_small() or (
+            f"Too many of the most confident answers were wrong to show {percent(self.precision)}. "
+            "Learn again with the audited labels and audit once more, with more rows or a lower "
+            "precision."
         )
 
 
 def draw_audit(
     predicted: np.ndarray,
     confidence: np.ndarray,
-    n: int = 100,
+    n: int | None = None,
     precision: float | None = None,
     seed: Any = 0,
+    *,
+    risk: float = FIRST_RISK,
+    accept_commonest: bool = False,
 ) -> Audit:
-    """An audit of `n` of these answers, or of all if there are no more."""
+    """An audit of `n` of these answers, or of fewer if there are no more or those show more."""
+    n = usual_size(risk) if n is None else n
     if not isinstance(n, Integral) or n < 1:
         raise ValueError(f"n must be a whole number of rows, 1 or more; got {n!r}.")
-    if precision is not None and not (isinstance(precision, Real) and 0 < precision < 1):
-        raise ValueError(f"The precision must be between 0 and 1, such as 0.95; got {precision!r}.")
+    _check_precision(precision)
     if not len(predicted):
         raise ValueError("There are no answers to audit: give rows that have no label.")
-    rng, n = np.random.default_rng(seed), min(n, len(predicted))
-    widths = _plan_widths(len(predicted), n, precision)
+    predicted, n = np.array(predicted), min(int(n), len(predicted))
+    # A repeat has a lower risk, and so a draw that is independent of the earlier ones.
+    rng = np.random.default_rng([np.random.default_rng(seed).integers(2**63), round(1 / risk)])
+
+    # Rows that are sure to be withheld go last, as the sample only measures them.
+    is_last = np.isin(predicted, _nearly_every_answer(predicted, precision))
+    is_last &= not (accept_commonest or is_last.all() or n == 1)
+    sizes, allowed = _plan(int((~is_last).sum()), int(is_last.sum()), n, precision, risk)
+
     # Ties are shuffled, as a file is often sorted by class.
-    ranked = np.lexsort((rng.random(len(predicted)), -confidence))
+    ranked = np.lexsort((rng.random(len(predicted)), -confidence, is_last))
     bands = np.empty(len(predicted), dtype=np.intp)
-    bands[ranked] = np.repeat(np.arange(n), widths)
-    ends = widths.cumsum()
-    rows = rng.permutation(ranked[rng.integers(ends - widths, ends)])
-    return Audit(rows, np.array(predicted), bands, precision)
+    bands[ranked] = np.repeat(np.arange(len(sizes.widths)), sizes.widths)
+    members = np.split(ranked, sizes.widths.cumsum()[:-1])
+    drawn = [rng.choice(*band, replace=False) for band in zip(members, sizes.draws, strict=True)]
+    rows = rng.permutation(np.concatenate(drawn))
+    return Audit(rows, predicted, bands, precision, risk, allowed, accept_commonest)
 
 
-def percent(precision: float) -> str:
-    """A precision as people write it: 95%, or 99.5%."""
-    return f"{100 * precision:g}%"
-
-
-def _plan_widths(n_rows: int, n: int, precision: float | None) -> np.ndarray:
-    """Bands that are narrow enough to accept all the rows, and also as small a top as can be."""
+def _plan(
+    n_first: int, n_last: int, n: int, precision: float | None, risk: float
+) -> tuple[Bands, int]:
+    """The bands of the rows that may be accepted and then of the others, and the errors allowed."""
     if precision is None:
-        return _band_widths(n_rows, n, n)
-    # A large audit spends about half of its rows on surviving a few errors.
-    wanted = _errors_allowed(_band_widths(n_rows, n, (n + 1) // 2), precision) or 0
-
-    def is_enough(n_equal: int) -> bool:
-        chance = _chance_to_pass(_band_widths(n_rows, n, n_equal), precision, wanted)
-        return chance <= _PLANNED_RISK
-
-    return _band_widths(n_rows, n, 1 + bisect_left(range(1, n), True, key=is_enough))
-
-
-def _band_widths(n_rows: int, n: int, n_equal: int) -> np.ndarray:
-    """`n_equal` bands of one width, then bands that grow in step with the rows before them."""
-    logs = np.maximum(np.arange(1, n + 1) - n_equal, 0) * np.log1p(1 / n_equal)
-    ends = np.minimum(np.arange(1, n + 1), n_equal) * np.exp(logs - logs[-1]) / n_equal
-    # Each band has its checked row, and a share of the others.
-    return np.sort(1 + np.diff(np.rint(ends * (n_rows - n)), prepend=0).astype(np.intp))
+        return plan_bands(n_first, n, None, risk), 0
+    risk *= _FOR_CUTS
+    least = sizes_that_can_show(n_first, min(n, n_first), precision, risk)[:1].sum()
+    n_drawn = max(n // 2, min(least, int(_MOST_FOR_THE_RARE * n)), n - n_last)
+    sizes = plan_bands(n_first, int(min(n_drawn, n_first)), precision, risk)
+    allowed = sizes.errors_allowed(precision, risk)
+    if n_last:
+        sizes += plan_bands(n_last, min(n - int(sizes.draws.sum()), n_last), None, risk)
+    return sizes, allowed
 
 
-def _errors_allowed(widths: np.ndarray, precision: float) -> int | None:
-    """The most wrong answers that the sample may have, for all the rows to be accepted."""
-
-    def is_too_many(allowed: int) -> bool:
-        return _chance_to_pass(widths, precision, allowed) > RISK
-
-    fewest_too_many = bisect_left(range(len(widths)), True, key=is_too_many)
-    return fewest_too_many - 1 if fewest_too_many else None
+def _nearly_every_answer(predicted: np.ndarray, precision: float | None) -> list[Any]:
+    """The commonest answer, in a list, if its share of the answers reaches the precision."""
+    counts = pd.Series(predicted).value_counts().sort_index().nlargest(1)
+    return counts.index[counts >= precision * len(predicted)].tolist() if precision else []
 
 
-def _chance_to_pass(widths: np.ndarray, precision: float, allowed: int) -> float:
-    """A bound on the chance of drawing at most `allowed` errors from bands that have too many.
-
-    It holds wherever in the bands the errors lie.
-    """
-    from scipy.special import bdtr  # slow to import, and only an audit needs it
-
-    n_unchecked = widths.sum() - len(widths)
-    if not n_unchecked:
-        return 0.0
-    n_errors = int((1 - precision) * n_unchecked + 1e-9) + 1
-    if allowed >= n_errors:
-        return 1.0
-    # At worst each error is drawn at the rate of the widest band (Hoeffding 1956, theorem 4).
-    chance = bdtr(allowed, n_errors, 1 / widths.max())
-    if allowed == 0:
-        # Errors hide best when they leave the same number of right rows in each wide band.
-        widest_first = np.sort(widths)[::-1]
-        n_right = ((widest_first.cumsum() - n_errors) / np.arange(1, len(widths) + 1)).max()
-        chance = min(chance, np.minimum(n_right / widths, 1).prod())
-    return float(chance)
-
-
-def _summing_to_one(shares: dict[Any, float]) -> dict[Any, float]:
-    total = sum(shares.values())
-    return {name: share / total for name, share in shares.items()}
+def _check_precision(precision: Any) -> None:
+    if precision is not None and not (isinstance(precision, Real) and 0 < precision < 1):
+        raise ValueError(f"The precision must be between 0 and 1, such as 0.95; got {precision!r}.")

@@ -30,7 +30,9 @@ def measure(has_it: np.ndarray, weights: np.ndarray, n_rows: int) -> Proportion:
     low = 1 - _upper_bound(weights[~has_it], weights[has_it])
     # Only the rows outside the sample are in doubt.
     shrink = np.sqrt(1 - len(weights) / n_rows)
-    ends = value + shrink * (np.array([value, low, high]) - value)
+    low, high = n_rows * (value + shrink * (np.array([low, high]) - value))
+    # Rounding outwards to whole rows keeps the coverage when few rows are unchecked.
+    ends = np.array([value, np.floor(low + 1e-6) / n_rows, np.ceil(high - 1e-6) / n_rows])
     return Proportion(*np.clip(ends, has_it.sum() / n_rows, 1 - (~has_it).sum() / n_rows).tolist())
 
 

@@ -18,7 +18,13 @@ SUGGESTED = "suggested"
 PROBABILITY = "probability"  # a column for each class, such as `species_probability_setosa`
 # An audit numbers the rows to check, keeps the answers as they were, and says which to accept.
 AUDIT, FROZEN, ACCEPTED = "audit", "frozen", "accepted"
-FROZEN_CELL = re.compile(r"band (\d+) of (\d+) rows at (\d+(?:\.\d+)?)%: (.+)", re.DOTALL)
+FROZEN_CELL = re.compile(
+    r"band (?P<band>\d+) of (?P<n_rows>\d+) rows at (?P<precision>\d+(?:\.\d+)?)%"
+    # Release 0.2.0 did not write the part in brackets.
+    r"(?: \((?P<draws>\d+) drawn; (?P<allowed>\d+) allowed; risk (?P<risk>0\.\d*[1-9]\d*)"
+    r"(?P<any_class>; any class)?\))?: (?P<answer>.+)",
+    re.DOTALL,
+)
 _ROLES = "|".join([*ANSWERS, SUGGESTED, AUDIT, FROZEN, ACCEPTED])
 _NAME = re.compile(rf"(.+)_({_ROLES})(?:_\d+)?")
 _PROBABILITY_NAME = re.compile(rf"(.+?)_({PROBABILITY})_.+")

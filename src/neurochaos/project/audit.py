@@ -4,8 +4,9 @@
 and its answer at the time of the draw, so that the file can be judged far from its ledger too.
 """
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +16,9 @@ import pandas as pd
 from neurochaos.data.cells import as_text, distinct
 from neurochaos.data.labels import has_label, read_labels
 from neurochaos.io.table import Added, Table
-from neurochaos.model.audit import Audit, AuditResult, percent
+from neurochaos.model.audit import Audit, draw_audit
+from neurochaos.model.audit_result import AuditResult, ClassResult, percent
+from neurochaos.model.risk import FIRST_RISK, next_risk
 from neurochaos.project.added_columns import (
     ACCEPTED,
     AUDIT,
@@ -26,6 +29,12 @@ from neurochaos.project.added_columns import (
 )
 from neurochaos.project.ledger import Ledger
 from neurochaos.project.records import FileRecord, pack
+
+# Answers are other answers, whose audits have a risk of their own, once more than this share of
+# them has changed. That is all the errors that the default precision allows.
+_CHANGED_SHARE = 0.05
+# What the ledger keeps of an audit beside its arrays. Earlier ones have only the precision.
+_TERMS = ("precision", "risk", "allowed", "accept_commonest")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +57,28 @@ class KeptAudit:
         """Where these rows are among the covered ones, or -1."""
         return self._index.get_indexer(ids)
 
+    def is_frozen(self, places: np.ndarray, texts: np.ndarray) -> np.ndarray:
+        """Whether these texts spell the frozen answers at these places."""
+        frozen = self.audit.predicted[places]
+        return read_labels(texts, known=distinct(frozen)[1]).by_row() == frozen
+
+    def is_about(self, ids: np.ndarray, answers: np.ndarray) -> bool:
+        """Whether it covered most of these rows, and they had nearly the same answers then."""
+        places = self.places(ids)
+        is_covered = places >= 0
+        if is_covered.mean() < 0.5:
+            return False
+        is_changed = ~self.is_frozen(places[is_covered], answers[is_covered])
+        return bool(is_changed.mean() <= _CHANGED_SHARE)
+
     @cached_property
     def _index(self) -> pd.Index:
         return pd.Index(self.covered)
+
+
+def risk_left(begun: Sequence[KeptAudit], ids: np.ndarray, answers: np.ndarray) -> float:
+    """The risk of a new audit of these rows' answers, after the audits that were `begun`."""
+    return next_risk(kept.audit.risk for kept in begun if kept.is_about(ids, answers))
 
 
 class Verdict:
@@ -62,7 +90,7 @@ class Verdict:
         assert self.result.accepted is not None
         places, given = kept.places(np.array(list(labels), dtype=np.intp)), list(labels.values())
         self._passed = np.append(self.result.accepted, False)
-        self._passed[places[~self._equals_frozen(places, np.array(given, dtype=object))]] = False
+        self._passed[places[~kept.is_frozen(places, np.array(given, dtype=object))]] = False
 
     def accepts(self, ids: np.ndarray, answers: np.ndarray) -> np.ndarray:
         """An answer is accepted if it passed, is still the frozen one, and no label differs."""
@@ -72,11 +100,15 @@ class Verdict:
         return self._passed[self.kept.places(ids)]
 
     def is_unchanged(self, ids: np.ndarray, answers: np.ndarray) -> np.ndarray:
-        return self._equals_frozen(self.kept.places(ids), answers)
+        return self.kept.is_frozen(self.kept.places(ids), answers)
 
-    def _equals_frozen(self, places: np.ndarray, texts: np.ndarray) -> np.ndarray:
-        frozen = self.kept.audit.predicted[places]
-        return read_labels(texts, known=distinct(frozen)[1]).by_row() == frozen
+    def classes(self, accepted: np.ndarray) -> dict[str, ClassResult]:
+        """The result for each class, of the rows with these ids, which are still accepted."""
+        counts = Counter(self.kept.audit.predicted[self.kept.places(accepted)].tolist())
+        return {
+            name: replace(result, accepted=counts[name])
+            for name, result in self.result.classes.items()
+        }
 
 
 class Audits:
@@ -92,6 +124,15 @@ class Audits:
         nothing: dict[str, Any] = {"standing": [], "classes": {}, "audited": []}
         return self._ledger.setting(f"audits of {self._column}", nothing)
 
+    @property
+    def spent(self) -> dict[str, float]:
+        """The risk of each audit, by its number. It is apart from `state`, as no undo returns it.
+
+        An audit that was replaced before it got a label gives its risk back, and is not here.
+        """
+        unrecorded = dict.fromkeys(self.state["classes"], FIRST_RISK)
+        return self._ledger.setting(f"risk spent on {self._column}", unrecorded)
+
     def restore(self, state: Mapping[str, Any]) -> None:
         classes = self.state["classes"] | state["classes"]  # a file may still show a later audit
         self._ledger.set(f"audits of {self._column}", {**state, "classes": classes})
@@ -101,21 +142,56 @@ class Audits:
         if (name := f"{number} {classes}") not in self._loaded:
             (kept,) = self._ledger.arrays(f"audit {number}")
             predicted = np.array(classes, dtype=object)[kept["codes"]]
-            audit = Audit(kept["rows"], predicted, kept["bands"], kept["precision"])
+            terms = {term: kept[term] for term in _TERMS if term in kept}
+            audit = Audit(kept["rows"], predicted, kept["bands"], **terms)
             self._loaded[name] = KeptAudit(number, audit, kept["covered"])
         return self._loaded[name]
 
     def standing(self) -> list[KeptAudit]:
         """The audits that have not been given up, the oldest first."""
-        return list(map(self.get, self.state["standing"]))
+        spent = self.spent
+        return [self.get(number) for number in self.state["standing"] if str(number) in spent]
+
+    def draw(
+        self,
+        ids: np.ndarray,
+        answers: np.ndarray,
+        confidence: np.ndarray,
+        n: int | None,
+        precision: float,
+        accept_commonest: bool,
+    ) -> Audit:
+        """A new audit, to `add`. Until a drawn row gets a label, asking again gives the same."""
+        begun = self._begun()
+        seed, risk = [len(ids), len(begun)], risk_left(begun, ids, answers)
+        return draw_audit(
+            answers, confidence, n, precision, seed, risk=risk, accept_commonest=accept_commonest
+        )
+
+    def _begun(self) -> list[KeptAudit]:
+        """The audits of which some row has had a label, even one that has since been cleared."""
+        audits = [self.get(int(number)) for number in self.spent]
+        seen = self._ledger.labels(self._column).keys() if audits else set()
+        return [kept for kept in audits if not seen.isdisjoint(kept.drawn)]
+
+    def _spend(self, number: int, audit: Audit, covered: np.ndarray) -> Audit:
+        """The audit with its risk, which one draw spends once, however often it is judged."""
+        begun, drawn = self._begun(), set(covered[audit.rows].tolist())
+        same = (kept.audit.risk for kept in begun if set(kept.drawn) == drawn)
+        # A file may bring a draw that knew nothing of the audits that have been made since.
+        risk = min(audit.risk, next(same, None) or risk_left(begun, covered, audit.predicted))
+        spent = {str(kept.number): kept.audit.risk for kept in begun} | {str(number): risk}
+        self._ledger.set(f"risk spent on {self._column}", spent)
+        return replace(audit, risk=risk, allowed=audit.errors_allowed)
 
     def add(self, audit: Audit, covered: np.ndarray, replacing: int | None = None) -> KeptAudit:
         """Keep an audit in the place of another, or a new one, which ends any unfinished one."""
         number = self._ledger.next_number("last audit")
+        audit = self._spend(number, audit, covered)
         codes, classes = distinct(audit.predicted.astype(object))
         arrays = {"covered": covered, "rows": audit.rows, "bands": audit.bands.astype(np.int32)}
         arrays["codes"] = codes.astype(np.int16)
-        chunk = pack(arrays | {"precision": audit.precision})
+        chunk = pack(arrays | {term: getattr(audit, term) for term in _TERMS})
         self._ledger.add_arrays(f"audit {number}", [chunk])
         if replacing is None:
             self.give_up()
@@ -150,19 +226,21 @@ class Audits:
         finished = [kept for kept in standing if not kept.waiting(labels)]
         verdict = Verdict(finished[-1], labels) if finished else None
         checked = sorted(row for row in audited if labels.get(row))
-        return AuditView(standing[-1] if standing else None, verdict, checked)
+        return AuditView(standing[-1] if standing else None, verdict, checked, self._begun())
 
 
 @dataclass(frozen=True, eq=False)
 class AuditView:
     """The `latest` audit, finished or not, and the verdict of the last one that was finished.
 
-    `checked` has the ids of the rows that any audit drew, and that have a label.
+    `checked` has the ids of the rows that any audit drew, and that have a label. `begun` has
+    the audits that have spent their risk.
     """
 
     latest: KeptAudit | None = None
     verdict: Verdict | None = None
     checked: Sequence[int] = ()
+    begun: Sequence[KeptAudit] = ()
 
     def columns(self, ids: np.ndarray, answers: np.ndarray) -> Added:
         """The columns for some rows, which have these answers now."""
@@ -188,8 +266,14 @@ class AuditView:
         answers, classes = distinct(audit.predicted)
         codes, pairs = pd.factorize(audit.bands.astype(np.intp) * len(classes) + answers)
         draw = f"{len(audit.bands)} rows at {percent(audit.precision)}"
-        parts = (divmod(pair, len(classes)) for pair in pairs.tolist())
-        return codes, [f"band {band + 1} of {draw}: {classes[code]}" for band, code in parts]
+        risk = np.format_float_positional(audit.risk)
+        test = (
+            f"{audit.errors_allowed} allowed; risk {risk}{'; any class' * audit.accept_commonest}"
+        )
+        return codes, [
+            f"band {band + 1} of {draw} ({audit.sizes.draws[band]} drawn; {test}): {classes[code]}"
+            for band, code in (divmod(pair, len(classes)) for pair in pairs.tolist())
+        ]
 
 
 def import_audit(
@@ -212,24 +296,28 @@ def import_audit(
         )
 
     codes, cells = distinct(frozen[covered])
-    fields = [match.groups() for cell in cells if (match := FROZEN_CELL.fullmatch(cell.strip()))]
-    draws = {(n_rows, stated) for _, n_rows, stated, _ in fields}
-    if len(fields) < len(cells) or len(draws) > 1:
+    fields = [match for cell in cells if (match := FROZEN_CELL.fullmatch(cell.strip()))]
+    terms = {match.group("n_rows", "precision", "risk", "allowed", "any_class") for match in fields}
+    if len(fields) < len(cells) or len(terms) > 1:
         raise broken(f"cells of {label}_{FROZEN} have been changed")
-    n_rows, stated = draws.pop()
+    n_rows, stated, risk, allowed, any_class = terms.pop()
     if int(n_rows) != len(covered):
         raise broken(f"it was drawn from {int(n_rows):,} rows, and has {len(covered):,}")
-    bands = np.array([int(band) - 1 for band, *_ in fields])[codes]
+    _, bands = np.unique([int(match["band"]) for match in fields], return_inverse=True)
+    bands, draws = bands[codes], np.array([int(match["draws"] or 1) for match in fields])[codes]
     rows = np.flatnonzero(is_marked[covered])
-    if not np.array_equal(np.sort(bands[rows]), np.unique(bands)):
+    if not np.array_equal(np.bincount(bands[rows], minlength=bands.max() + 1)[bands], draws):
         raise broken(f"the marks in {label}_{AUDIT} have been changed or moved")
-    predicted = np.array([answer for *_, answer in fields], dtype=object)[codes]
+    predicted = np.array([match["answer"] for match in fields], dtype=object)[codes]
+    audit = Audit(rows, predicted, bands, float(stated) / 100)
+    if risk:
+        audit = replace(
+            audit, risk=float(risk), allowed=int(allowed), accept_commonest=bool(any_class)
+        )
     audits = Audits(ledger, label)
     is_marked[covered] = False
     audits.mark_audited(record.row_ids(np.flatnonzero(is_marked)).tolist())
-    return audits.add(
-        Audit(rows, predicted, bands, float(stated) / 100), record.row_ids(covered)
-    ).number
+    return audits.add(audit, record.row_ids(covered)).number
 
 
 def read_columns(table: Table, positions: Collection[int]) -> list[np.ndarray]:

@@ -1,13 +1,11 @@
 """Draw an audit of the answers in a file, or judge the one that the file shows."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from neurochaos._utils.wording import counted, listing
 from neurochaos.data.labels import read_labels
-from neurochaos.model.audit import Audit, draw_audit
+from neurochaos.model.audit import Audit
 from neurochaos.project.added_columns import AUDIT, columns_by_role, read_added_numbers
 from neurochaos.project.audit import KeptAudit, Verdict, import_audit, read_columns
 from neurochaos.project.project import Project
@@ -53,7 +51,7 @@ class AnsweredFile:
                 )
         return None if number is None else project.audits.get(number)
 
-    def draw(self, n: int, precision: float) -> Audit:
+    def draw(self, n: int | None, precision: float, accept_commonest: bool) -> Audit:
         """Draw an audit of the rows with no label, and write the file with its rows numbered."""
         project = self._project
         rows = np.flatnonzero(~np.isin(self.ids, list(project.labels)) & (self.answers != ""))
@@ -62,17 +60,20 @@ class AnsweredFile:
                 f"Every row of {project.source.table.path} has a label, so none needs an audit."
             )
         confidence = np.nan_to_num(read_added_numbers(self._confidence[rows]))
-        audit = draw_audit(self.answers[rows], confidence, n, precision, seed=len(rows))
         if project.target:
             project.keep_ledger()
+        ids, answers = self.ids[rows], self.answers[rows]
         with project.ledger.transaction():
-            project.audits.add(audit, self.ids[rows])
+            audit = project.audits.draw(ids, answers, confidence, n, precision, accept_commonest)
+            project.audits.add(audit, ids)
         project.load_labels()
         self._write()
         return audit
 
-    def judge(self, kept: KeptAudit, precision: float | None) -> Verdict:
-        """Write the file with a verdict for each row. `precision` replaces that of the draw."""
+    def judge(
+        self, kept: KeptAudit, precision: float | None, accept_commonest: bool | None
+    ) -> Verdict:
+        """Write the file with a verdict for each row. What is not None replaces the draw's."""
         project, table = self._project, self._project.source.table
         if waiting := kept.waiting(project.labels):
             lines = np.concatenate([block.lines for block in table.blocks()])
@@ -86,9 +87,10 @@ class AnsweredFile:
             )
         if (
             precision not in (None, kept.audit.precision)
-            or kept.number not in project.audits.state["standing"]
+            or accept_commonest not in (None, kept.audit.accept_commonest)
+            or kept.number not in [other.number for other in project.audits.standing()]
         ):
-            judged = replace(kept.audit, precision=precision or kept.audit.precision)
+            judged = kept.audit.judged_at(precision, accept_commonest)
             with project.ledger.transaction():
                 kept = project.audits.add(judged, kept.covered, replacing=kept.number)
         project.audit = view = project.audits.view(project.labels, kept)

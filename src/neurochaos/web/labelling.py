@@ -12,8 +12,9 @@ from neurochaos._utils import limits
 from neurochaos.data.labels import class_names
 from neurochaos.data.spelling import spelling_key, tidy
 from neurochaos.io.outputs import file_digest
-from neurochaos.model.audit import draw_audit
-from neurochaos.project.audit import Audits, Verdict
+from neurochaos.model.audit_result import ClassResult
+from neurochaos.model.risk import FIRST_RISK, usual_size
+from neurochaos.project.audit import Audits, Verdict, risk_left
 from neurochaos.project.project import Project
 from neurochaos.web.follower import Follower
 from neurochaos.web.learned import Learned
@@ -43,6 +44,7 @@ class OpenRows:
     accepted: np.ndarray
     to_check: np.ndarray
     n_changed: int
+    classes: dict[str, ClassResult]
 
 
 class Labelling:
@@ -79,7 +81,18 @@ class Labelling:
             return None
         accepted = verdict.accepts(self._ids.to_numpy(), learned.answers) & is_open
         n_passed = np.sum(verdict.passed(self._ids.to_numpy()) & is_open)
-        return OpenRows(verdict, accepted, is_open & ~accepted, int(n_passed - accepted.sum()))
+        n_changed = int(n_passed - accepted.sum())
+        classes = verdict.classes(self._ids.to_numpy()[accepted])
+        return OpenRows(verdict, accepted, is_open & ~accepted, n_changed, classes)
+
+    def repeat_size(self, learned: Learned | None) -> int | None:
+        """How many rows a new audit should have, if these answers have been audited before."""
+        is_open = ~self.project.examples.labels.given
+        if learned is None or not is_open.any():
+            return None
+        ids = self._ids.to_numpy()[is_open]
+        risk = risk_left(self.project.audit.begun, ids, learned.answers[is_open])
+        return usual_size(risk) if risk < FIRST_RISK else None
 
     def take_edits(self) -> None:
         """Take what has been typed in the project's files, or given by another command."""
@@ -118,15 +131,24 @@ class Labelling:
         rename = (lambda audits: audits.rename_class(old, new)) if new else None
         self._make(Change(classes, self.follower.skipped, dict.fromkeys(rows, new), rename))
 
-    def start_audit(self, n: int, precision: float) -> None:
+    def start_audit(self, n: int, precision: float, accept_commonest: bool = False) -> None:
         learned = Learned.of(self.project.learn())
         rows = np.flatnonzero(~learned.model.examples.labels.given)
-        # The same answers give the same draw, so starting again cannot bring better luck.
-        audit = draw_audit(learned.answers[rows], learned.confidence[rows], n, precision, len(rows))
+        covered = self._ids.to_numpy()[rows]
+        audit = self.project.audits.draw(
+            covered, learned.answers[rows], learned.confidence[rows], n, precision, accept_commonest
+        )
         if advice := audit.too_small():
             raise ValueError(advice)
-        covered = self._ids.to_numpy()[rows]
         self._make(replace(self._now(), audits=lambda audits: audits.add(audit, covered)))
+
+    def accept_commonest(self) -> None:
+        """Judge the finished audit again, and withhold no class."""
+        if (verdict := self.project.audit.verdict) is None:
+            raise ValueError("There is no finished audit.")
+        kept = verdict.kept
+        audit = kept.audit.judged_at(None, accept_commonest=True)
+        self._make(replace(self._now(), audits=lambda a: a.add(audit, kept.covered, kept.number)))
 
     def end_audit(self) -> None:
         self._make(replace(self._now(), audits=Audits.give_up))

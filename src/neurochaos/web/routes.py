@@ -100,7 +100,10 @@ def _actions(session: Session, body: dict[str, Any]) -> dict[str, Callable[[], A
         "undo": labelling.undo,
         "add-class": lambda: labelling.add_class(str(body["name"])),
         "rename-class": lambda: labelling.rename_class(body["old"], str(body["new"])),
-        "start-audit": lambda: labelling.start_audit(int(body["n"]), float(body["precision"])),
+        "start-audit": lambda: labelling.start_audit(
+            int(body["n"]), float(body["precision"]), bool(body.get("commonest"))
+        ),
+        "accept-commonest": labelling.accept_commonest,
         "end-audit": labelling.end_audit,
         "columns": lambda: session.choose_columns(
             body["label"], body["group"], body["roles"], bool(body.get("move"))

@@ -99,7 +99,9 @@ class Views:
             "probabilityOf": browsing.PROBABILITY_OF,
             "buttons": self._render("buttons", keys=class_keys(self._classes)),
             "side": self._render("side", failure=self._follower.failure, **shared),
-            "audit": self._render("audit", **shared),
+            "audit": self._render(
+                "audit", repeat_size=labelling.repeat_size(self._learned), **shared
+            ),
         }
 
     def cards(self, current: list[int], handled: list[int], for_audit: bool) -> str:

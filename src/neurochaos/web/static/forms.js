@@ -22,7 +22,10 @@ const jobs = {
     await send("add-class", { name: text }, `added ${text}`);
   },
 
-  "start-audit": ({ n, precision }) => send("start-audit", { n: n.value, precision: precision.value }, "drew an audit"),
+  "start-audit": ({ n, precision, commonest }) =>
+    send("start-audit", { n: n.value, precision: precision.value, commonest: commonest.value === "accept" }, "drew an audit"),
+
+  "accept-commonest": () => send("accept-commonest", {}, "accepted the commonest class"),
 
   async columns({ label, group, new: name, move }) {
     const changed = $$("#columns [data-column]").filter((select) => select.value !== select.dataset.was);
