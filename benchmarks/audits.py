@@ -83,6 +83,22 @@ def sets(seeds):
         print(f"{value}: {means.mean():.1%}, and at worst {means.min():.1%} ({means.idxmin()}).")
 
 
+def measure_sizes(name, seeds):
+    for seed, answers, confidence, truth, n_rows in answer_sets(name, seeds):
+        for n in (60, 100, 150, 200, 300, 500, 800) if n_rows >= 1000 else ():
+            for number in range(AUDITS // 2):
+                audit = draw_audit(
+                    answers, confidence, n, PRECISION, [seed, number], accept_commonest=True
+                )
+                yield {"n": n, "seed": seed} | judge(audit, truth)
+
+
+def sizes(seeds):
+    """The bands' constants were chosen on the first five seeds, so this takes later ones."""
+    records = collect(measure_sizes, set_names("tables"), seeds[5:8])
+    print_means(records, ["n"], ["accepted", "guarantee holds"])
+
+
 def repeats(seeds):
     """Audit until one passes, on answers that have just too many errors, spread evenly."""
     answers, confidence = np.arange(2000) % 2, np.linspace(1, 0.5, 2000)
@@ -110,7 +126,9 @@ def measure_reviews(name, seeds):
     y = frame.pop("class").to_numpy(object)
     for seed in seeds:
         labelled, rest = draw(y, 5, seed, len(y))
-        model = NeurochaosClassifier().fit(frame, np.where(np.isin(frame.index, labelled), y, None))
+        model = NeurochaosClassifier(pretrained=False).fit(
+            frame, np.where(np.isin(frame.index, labelled), y, None)
+        )
         probabilities, truth = model.predict_proba(frame.take(rest)), y[rest]
         cases = {
             "the model's": model.classes_[probabilities.argmax(axis=1)],
@@ -140,4 +158,6 @@ def reviews(seeds):
 
 
 if __name__ == "__main__":
-    run_sections({section.__name__: section for section in (sets, repeats, reviews)}, __doc__)
+    run_sections(
+        {section.__name__: section for section in (sets, sizes, repeats, reviews)}, __doc__
+    )

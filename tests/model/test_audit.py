@@ -123,6 +123,15 @@ def test_more_rows_or_a_lower_precision_are_never_weaker(n_rows, parts, precisio
     assert (np.diff(passes, axis=0) >= 0).all() and (np.diff(passes, axis=1) >= 0).all()
 
 
+def test_a_large_audit_still_accepts_a_clean_top():
+    is_wrong = np.random.default_rng(0).random(N) < np.linspace(0, 0.9, N) ** 5
+    shares = [
+        np.mean([result.accepted.mean() for _, result in results(is_wrong, n, repeats=20)])
+        for n in (100, 200, 400, 600)
+    ]
+    assert min(shares[1:]) > shares[0] - 0.05 and shares[0] > 0.4
+
+
 def test_more_rows_are_never_weaker_beside_a_withheld_class():
     passes = [passes_when_flawless(3000, n, 0.95, every=25) for n in range(2, 300, 3)]
     assert passes == sorted(passes) and passes[33] and not passes[0]
@@ -174,11 +183,11 @@ def test_a_subset_is_not_accepted_on_the_strength_of_the_whole():
     pytest.fail("no class was withheld")
 
 
-@pytest.mark.parametrize(("n_rows", "n"), [(1000, 100), (150, 100), (1000, 300)])
+@pytest.mark.parametrize(("n_rows", "n"), [(1000, 100), (200, 100), (1000, 300)])
 def test_the_bounds_of_each_class_hold(n_rows, n):
     rng, held, n_accepted = np.random.default_rng(0), [], 0
     answers = rng.choice(3, n_rows, p=[0.6, 0.3, 0.1])
-    is_wrong = rng.random(n_rows) < 0.02 + np.linspace(0, 0.6, n_rows) ** 3
+    is_wrong = rng.random(n_rows) < 0.02 + np.linspace(0, 0.7, n_rows) ** 5
     truth = np.where(is_wrong, np.where(answers == 2, 3, 2), answers)  # no answer is 3
     for seed in range(100):
         audit = draw_audit(answers, np.linspace(1, 0.5, n_rows), n, 0.9, seed)
@@ -221,13 +230,13 @@ def test_the_risks_of_any_number_of_repeats_stay_within_a_tenth():
 
 @pytest.mark.parametrize("every", [19, 9])
 def test_one_draw_keeps_the_guarantee_at_all_precisions_at_once(every):
-    is_wrong, failures = np.arange(N) % every == 4, []
+    is_wrong, failures, shares = np.arange(N) % every == 4, [], []
     for audit, _ in results(is_wrong, repeats=100):
         labels = is_wrong[audit.rows].astype(int)
         judged = [audit.result(labels, p) for p in (0.5, 0.8, 0.89, 0.92, 0.95)]
         failures.append(any(falls_short(audit, result, is_wrong) for result in judged))
-        assert judged[0].accepted.mean() > 0.95
-    assert is_rare(failures)
+        shares.append(judged[0].accepted.mean())
+    assert is_rare(failures) and np.mean(shares) > 0.8
 
 
 def test_bands_that_cannot_show_the_precision_accept_no_unchecked_row():

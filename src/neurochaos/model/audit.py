@@ -42,8 +42,8 @@ class Audit:
 
     `rows` is shuffled, so that its order tells nothing of the model's confidence. `predicted`
     and `bands` have a value for every row, and band 0 is the first to be accepted. `risk` is this
-    audit's part of the 10%. `allowed` is how many errors the sample of a cut may have, or None in
-    the audits of release 0.2.0, which always allowed as many as all the rows could bear.
+    audit's part of the 10%. `allowed` has, for each band, how many errors the sample may have had
+    by the end of it. Without it, as from release 0.2.0, it follows from the bands.
     """
 
     rows: np.ndarray
@@ -51,7 +51,7 @@ class Audit:
     bands: np.ndarray
     precision: float | None
     risk: float = FIRST_RISK
-    allowed: int | None = None
+    allowed: np.ndarray | None = None
     accept_commonest: bool = False
 
     def result(
@@ -70,7 +70,7 @@ class Audit:
         return replace(
             self,
             precision=precision or self.precision,
-            allowed=self.errors_allowed,
+            allowed=self.boundary,
             accept_commonest=self.accept_commonest
             if accept_commonest is None
             else accept_commonest,
@@ -81,11 +81,13 @@ class Audit:
         widths = np.bincount(self.bands)
         return Bands(widths, np.bincount(self.bands[self.rows], minlength=len(widths)))
 
-    @property
-    def errors_allowed(self) -> int:
-        if self.allowed is not None or self.precision is None:
-            return self.allowed or 0
-        return self.sizes.errors_allowed(self.precision, _FOR_CUTS * self.risk)
+    @cached_property
+    def boundary(self) -> np.ndarray:
+        if self.allowed is not None:
+            return self.allowed
+        if self.precision is None:
+            return np.zeros(len(self.sizes.widths), dtype=int)
+        return self.sizes.boundary(self.precision, _FOR_CUTS * self.risk)
 
     @cached_property
     def foreseen(self) -> tuple[Any, ...]:
@@ -198,19 +200,18 @@ class Audit:
         Errors in other rows count too. The test is then the same whichever class is withheld,
         so the labels may decide that at no further risk.
         """
-        sizes, error_bands = self.sizes, np.sort(self.bands[wrong])
-        error_bands = error_bands[sizes.is_sampled[error_bands]]
-        held = np.bincount(self.bands[is_candidate], minlength=len(sizes.widths))
-        allowed, n_errors = self.errors_allowed, len(error_bands)
-        most = error_bands[allowed] if n_errors > allowed else len(held)
-        cuts = [_Cut(n, allowed, _FOR_CUTS * self.risk) for n in range(most, 0, -1)]
-        if n_errors > allowed:
-            cuts.insert(0, _Cut(len(held), n_errors, (1 - _FOR_CUTS) * self.risk))
+        sizes, n_bands = self.sizes, len(self.boundary)
+        found = (np.bincount(self.bands[wrong], minlength=n_bands) * sizes.is_sampled).cumsum()
+        held = np.bincount(self.bands[is_candidate], minlength=n_bands)
+        n_passed = np.logical_and.accumulate(found <= self.boundary).sum()
+        cuts = [_Cut(n_bands, found[-1], (1 - _FOR_CUTS) * self.risk)] if n_passed < n_bands else []
+        for n in range(n_passed, 0, -1):
+            cuts.append(_Cut(n, self.boundary[n - 1], _FOR_CUTS * self.risk))
         for cut in cuts:
             top = slice(cut.n_bands)
             if held[top].any() and sizes[top].can_show(precision, cut.allowed, cut.risk, held[top]):
                 return cut
-        return _Cut(0, allowed, self.risk)
+        return _Cut(0, 0, self.risk)
 
     def _of_class(
         self, name: Any, accepted: np.ndarray, cut: _Cut, hidden: tuple[int, int]
@@ -270,18 +271,18 @@ def draw_audit(
 
 def _plan(
     n_first: int, n_last: int, n: int, precision: float | None, risk: float
-) -> tuple[Bands, int]:
-    """The bands of the rows that may be accepted and then of the others, and the errors allowed."""
+) -> tuple[Bands, np.ndarray | None]:
+    """The bands, first of the rows that may be accepted, and the errors that they allow."""
     if precision is None:
-        return plan_bands(n_first, n, None, risk), 0
+        return plan_bands(n_first, n, None, risk), None
     risk *= _FOR_CUTS
     least = sizes_that_can_show(n_first, min(n, n_first), precision, risk)[:1].sum()
     n_drawn = max(n // 2, min(least, int(_MOST_FOR_THE_RARE * n)), n - n_last)
     sizes = plan_bands(n_first, int(min(n_drawn, n_first)), precision, risk)
-    allowed = sizes.errors_allowed(precision, risk)
+    allowed = sizes.boundary(precision, risk)
     if n_last:
         sizes += plan_bands(n_last, min(n - int(sizes.draws.sum()), n_last), None, risk)
-    return sizes, allowed
+    return sizes, np.pad(allowed, (0, len(sizes.widths) - len(allowed)), mode="edge")
 
 
 def _nearly_every_answer(predicted: np.ndarray, precision: float | None) -> list[Any]:
@@ -290,6 +291,6 @@ def _nearly_every_answer(predicted: np.ndarray, precision: float | None) -> list
     return counts.index[counts >= precision * len(predicted)].tolist() if precision else []
 
 
-def _check_precision(precision: Any) -> None:
-    if precision is not None and not (isinstance(precision, Real) and 0 < precision < 1):
+def _check_precision(precision: float | None) -> None:
+    if precision is not None and not (isinstance(precision, Real) and 0 < float(precision) < 1):
         raise ValueError(f"The precision must be between 0 and 1, such as 0.95; got {precision!r}.")

@@ -5,6 +5,7 @@ docs/trust.md has the argument.
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,12 @@ import numpy as np
 _LEAST_UNCHECKED = 4
 # Bands are planned for the risk to this power, which leaves room for a smaller top to pass too.
 _ROOM = 1.1
+_MOST_BANDS = 200  # finer cuts would take longer, and accept hardly more
+# An audit is large if this share of its sample could bear an error. It then spreads its sample more
+# evenly, so that it bears as many errors as the second share would.
+_LARGE, _SPENT_ON_ERRORS = 0.6, 0.8
+# Even the smallest cut may have this share of the errors that are allowed in all the rows.
+_EARLY_ERRORS = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +90,19 @@ class Bands:
         counts = range(1, int(self.draws[self.is_sampled].sum()))
         return bisect_left(counts, True, key=lambda n: not self.can_show(precision, n, risk))
 
+    def boundary(self, precision: float, risk: float) -> np.ndarray:
+        """For each band, how many errors the sample may have had by the end of it.
+
+        A top of the rows could not be tested if it were allowed as many as all the rows are.
+        """
+        most = self.errors_allowed(precision, risk)
+        allowed, boundary = ceil(_EARLY_ERRORS * most), []
+        for end in range(1, len(self.widths) + 1):
+            while allowed < most and self[:end].can_show(precision, allowed + 1, risk):
+                allowed += 1
+            boundary.append(allowed)
+        return np.array(boundary)
+
 
 def plan_bands(n_rows: int, n: int, precision: float | None, risk: float) -> Bands:
     """Bands that are narrow enough to accept all the rows, and also as small a top as can be.
@@ -91,7 +111,7 @@ def plan_bands(n_rows: int, n: int, precision: float | None, risk: float) -> Ban
     """
     if precision is not None:
         n = int(max(sizes_that_can_show(n_rows, n, precision, risk), default=n))
-    finest = min(n, max((n_rows - n) // _LEAST_UNCHECKED, 1))
+    finest = min(n, _MOST_BANDS, max((n_rows - n) // _LEAST_UNCHECKED, 1))
     if precision is not None:
         # A single band loses nothing to rounding, so it shows the precision if any bands can.
         for n_bands in (finest >> halvings for halvings in range(finest.bit_length())):
@@ -119,8 +139,10 @@ def _too_many(n_unchecked: Any, precision: float) -> Any:
 
 
 def _favour_the_top(n_rows: int, n: int, n_bands: int, precision: float, risk: float) -> Bands:
-    # A large audit spends about half of its rows on surviving a few errors.
-    wanted = _growing_bands(n_rows, n, n_bands, (n + 1) // 2).errors_allowed(precision, risk)
+    def errors_borne(share: float) -> int:
+        return _growing_bands(n_rows, n, n_bands, ceil(share * n)).errors_allowed(precision, risk)
+
+    wanted = errors_borne(_SPENT_ON_ERRORS) if errors_borne(_LARGE) else 0
 
     def is_enough(n_equal: int) -> bool:
         return _growing_bands(n_rows, n, n_bands, n_equal).can_show(precision, wanted, risk**_ROOM)

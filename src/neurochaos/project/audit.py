@@ -182,7 +182,7 @@ class Audits:
         risk = min(audit.risk, next(same, None) or risk_left(begun, covered, audit.predicted))
         spent = {str(kept.number): kept.audit.risk for kept in begun} | {str(number): risk}
         self._ledger.set(f"risk spent on {self._column}", spent)
-        return replace(audit, risk=risk, allowed=audit.errors_allowed)
+        return replace(audit, risk=risk, allowed=audit.boundary)
 
     def add(self, audit: Audit, covered: np.ndarray, replacing: int | None = None) -> KeptAudit:
         """Keep an audit in the place of another, or a new one, which ends any unfinished one."""
@@ -267,11 +267,10 @@ class AuditView:
         codes, pairs = pd.factorize(audit.bands.astype(np.intp) * len(classes) + answers)
         draw = f"{len(audit.bands)} rows at {percent(audit.precision)}"
         risk = np.format_float_positional(audit.risk)
-        test = (
-            f"{audit.errors_allowed} allowed; risk {risk}{'; any class' * audit.accept_commonest}"
-        )
+        terms = f"risk {risk}{'; any class' * audit.accept_commonest}"
         return codes, [
-            f"band {band + 1} of {draw} ({audit.sizes.draws[band]} drawn; {test}): {classes[code]}"
+            f"band {band + 1} of {draw} ({audit.sizes.draws[band]} drawn; "
+            f"{audit.boundary[band]} allowed; {terms}): {classes[code]}"
             for band, code in (divmod(pair, len(classes)) for pair in pairs.tolist())
         ]
 
@@ -297,13 +296,15 @@ def import_audit(
 
     codes, cells = distinct(frozen[covered])
     fields = [match for cell in cells if (match := FROZEN_CELL.fullmatch(cell.strip()))]
-    terms = {match.group("n_rows", "precision", "risk", "allowed", "any_class") for match in fields}
+    terms = {match.group("n_rows", "precision", "risk", "any_class") for match in fields}
     if len(fields) < len(cells) or len(terms) > 1:
         raise broken(f"cells of {label}_{FROZEN} have been changed")
-    n_rows, stated, risk, allowed, any_class = terms.pop()
+    n_rows, stated, risk, any_class = terms.pop()
     if int(n_rows) != len(covered):
         raise broken(f"it was drawn from {int(n_rows):,} rows, and has {len(covered):,}")
-    _, bands = np.unique([int(match["band"]) for match in fields], return_inverse=True)
+    _, firsts, bands = np.unique(
+        [int(match["band"]) for match in fields], return_index=True, return_inverse=True
+    )
     bands, draws = bands[codes], np.array([int(match["draws"] or 1) for match in fields])[codes]
     rows = np.flatnonzero(is_marked[covered])
     if not np.array_equal(np.bincount(bands[rows], minlength=bands.max() + 1)[bands], draws):
@@ -311,9 +312,8 @@ def import_audit(
     predicted = np.array([match["answer"] for match in fields], dtype=object)[codes]
     audit = Audit(rows, predicted, bands, float(stated) / 100)
     if risk:
-        audit = replace(
-            audit, risk=float(risk), allowed=int(allowed), accept_commonest=bool(any_class)
-        )
+        allowed = np.array([int(fields[first]["allowed"]) for first in firsts])
+        audit = replace(audit, risk=float(risk), allowed=allowed, accept_commonest=bool(any_class))
     audits = Audits(ledger, label)
     is_marked[covered] = False
     audits.mark_audited(record.row_ids(np.flatnonzero(is_marked)).tolist())
