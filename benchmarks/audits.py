@@ -16,7 +16,7 @@ from neurochaos.evaluation.draws import draw
 from neurochaos.model.audit import draw_audit
 from neurochaos.model.risk import FIRST_RISK, next_risk
 
-AUDITS, RUNS, REPEATS = 20, 1000, 5
+AUDITS, RUNS, REPEATS = 10, 400, 5
 
 
 def answer_sets(name, seeds):

@@ -169,7 +169,16 @@ def test_the_readmes_answers_pass_the_default_audit(run, iris):
     said = run("audit drawn.csv").err
     assert "By the 100 rows" in said and "Accepted 144 rows" in said
     assert re.search(r"hidden under other answers: setosa 0 to \d", said)
-    assert re.search(r"at least setosa 4\d of 48", said)
+    assert re.search(r"are right: setosa 4\d of 48", said)
+
+
+def test_the_confident_part_of_the_readmes_answers_passes_with_the_true_labels(run, iris):
+    run("label iris.csv -o answers.csv")
+    run("audit answers.csv -o drawn.csv")
+    frame = pd.read_csv("drawn.csv")
+    frame["species"] = frame["species"].mask(frame["species_audit"] > 0, iris["species"])
+    frame.to_csv("drawn.csv", index=False)
+    assert int(re.search(r"Accepted (\d+) rows", run("audit drawn.csv").err)[1]) > 70
 
 
 def test_the_commonest_class_is_accepted_only_on_request(run, truth):

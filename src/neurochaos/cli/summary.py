@@ -112,5 +112,6 @@ def audit(verdict: Verdict, accepted: np.ndarray) -> list[str]:
     return [
         *notes,
         f"Accepted {counted(len(accepted), 'row')}: with 90% confidence, at least "
-        f"{percent(drawn.precision)} of them are right, and at least {listing(right, 20)}.",
+        f"{percent(drawn.precision)} of them are right.",
+        f"By class, at least these are right: {listing(right, 20)}.",
     ]

@@ -5,6 +5,8 @@ docs/trust.md has the argument.
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
 from math import ceil
 from typing import Any
 
@@ -15,6 +17,7 @@ import numpy as np
 _LEAST_UNCHECKED = 4
 # Bands are planned for the risk to this power, which leaves room for a smaller top to pass too.
 _ROOM = 1.1
+_PLANS_TRIED = 8
 _MOST_BANDS = 200  # finer cuts would take longer, and accept hardly more
 # An audit is large if this share of its sample could bear an error. It then spreads its sample more
 # evenly, so that it bears as many errors as the second share would.
@@ -104,6 +107,7 @@ class Bands:
         return np.array(boundary)
 
 
+@lru_cache(maxsize=16)
 def plan_bands(n_rows: int, n: int, precision: float | None, risk: float) -> Bands:
     """Bands that are narrow enough to accept all the rows, and also as small a top as can be.
 
@@ -147,7 +151,22 @@ def _favour_the_top(n_rows: int, n: int, n_bands: int, precision: float, risk: f
     def is_enough(n_equal: int) -> bool:
         return _growing_bands(n_rows, n, n_bands, n_equal).can_show(precision, wanted, risk**_ROOM)
 
-    return _growing_bands(n_rows, n, n_bands, 1 + bisect_left(range(1, n), True, key=is_enough))
+    n_equal = 1 + bisect_left(range(1, n), True, key=is_enough)
+    if wanted or n_bands == n:
+        return _growing_bands(n_rows, n, n_bands, n_equal)
+    # In a dense sample, rounding decides which cuts can be tested, so several plans are compared.
+    tries = np.unique(np.linspace(n_equal // 2 + 1, n, _PLANS_TRIED).astype(int)).tolist()
+    counts = sorted({max(n_bands * quarters // 4, 1) for quarters in (4, 3, 2)}, reverse=True)
+    plans = (_growing_bands(n_rows, n, *plan) for plan in product(counts, [n_equal, *tries]))
+    return max(plans, key=lambda bands: _merit(bands, precision, risk))
+
+
+def _merit(bands: Bands, precision: float, risk: float) -> tuple[bool, int]:
+    """Whether all rows can pass, and the sum of those that do over every place of a first error."""
+    ends = bands.widths.cumsum()
+    can_show = [bands[: last + 1].can_show(precision, 0, risk) for last in range(len(ends))]
+    accepted = np.maximum.accumulate(ends * can_show)
+    return can_show[-1], int(accepted[:-1] @ bands.widths[1:])
 
 
 def _growing_bands(n_rows: int, n: int, n_bands: int, n_equal: int) -> Bands:
