@@ -78,7 +78,7 @@ def sets(seeds):
     records = collect(measure_sets, set_names(*KINDS), seeds[:5])
     values = list(records.columns.drop(["data", "kind", "rows", "seed"]))
     print_means(records, ["rows", "kind"], values)
-    for value in values[3:]:
+    for value in values[4:]:
         means = records.groupby("data")[value].mean()
         print(f"{value}: {means.mean():.1%}, and at worst {means.min():.1%} ({means.idxmin()}).")
 
@@ -150,7 +150,7 @@ def measure_reviews(name, seeds):
 
 def reviews(seeds):
     """A rare class among the accepted rows, with and without `accept_commonest`."""
-    names = pd.read_csv(data_folder() / "find" / "INDEX.tsv", sep="\t")["name"]
+    names = pd.read_csv(data_folder() / "find" / "INDEX.tsv", sep="\t").query("rows < 1000")["name"]
     records = collect(measure_reviews, names, seeds[:3])
     values = ["accepted", "relevant lost", "foreseen", "withholds", "guarantee holds"]
     print_means(records, ["answers", "anyway"], [*values, "hidden held"])
