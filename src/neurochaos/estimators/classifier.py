@@ -45,10 +45,13 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         What ``X`` holds: one kind for all of it, or a dict by column. The kinds of the other
         columns are found from the data. docs/reference.md lists the names.
     pretrained : bool or path
-        Whether kinds may use a pretrained network, or the folder that holds the networks.
+        Whether kinds may use a pretrained network, or a folder with copies of the hub's networks.
     class_shares : "auto", "equal" or dict
         How common each class is. "auto" estimates that from the unlabelled and the audited rows,
         and is "equal" if there are none. A dict gives a share or a count for every class.
+    network : str, path, list or None
+        A sentence encoder or a DINOv2 to use in place of the default: its name on the model hub,
+        or its folder. A list may name one for text and one for photos.
 
     Attributes
     ----------
@@ -87,6 +90,7 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     kinds: Any = None
     pretrained: Any = True
     class_shares: Any = "auto"
+    network: Any = None
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, groups: Any = None, audited: Any = None) -> Self:
@@ -121,7 +125,7 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         examples, rows = arguments.more_examples(X, self.model_.examples, self._options())
         if examples.schema == self.model_.schema and len(self.classes_) > 1:
             warn_of_mismatches(self.model_, rows)
-        more = arguments.with_labels(rows, y, groups, self.unlabelled, self.classes_.tolist())
+        more = arguments.with_labels(rows, y, groups, self.unlabelled)
         more = arguments.with_audited(more, audited)
         return self._learn(examples.amend(more) if relabel else examples.join(more))
 
@@ -163,7 +167,8 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
 
         The examples' positions are among the rows of ``transduction_``.
         """
-        reasons = Explainer(self.model_).explain(self._read(X))
+        rows = self._read(X)
+        reasons = Explainer(self.model_).explain(rows, self.model_.taught(rows))
         places = self.example_rows_
         return [replace(r, nearest=tuple(places[list(r.nearest)].tolist())) for r in reasons]
 
@@ -178,7 +183,7 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the labelled rows that get their label. Unlabelled rows do not count."""
         predicted = np.asarray(self.predict(X))
-        labels = arguments.some_labels(y, len(predicted), self.unlabelled, self.classes_.tolist())
+        labels = arguments.some_labels(y, len(predicted), self.unlabelled)
         if not labels.given.any():
             raise ValueError("No row of y has a label to score against.")
         weights = None if sample_weight is None else np.asarray(sample_weight)[labels.given]

@@ -19,7 +19,13 @@ SUGGESTED = "suggested"
 PROBABILITY = "probability"  # a column for each class, such as `species_probability_setosa`
 # An audit numbers the rows to check, keeps the answers as they were, and says which to accept.
 AUDIT, FROZEN, ACCEPTED = "audit", "frozen", "accepted"
-FROZEN_CELL = re.compile(r"band (\d+) of (\d+) rows at (\d+(?:\.\d+)?)%: (.+)", re.DOTALL)
+FROZEN_CELL = re.compile(
+    r"band (?P<band>\d+) of (?P<n_rows>\d+) rows at (?P<precision>\d+(?:\.\d+)?)%"
+    # Release 0.2.0 did not write the part in brackets.
+    r"(?: \((?P<draws>\d+) drawn; (?P<allowed>\d+) allowed; risk (?P<risk>0\.\d*[1-9]\d*)"
+    r"(?P<any_class>; any class)?\))?: (?P<answer>.+)",
+    re.DOTALL,
+)
 # A search numbers the rows as they came up, says how each did, and ranks the unread ones.
 ORDER, DRAWN, RANK = _SEARCH = "search_order", "search_drawn", "search_rank"
 _ROLES = "|".join([*ANSWERS, SUGGESTED, AUDIT, FROZEN, ACCEPTED, *_SEARCH])
@@ -71,7 +77,8 @@ def find_added(table: Table, recorded: Collection[str] = ()) -> AddedColumns:
     """
     names, cells = table.names, table.head.columns
     parsed = {position: parse_name(name) for position, name in enumerate(names) if "_" in name}
-    ours: set[int | None] = {position for position in parsed if names[position] in recorded}
+    known = {at: parse_name(name) for name in recorded if (at := table.find(name)) is not None}
+    ours: set[int | None] = set()
     parsed = {at: (label, role) for at, (label, role) in parsed.items() if role}
     alike = {at: pair for at, pair in parsed.items() if _could_be(pair[1], cells[at])}
     found = {pair: at for at, pair in alike.items()}  # of two alike, ours is the later
@@ -93,7 +100,7 @@ def find_added(table: Table, recorded: Collection[str] = ()) -> AddedColumns:
             ours |= {predicted} if is_ours else set()
         if predicted is not None and predicted in ours:
             ours |= {at for at, pair in alike.items() if pair == (label, PROBABILITY)}
-    return {position: pair for position, pair in parsed.items() if position in ours}
+    return dict(sorted(({at: parsed[at] for at in parsed if at in ours} | known).items()))
 
 
 def columns_by_role(added: AddedColumns, label: str | None) -> dict[str, int]:

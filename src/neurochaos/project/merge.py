@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from neurochaos._utils.wording import counted, listing
-from neurochaos.data.spelling import meaning_key, spelling_key
+from neurochaos.data.spelling import meaning_key, spelling_key_among
 from neurochaos.io.folder import FolderTable, open_source
 from neurochaos.io.outputs import file_digest, is_stored
 from neurochaos.io.source import Source
@@ -102,7 +102,8 @@ class Merge:
 
     def _take_other(self, path: Path, entry: FileEntry | None) -> None:
         is_same = entry and path.is_file() and file_digest(path) == entry.digest
-        if is_same and not self._has_new_column:
+        # The files that a table names can move while the table stays the same.
+        if is_same and not (self._has_new_column or self.record.contents):
             return
         hints = self._ledger.record(entry).hints if entry else asdict(output_hints(self._source))
         if hints:  # a model or a report has none
@@ -189,6 +190,13 @@ class Merge:
     ) -> None:
         moved = {} if base.original else file.moved_rows(now)
         edits, table = file_edits(now, sighting.answers, base, moved), file.source.table
+        for column, cells in sighting.scan.labels.items():
+            # People empty a whole column to have someone else label the rows blind.
+            if file.is_output and not cells and len(base.record.labels.get(column, ())) > 2:
+                edits = [edit for edit in edits if edit.label or edit.column != column]
+                self.notes.append(
+                    f"All of {column!r} is empty in {file.path}, which clears no label."
+                )
         lines = sighting.lines[now.positions([edit.row for edit in edits])].tolist()
         kept = cache(self._ledger.labels)
         for (column, row, label, is_answer), line in zip(edits, lines, strict=True):
@@ -216,11 +224,7 @@ class Merge:
                 self._superseded[key] = {label, *replaced}
 
     def _apply(self) -> None:
-        if conflicts := [
-            _describe(edits)
-            for edits in self._edits.values()
-            if len(edits) > 1 and len({spelling_key(edit.label) for edit in edits}) > 1
-        ]:
+        if conflicts := [_describe(edits) for edits in self._edits.values() if _disagree(edits)]:
             more = len(conflicts) - _NAMED_CONFLICTS
             raise ConflictError(
                 f"Labels were changed in different ways: {'; '.join(conflicts[:_NAMED_CONFLICTS])}"
@@ -238,6 +242,11 @@ class Merge:
             self._ledger.set_labels(column, labels)
         for path in (path for path in taken if path not in self._uncounted):
             self.notes += _count_edits(path, taken[path])
+
+
+def _disagree(edits: Sequence[_Cell]) -> bool:
+    labels = {edit.label for edit in edits}
+    return len(labels) > 1 and len(set(map(spelling_key_among(labels), labels))) > 1
 
 
 def _describe(edits: Sequence[_Cell]) -> str:

@@ -7,16 +7,22 @@ from functools import partial
 import numpy as np
 
 from neurochaos._utils import limits
-from neurochaos._utils.wording import counted
+from neurochaos._utils.wording import counted, listing
 from neurochaos.data.cells import Cells, as_text, distinct
 from neurochaos.data.dataset import Dataset
-from neurochaos.data.labels import Labels, class_names, has_label, read_labels
+from neurochaos.data.labels import (
+    Labels,
+    class_names,
+    has_label,
+    look_like_measurements,
+    read_labels,
+)
 from neurochaos.data.options import Options
 from neurochaos.data.spelling import is_missing
 from neurochaos.encoders.reading import read_dataset
 from neurochaos.io.sampling import Sample, take_sample
 from neurochaos.io.source import Problems, Source
-from neurochaos.io.table import Block
+from neurochaos.io.table import HOLDS_MANY, Block
 from neurochaos.model.classifier import Classifier
 from neurochaos.model.published_reading import read_for_the_paper
 from neurochaos.project.added_columns import AddedColumns
@@ -126,7 +132,17 @@ def file_labels(
         n_labels = len({cell.strip().casefold() for cell in as_text(cells)} - {""})
         cure = "check that --label names the right column"
         limits.check_limit(n_labels, limits.CLASSES, "different labels", cure)
-    return read_labels(cells, choices.unlabelled, known, literal)
+    labels = read_labels(cells, choices.unlabelled, known, literal)
+    # Labels that a person is still giving, one by one, are meant as classes.
+    is_meant = literal or choices.may_be_new
+    if not is_meant and look_like_measurements(labels):
+        raise ValueError(
+            f"The labels are {len(labels.classes):,} different numbers, such as "
+            f"{listing(labels.classes, 3)}, and neurochaos predicts classes, not numbers: check "
+            "--label, or group them into ranges such as low and high. If they are the codes of "
+            "classes, put a letter before each."
+        )
+    return labels
 
 
 def _placeholder_notes(labels: Labels) -> list[str]:
@@ -145,6 +161,12 @@ def _sample(
     reserved = reserved_columns(source, choices)
 
     def take(label: int | None) -> Sample:
+        if label is not None and table.unused.get(label) == HOLDS_MANY:
+            raise ValueError(
+                f"Column {table.names[label]!r} of {table.path} holds {HOLDS_MANY}, and a row can "
+                "have only one class: name another column with --label."
+            )
+
         def is_labelled(block: Block) -> np.ndarray:
             if label is None:
                 return np.zeros(len(block), dtype=bool)
