@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from neurochaos.saving import load as load
     from neurochaos.saving import save as save
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Imported on first use, so that `neurochaos --help` does not wait for scikit-learn.
 _HOMES = {
