@@ -262,7 +262,7 @@ def test_drawing_again_never_loses_typed_labels(run, drawn):
 
 def test_probabilities_find_a_rare_class_and_are_never_inputs(run, truth):
     said = run("label data.csv --probabilities --shares sick=1,well=9999 -o answers.csv").err
-    assert "sort by that class" in said
+    assert "the option --find CLASS" in said
     top = pd.read_csv("answers.csv").nlargest(30, "state_probability_sick")
     assert (top["id"].map(truth) == "sick").mean() > 0.9
     assert "Using 3 columns" in run("label answers.csv -o again.csv").err

@@ -62,8 +62,8 @@ def answers(tally: Tally, noun: str) -> list[str]:
             notes[-1] += " An audit will narrow them: see `neurochaos audit`."
         if hidden := [name for name, (low, _) in ranges.items() if tally.classes[name] <= low / 2]:
             notes.append(
-                f"Few {noun}s get {listing(hidden)} as their answer. To find more, add "
-                "--probabilities and sort by that class."
+                f"Few {noun}s get {listing(hidden)} as their answer. To find more, give `open` or "
+                "`suggest` the option --find CLASS."
             )
     return notes
 
