@@ -8,7 +8,6 @@ can be imported. The constants were chosen on the reviews in TUNED, with seeds f
 
 import tracemalloc
 from dataclasses import replace
-from functools import cache
 from importlib.util import find_spec
 from time import perf_counter
 
@@ -41,7 +40,6 @@ TOPICS = {  # the others are described by their names
 }
 
 
-@cache
 def load_review(name):
     frame = pd.read_csv(data_folder() / "find" / f"{name}.csv.gz", keep_default_na=False)
     rows = first_rows(frame.drop(columns="class"), Options())
