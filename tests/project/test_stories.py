@@ -18,7 +18,7 @@ from PIL import Image
 from neurochaos.cli import main
 from neurochaos.project.ledger import Ledger
 
-SEEDS = [*range(40), 455, 509, 579]  # the last ones are rare stories that once went wrong
+SEEDS = [*range(40), 455, 509, 579, 2241, 2870, 3358]  # the last six once went wrong
 if asked := os.environ.get("NEUROCHAOS_STORIES"):
     SEEDS = range(*map(int, asked.split(":")))
 CLASSES = ["cat", "dog", "owl", "sveen", "7"]
@@ -276,14 +276,15 @@ class Person:
         self.command("label")
         path = self.outputs[-1]
         held, listed = Path(path).read_bytes(), getattr(self.world, "listed", {}).get(path)
-        self.edit(self.rng.choice(self.tables()[:-1] or [path]), LABEL) if len(
-            self.tables()
-        ) > 1 else None
+        others = self.tables()[:-1]
+        changed = self.edit(self.rng.choice(others), LABEL) if others else None
         self.command("label", source=self.world.data, target=path)
         Path(path).write_bytes(held)
         if listed:
             self.world.listed[path] = listed
-        self.edit(path, self.rng.choice([LABEL, ANSWER]))
+        if (column := self.rng.choice([LABEL, ANSWER])) == ANSWER:
+            self.touched.add(changed)  # its old label beside a new answer may be a real conflict
+        self.edit(path, column)
 
     def use_the_page(self):
         visitor = self.visit(f"{self.world.data} {self.options}")

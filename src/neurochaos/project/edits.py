@@ -39,8 +39,8 @@ class Original:
     def count_changes(self, ids: np.ndarray, now: WrittenAnswers, is_same_file: bool) -> int | None:
         """How many answers differ in a file of these rows, or None if it stems from another run.
 
-        It stems from this one if every row that is as we wrote it still has its mark. If there
-        are no marks to compare, only the file that we wrote this to does.
+        It stems from this one if every row still has the mark that we gave it. If there are no
+        marks to compare, only the file that we wrote this to does.
         """
         is_changed = np.zeros(len(ids), dtype=bool)
         if now.predicted is not None:
@@ -54,9 +54,9 @@ class Original:
         is_compared = (positions >= 0) & ~np.isnan(now.marks)
         gaps = np.abs(now.marks - self.answers.marks[positions])
         is_equal = gaps <= _rounding_of(now.marks[is_compared])
-        if now.predicted is not None:  # who corrects a row may also make its confidence 0 or 1
-            is_edited = is_changed | np.isin(now.marks, (0, 1))
-            is_compared &= is_equal | ~is_edited
+        if now.predicted is not None:
+            # Who corrects a row may also make its confidence 0, 1 or 100. Any other is a model's.
+            is_compared &= is_equal | ((now.marks > 0) & (now.marks < 1))
         is_witnessed = is_compared.any() or (is_same_file and np.isnan(now.marks).all())
         return int(is_changed.sum()) if is_witnessed and is_equal[is_compared].all() else None
 

@@ -3,6 +3,7 @@ from unittest.mock import patch
 import pytest
 
 from neurochaos._utils import limits
+from neurochaos.io.formats.opening import open_table
 
 XRF = "Nr\tSeq\tFe\tZn\n" + "".join(f"{i}\t1 of 1\t{20 + i * i}.5\t{50 - i}.25\n" for i in range(6))
 SPECIES = "species,bill,mass\nAdelie,39.1,3750\nGentoo,46.1,4500\nAdelie,39.5,3800\n"
@@ -71,3 +72,15 @@ def test_of_several_tables_one_is_read_and_all_go_back(files, tmp_path, block_ro
 def test_a_markdown_fence_is_no_row(files, tmp_path):
     text = "```csv\ntext,class\n" + "".join(f'"{s}",a\n' for s in SENTENCES) + "```\n"
     assert files.columns(files.save(tmp_path, text))["text"] == SENTENCES
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "path,label\n" + "".join(f"{n}.png,a\n" for n in range(9)) + "new/my cat.jpg,\n",
+        "shop,label\n" + "tesco,food\nshell,fuel\n" * 3 + "post office,\n" * 7,
+    ],
+)
+def test_a_row_of_an_input_and_no_label_is_no_note(tmp_path, text):
+    (path := tmp_path / "table.csv").write_text(text)
+    assert sum(map(len, open_table(path).blocks())) == text.count("\n") - 1
