@@ -61,8 +61,14 @@ def _answer_columns(project: Project, result: Result, answering: Answering) -> A
     return look_up if reading.whole else answering.read_and_answer
 
 
+def numbered(project: Project, rows: Sequence[int] | np.ndarray) -> "pd.Series[int]":
+    """The numbers from 1 for these examples, indexed by their positions in the file."""
+    positions = project.reading.rows[np.asarray(rows, dtype=np.intp)]
+    return pd.Series(np.arange(1, len(rows) + 1), positions, dtype="Int64")
+
+
 def _pick_column(project: Project, picks: Sequence[int]) -> AddColumns:
-    ranks = pd.Series(range(1, len(picks) + 1), project.reading.rows[list(picks)], dtype="Int64")
+    ranks = numbered(project, picks)
     return lambda block, rows: {SUGGESTED: ranks.reindex(rows).array}
 
 

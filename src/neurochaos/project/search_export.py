@@ -1,12 +1,11 @@
 """Write a project's rows with the record of its search."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from neurochaos.io.table import Added, Block
 from neurochaos.project.added_columns import DRAWN, ORDER, RANK, SUGGESTED
+from neurochaos.project.export import numbered
 from neurochaos.project.search import ProjectSearch
 from neurochaos.project.writing import write_table
 from neurochaos.search.log import WAYS
@@ -17,16 +16,12 @@ from neurochaos.search.ranking import Ranking
 def export_search(search: ProjectSearch, ranking: Ranking, picks: np.ndarray) -> list[str]:
     """Write the source with the labels, and with the `picks` numbered. Return the notes."""
     project, standing = search.project, search.standing()
-
-    def numbered(rows: np.ndarray) -> "pd.Series[Any]":
-        return pd.Series(np.arange(1, len(rows) + 1), project.reading.rows[rows], dtype="Int64")
-
-    order = numbered(standing.log.rows)
+    order = numbered(project, standing.log.rows)
     columns = {
-        SUGGESTED: numbered(picks),
+        SUGGESTED: numbered(project, picks),
         ORDER: order,
         DRAWN: pd.Series(pd.Categorical.from_codes(standing.log.ways, list(WAYS)), order.index),
-        RANK: numbered(ranking.order[standing.marks[ranking.order] == UNREAD]),
+        RANK: numbered(project, ranking.order[standing.marks[ranking.order] == UNREAD]),
     }
 
     def add_columns(block: Block, rows: np.ndarray) -> Added:
