@@ -50,6 +50,11 @@ class Labels:
         is_present = np.bincount(codes + 1, minlength=len(self.classes) + 1)[1:] > 0
         return Labels(self.classes[is_present], _recode(codes, is_present.cumsum() - 1))
 
+    def with_classes(self, names: Collection[Any]) -> "Labels":
+        """The same labels, among classes that include these, although no row may have them."""
+        classes, old, _ = merge_classes(self.classes, number_classes(objects(list(names)))[0])
+        return Labels(classes, _recode(self.codes, old), self.notes)
+
     def join(self, more: "Labels") -> "Labels":
         """These rows' labels, then those of `more`."""
         classes, old, others = merge_classes(self.classes, more.classes)

@@ -17,6 +17,8 @@ class Options:
     pretrained: bool | str | os.PathLike[str] = True
     class_shares: str | Mapping[Any, float] = "auto"
     network: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None = None
+    other: Any = None
+    descriptions: Mapping[Any, str] | None = None
 
     @property
     def networks(self) -> list[Any]:

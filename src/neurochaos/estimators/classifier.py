@@ -91,6 +91,8 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     pretrained: Any = True
     class_shares: Any = "auto"
     network: Any = None
+    other: Any = None
+    descriptions: Any = None
 
     @all_or_nothing
     def fit(self, X: Any, y: Any, groups: Any = None, audited: Any = None) -> Self:
