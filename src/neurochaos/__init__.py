@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from neurochaos.estimators.finding import Search as Search
     from neurochaos.estimators.population import ChaosPopulation as ChaosPopulation
     from neurochaos.estimators.suggest import suggest as suggest
+    from neurochaos.estimators.tagger import NeurochaosTagger as NeurochaosTagger
     from neurochaos.model.mismatch import MismatchWarning as MismatchWarning
     from neurochaos.neurons.neuron import Neuron as Neuron
     from neurochaos.paper.chaosnet import ChaosNetClassifier as ChaosNetClassifier
@@ -30,6 +31,7 @@ _HOMES = {
     "CoupledLayer": "paper.coupled",
     "MismatchWarning": "model.mismatch",
     "NeurochaosClassifier": "estimators.classifier",
+    "NeurochaosTagger": "estimators.tagger",
     "Neuron": "neurons.neuron",
     "RelearnedWarning": "saving",
     "Search": "estimators.finding",

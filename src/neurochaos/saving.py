@@ -10,7 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from neurochaos.estimators.base import snapshot
 from neurochaos.estimators.classifier import NeurochaosClassifier
+from neurochaos.estimators.default import DefaultEstimator
 from neurochaos.estimators.population import ChaosPopulation
+from neurochaos.estimators.tagger import NeurochaosTagger
 from neurochaos.paper.chaosnet import ChaosNetClassifier
 from neurochaos.paper.coupled import CoupledLayer
 from neurochaos.paper.features import ChaosFeatures
@@ -22,7 +24,7 @@ from neurochaos.persistence.model_file import Record
 _ESTIMATORS = {
     estimator.__name__: estimator
     for estimator in (
-        *(NeurochaosClassifier, ChaosPopulation),
+        *(NeurochaosClassifier, NeurochaosTagger, ChaosPopulation),
         *(ChaosFeatures, ChaosNetClassifier, ChaosNetClassifierCV, CoupledLayer),
     )
 }
@@ -83,10 +85,8 @@ def _record(model: Any) -> Record:
         "estimator": type(model).__name__,
         "parameters": _without_code(model.get_params(False)),
     }
-    if isinstance(model, NeurochaosClassifier):
-        by_row = {"transduction": model.transduction_, "label_doubt": model.label_doubt_}
-        by_row["example_rows"] = model.example_rows_
-        return record | model_file.model_record(model.model_) | {"state": by_row}
+    if isinstance(model, DefaultEstimator):
+        return record | model_file.model_record(model.model_) | {"state": model._state()}
     state: Record = {"n_features": model.n_features_in_}
     if hasattr(model, "feature_names_in_"):
         state["feature_names"] = model.feature_names_in_
@@ -102,13 +102,12 @@ def _record(model: Any) -> Record:
 
 
 def _estimator(record: Record) -> Any:
-    parameters = record.get("options", {}) | _with_stand_ins(record.get("parameters", {}))
-    model, state = _ESTIMATORS[record["estimator"]](**parameters), record.get("state", {})
-    if isinstance(model, NeurochaosClassifier):
-        model._adopt(model_file.default_model(record))
-        if "cache" in record and state:  # they cover rows of `fit` that the model did not keep
-            model.transduction_, model.label_doubt_ = state["transduction"], state["label_doubt"]
-            model.example_rows_ = state["example_rows"]
+    estimator, state = _ESTIMATORS[record["estimator"]], record.get("state", {})
+    names = estimator._get_param_names()  # tags have no use for some of the options
+    options = {name: value for name, value in record.get("options", {}).items() if name in names}
+    model = estimator(**options | _with_stand_ins(record.get("parameters", {})))
+    if isinstance(model, DefaultEstimator):
+        model._restore(model_file.default_model(record), state, is_same="cache" in record)
         return model
     if "feature_names" in state:
         model.feature_names_in_ = state["feature_names"]

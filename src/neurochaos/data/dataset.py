@@ -1,5 +1,6 @@
 """Rows that have been read: their values, labels and groups."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -103,9 +104,9 @@ class Dataset:
     def amend(self, more: "Dataset") -> "Dataset":
         """Like `join`, but a row that is here already only takes its new label."""
         both, n_old = self.join(more), len(self)
-        numbers, codes = both.number_rows().tolist(), both.labels.codes.tolist()
-        old_labels: dict[int, set[int]] = {}
-        new_labels: dict[int, set[int]] = {}
+        numbers, codes = both.number_rows().tolist(), both.labels.keys()
+        old_labels: dict[int, set[Hashable]] = {}
+        new_labels: dict[int, set[Hashable]] = {}
         for row, (number, is_given) in enumerate(zip(numbers, both.labels.given, strict=True)):
             labels = (old_labels if row < n_old else new_labels).setdefault(number, set())
             if is_given:

@@ -1,7 +1,7 @@
 """Labels as classes: the sorted classes, and each row's position among them."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,6 +43,10 @@ class Labels:
     def by_row(self) -> np.ndarray:
         """Each row's class, or None."""
         return np.array([*self.classes.tolist(), None], dtype=object)[self.codes]
+
+    def keys(self) -> list[Hashable]:
+        """For each row, a value that is equal where the labels are."""
+        return self.codes.tolist()
 
     def select(self, rows: Any) -> "Labels":
         """The labels of some rows, without the classes that none of them has."""

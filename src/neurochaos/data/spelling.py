@@ -76,6 +76,12 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
+def as_phrase(class_name: str) -> str:
+    """`card_lost` and `CardLost` as `card lost`, and a code such as `7` or `B2` as nothing."""
+    phrase = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[_-]", " ", class_name).strip().lower()
+    return phrase if re.search(r"[^\W\d]{2}|[^\x00-\x7f]", phrase) else ""
+
+
 def defuse(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run; `tidy` takes it off again."""
     return f"'{text}" if _FORMULA.match(text) else text

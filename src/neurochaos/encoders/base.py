@@ -93,6 +93,10 @@ class Encoder(ABC):
         """For each class, stimuli (classes, width) that its name suggests, if names can."""
         return None
 
+    def hints(self, phrases: list[str], options: Options) -> np.ndarray | None:
+        """The inputs (phrases, width) of rows that said these things, if rows can."""
+        return None
+
     @classmethod
     def faults(cls, known: Values, new: Values, codes: np.ndarray) -> list[Fault]:
         """How `new` rows grossly differ from a model's `known` examples, which have these codes."""

@@ -51,12 +51,11 @@ class Encoding:
 
     def prototypes(self, class_names: list[str], options: Options) -> np.ndarray | None:
         """The stimuli that each class's name suggests, if it does to any encoder."""
-        found = [encoder.prototypes(class_names, options) for encoder in self.encoders]
-        if all(stimuli is None for stimuli in found):
-            return None
-        blanks = (np.zeros((len(class_names), _width(encoder))) for encoder in self.encoders)
-        pairs = zip(found, blanks, strict=True)
-        return self._join([blank if stimuli is None else stimuli for stimuli, blank in pairs])
+        return self._join_some([e.prototypes(class_names, options) for e in self.encoders])
+
+    def hints(self, phrases: list[str], options: Options) -> np.ndarray | None:
+        """The inputs of rows that said these things, if any encoder reads words."""
+        return self._join_some([encoder.hints(phrases, options) for encoder in self.encoders])
 
     def sum_by_column(self, weights: np.ndarray, schema: Schema) -> np.ndarray:
         """Weights of the inputs as weights of `schema.inputs`.
@@ -76,6 +75,15 @@ class Encoding:
             places = np.zeros(_width(encoder), int) if encoder.sources is None else encoder.sources
             sources.append(columns.start + places[None])
         return self._join(sources)[0]
+
+    def _join_some(self, arrays: list[np.ndarray | None]) -> np.ndarray | None:
+        """As `_join`, with zeros for the encoders that have no array, unless none has."""
+        n_rows = next((len(array) for array in arrays if array is not None), None)
+        if n_rows is None:
+            return None
+        blanks = (np.zeros((n_rows, _width(encoder))) for encoder in self.encoders)
+        pairs = zip(arrays, blanks, strict=True)
+        return self._join([blank if array is None else array for array, blank in pairs])
 
     def _join(self, arrays: list[np.ndarray]) -> np.ndarray:
         """An array for each encoder as one array, with the columns in the order of the views."""

@@ -1,6 +1,7 @@
 """What a model says about some rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -29,8 +30,35 @@ class Answers:
             return None
         return self.probabilities[np.arange(len(self.codes)), self.codes]
 
-    def select(self, rows: np.ndarray) -> "Answers":
+    @property
+    def counts(self) -> np.ndarray:
+        """How many rows are given each class."""
+        return np.bincount(self.codes, minlength=len(self.classes))
+
+    def select(self, rows: np.ndarray) -> Self:
         """The answers of some rows."""
         by_row = (self.probabilities, self.unfamiliar)
         probabilities, unfamiliar = (None if array is None else array[rows] for array in by_row)
-        return Answers(self.classes, self.codes[rows], probabilities, unfamiliar, self.shares)
+        return replace(
+            self, codes=self.codes[rows], probabilities=probabilities, unfamiliar=unfamiliar
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class TagAnswers(Answers):
+    """`classes` are the tags, and `codes` (rows, tags) has 1 for each that a row is given."""
+
+    @property
+    def confidence(self) -> np.ndarray:
+        """The probability that all of a row's tags are right, and none is missing."""
+        return self.tag_confidence.prod(axis=1)
+
+    @property
+    def tag_confidence(self) -> np.ndarray:
+        """For each row and tag, the probability that to give it, or not to, is right."""
+        assert self.probabilities is not None
+        return np.where(self.codes, self.probabilities, 1 - self.probabilities)
+
+    @property
+    def counts(self) -> np.ndarray:
+        return self.codes.sum(axis=0, dtype=np.intp)

@@ -9,8 +9,9 @@ import numpy as np
 from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos._utils.threads import one_blas_thread
 from neurochaos.data.dataset import NO_GROUP, Dataset
-from neurochaos.data.labels import Labels, class_names
+from neurochaos.data.labels import UNLABELLED, Labels, class_names
 from neurochaos.data.options import Options
+from neurochaos.data.tags import Tags
 from neurochaos.encoders.encoding import learn_encoding
 from neurochaos.model.answers import Answers
 from neurochaos.model.familiarity import learn_familiarity
@@ -18,7 +19,8 @@ from neurochaos.model.held_out import HeldOut
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Explainer, Reason
 from neurochaos.model.replicates import link_near_copies
-from neurochaos.model.taught import agreed_codes, favour_taught
+from neurochaos.model.tag_learning import learn_tags
+from neurochaos.model.taught import agreed_codes
 from neurochaos.model.trust import UnlabelledScores, learn_trust
 from neurochaos.neurons.population import default_population
 from neurochaos.readout.folds import held_out_rows, independent_units
@@ -55,6 +57,9 @@ class Learner:
     def learn(self, examples: Dataset) -> Model:
         """The model of `examples`: this learner's rows, with labels and perhaps groups."""
         labels = examples.labels
+        if isinstance(labels, Tags):
+            with self._threads():
+                return learn_tags(self, examples)
         if not len(labels.classes):
             raise ValueError("No row has a label. neurochaos.suggest(X) picks some to start with.")
         labelled, places, targets = self._targets(labels)
@@ -80,6 +85,8 @@ class Learner:
         No row is held out, which is most of the work, so it keeps the trust of `model`.
         """
         labels = examples.labels
+        if isinstance(labels, Tags):  # whose thresholds need the held-out rows
+            return self.learn(examples)
         labelled, _, targets = self._targets(labels)
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
@@ -93,10 +100,12 @@ class Learner:
 
     def best_codes(self, model: Model) -> np.ndarray:
         """`model.best_codes` of its own examples, with no encoding repeated."""
-        codes, unlabelled = model.examples.labels.codes.copy(), ~model.examples.labels.given
-        if unlabelled.any():
-            found = model.readout_probabilities(self.inputs[self.numbers[unlabelled]])
-            codes[unlabelled] = favour_taught(found, self._taught(model)[unlabelled]).argmax(1)
+        codes = model.examples.labels.codes.copy()
+        is_open = (codes == UNLABELLED).reshape(len(codes), -1).any(axis=1)
+        if is_open.any():
+            probabilities = model.readout_probabilities(self.inputs[self.numbers[is_open]])
+            found = model.answer_with(probabilities, self._taught(model)[is_open]).codes
+            codes[is_open] = np.where(codes[is_open] == UNLABELLED, found, codes[is_open])
         return codes
 
     def explain(self, model: Model, rows: Sequence[int] | np.ndarray) -> list[Reason]:

@@ -8,7 +8,9 @@ import numpy as np
 
 from neurochaos._utils.blocks import spaced
 from neurochaos._utils.wording import listing
+from neurochaos.data.cells import factorise
 from neurochaos.data.dataset import Dataset
+from neurochaos.data.labels import UNLABELLED
 from neurochaos.encoders import drift
 from neurochaos.model.classifier import Classifier
 from neurochaos.neurons.scaling import Range
@@ -49,10 +51,11 @@ def find_mismatches(model: Classifier, rows: Dataset) -> list[Mismatch]:
 def compare_with_examples(model: "Model", rows: Dataset) -> list[Mismatch]:
     """The default model's mismatches."""
     examples, parts = model.examples, model.schema.parts
+    codes = np.where(examples.labels.given, factorise(examples.labels.keys())[0], UNLABELLED)
     faults = [
         (part, fault)
         for part, encoder in enumerate(model.encoding.encoders)
-        for fault in encoder.faults(examples.values[part], rows.values[part], examples.labels.codes)
+        for fault in encoder.faults(examples.values[part], rows.values[part], codes)
     ]
     if not faults:
         return []
@@ -71,8 +74,12 @@ def _flip_rate(model: "Model", rows: Dataset, faults: list[tuple[int, drift.Faul
     spoiled = replace(examples, values=examples.values_of(np.arange(len(examples))))
     for part, fault in faults:
         model.encoding.encoders[part].spoil(spoiled.values[part], rows.values[part], fault, donors)
-    before, after = (model.readout_probabilities(side).argmax(1) for side in (examples, spoiled))
-    return float(np.mean(before != after))
+    untaught = np.full(examples.labels.codes.shape, UNLABELLED)
+    before, after = (
+        model.answer_with(model.readout_probabilities(side), untaught).codes
+        for side in (examples, spoiled)
+    )
+    return float((before != after).reshape(len(examples), -1).any(axis=1).mean())
 
 
 def compare_with_range(span: Range, rows: Dataset) -> list[Mismatch]:

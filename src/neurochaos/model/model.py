@@ -72,8 +72,14 @@ class Model(Classifier):
         none = np.empty((0, len(self.classes))), np.empty(0, dtype=bool)
         blocks = self.ask(rows, self._assess) or [none]
         probabilities, far = map(np.concatenate, zip(*blocks, strict=True))
+        return self.answer_with(probabilities, taught, far | unreadable)
+
+    def answer_with(
+        self, probabilities: np.ndarray, taught: np.ndarray, unfamiliar: np.ndarray | None = None
+    ) -> Answers:
+        """The answers for rows with the readout's `probabilities`, which may be changed."""
         codes = favour_taught(probabilities, taught).argmax(axis=1)
-        return Answers(self.classes, codes, probabilities, far | unreadable, self.trust.shares)
+        return Answers(self.classes, codes, probabilities, unfamiliar, self.trust.shares)
 
     def taught(self, rows: Dataset) -> np.ndarray:
         """For each row, the code of the labelled examples that it repeats, or `UNLABELLED`."""
@@ -106,8 +112,14 @@ class Model(Classifier):
             f"their labels. {rest}."
         )
 
+    def predict(self, rows: Dataset) -> Answers:
+        """`answer`, without the cost of finding the unfamiliar rows."""
+        return self.answer_with(self.readout_probabilities(rows), self.taught(rows))
+
     def probabilities(self, rows: Dataset) -> np.ndarray:
-        return favour_taught(self.readout_probabilities(rows), self.taught(rows))
+        probabilities = self.predict(rows).probabilities
+        assert probabilities is not None
+        return probabilities
 
     def readout_probabilities(self, rows: Dataset | np.ndarray) -> np.ndarray:
         """For rows or their inputs, with no favour to the label of a repeated example."""
@@ -126,9 +138,10 @@ class Model(Classifier):
         `known` has the codes that were found already, and `UNLABELLED` for the other rows.
         """
         codes = (rows.labels.codes if known is None else known).copy()
-        unlabelled = codes == UNLABELLED
-        if unlabelled.any():
-            codes[unlabelled] = self.probabilities(rows.select(unlabelled)).argmax(axis=1)
+        is_open = (codes == UNLABELLED).reshape(len(codes), -1).any(axis=1)
+        if is_open.any():
+            found = self.predict(rows.select(is_open)).codes
+            codes[is_open] = np.where(codes[is_open] == UNLABELLED, found, codes[is_open])
         return codes
 
     def ask(

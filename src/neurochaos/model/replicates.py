@@ -19,7 +19,7 @@ def link_near_copies(
 ) -> np.ndarray:
     """The `units` of the `labelled` rows, numbered from 0, with those of near copies joined."""
     units = np.unique(units, return_inverse=True)[1]
-    if len(labelled) > _MOST_LABELLED:
+    if not 1 < len(labelled) <= _MOST_LABELLED:
         return units
     for row, copy in _near_copies(stimuli, labelled, codes):
         if units[row] != units[copy]:

@@ -11,21 +11,22 @@ from neurochaos.data.identity import may_repeat
 from neurochaos.data.labels import UNLABELLED
 
 # Enough to be the answer, and little enough to stay doubtful where the other labels disagree.
-_LEAST_PROBABILITY = 0.6
+LEAST_PROBABILITY = 0.6
 
 
 def agreed_codes(numbers: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """For each row, the code that all labelled rows with its number have, or `UNLABELLED`."""
-    given = codes != UNLABELLED
-    agreed = np.full(len(numbers), UNLABELLED)
-    agreed[numbers[given]] = codes[given]
-    agreed[numbers[given & (agreed[numbers] != codes)]] = UNLABELLED
+    rows, *tags = given = np.nonzero(codes != UNLABELLED)  # tags have a column each
+    agreed, shared = np.full(codes.shape, UNLABELLED, codes.dtype), (numbers[rows], *tags)
+    agreed[shared] = codes[given]
+    differs = agreed[shared] != codes[given]
+    agreed[tuple(places[differs] for places in shared)] = UNLABELLED
     return agreed[numbers]
 
 
 def taught_codes(labelled: Dataset, rows: Dataset) -> np.ndarray:
     """For each row, the code of the `labelled` examples that it repeats, or `UNLABELLED`."""
-    codes = np.full(len(rows), UNLABELLED)
+    codes = np.full((len(rows), *labelled.labels.codes.shape[1:]), UNLABELLED)
     if len(found := _candidates(rows, labelled)):
         new = _without_labels(rows, found)
         among = _candidates(labelled, new)
@@ -38,9 +39,9 @@ def taught_codes(labelled: Dataset, rows: Dataset) -> np.ndarray:
 def favour_taught(probabilities: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Raise, in place, the probability of each row's taught code so far that it is the answer."""
     rows = np.flatnonzero(codes != UNLABELLED)
-    rows = rows[probabilities[rows, codes[rows]] < _LEAST_PROBABILITY]
-    probabilities[rows] *= (1 - _LEAST_PROBABILITY) / (1 - probabilities[rows, codes[rows], None])
-    probabilities[rows, codes[rows]] = _LEAST_PROBABILITY
+    rows = rows[probabilities[rows, codes[rows]] < LEAST_PROBABILITY]
+    probabilities[rows] *= (1 - LEAST_PROBABILITY) / (1 - probabilities[rows, codes[rows], None])
+    probabilities[rows, codes[rows]] = LEAST_PROBABILITY
     return probabilities
 
 

@@ -12,11 +12,13 @@ from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import Labels
 from neurochaos.data.options import Options
 from neurochaos.data.schema import Part, Schema
+from neurochaos.data.tags import Tags
 from neurochaos.encoders.number.scale import NumberScale
 from neurochaos.model.classifier import Classifier
 from neurochaos.model.learning import learn
 from neurochaos.model.model import Model
 from neurochaos.model.published import ClassSums, PublishedModel
+from neurochaos.model.tag_model import TagModel
 from neurochaos.neurons.coupled import Coupling
 from neurochaos.neurons.firing import Firing
 from neurochaos.neurons.layer import Layer
@@ -26,8 +28,9 @@ from neurochaos.persistence import version_1
 from neurochaos.persistence.archive import PathLike, RefusalError, open_archive, write_archive
 from neurochaos.persistence.model_cache import from_cache, revision, to_cache
 
-FORMAT, VERSION = "neurochaos model", 2
+FORMAT, VERSION = "neurochaos model", 3
 DEFAULT, PAPER, SEARCH = Model.estimator, PublishedModel.estimator, "ChaosNetClassifierCV"
+TAGGER = TagModel.estimator
 RELEARNED = (
     "{} is from another release of neurochaos, so the model has learned again from the examples "
     "in it, and its answers may differ a little. Saving it again skips this step."
@@ -102,14 +105,19 @@ def _default_record(model: Model) -> Record:
     }
 
 
-_WRITERS: dict[str, Callable[[Any], Record]] = {DEFAULT: _default_record, PAPER: _published_record}
+_WRITERS: dict[str, Callable[[Any], Record]] = {
+    DEFAULT: _default_record,
+    TAGGER: _default_record,
+    PAPER: _published_record,
+}
 
 
 def default_model(record: Record, changes: Mapping[str, Any] | None = None) -> Model:
     """The record's default model, with `changes` to its options. With no cache it learns again."""
     options = replace(Options(**record["options"]), **changes or {})
     if "cache" in record:
-        return Model(examples=record["examples"], options=options, **record["cache"])
+        kind = TagModel if record["estimator"] == TAGGER else Model
+        return kind(examples=record["examples"], options=options, **record["cache"])
     return learn(record["examples"], options)
 
 
@@ -149,7 +157,7 @@ def _schema(state: Record) -> Schema:
 
 
 def _examples(state: Record, schema: Schema) -> Dataset:
-    labels = Labels(state["classes"], state["labels"])
+    labels = (Tags if state["labels"].ndim == 2 else Labels)(state["classes"], state["labels"])
     return Dataset(schema, tuple(state["values"]), labels, state["groups"], state["audited"])
 
 

@@ -22,7 +22,7 @@ class SavedModel:
         """Open a classifier's file, with `changes` to the default model's options."""
         record = model_file.read_record(path)
         name = record["estimator"]
-        if name == model_file.DEFAULT:
+        if name in (model_file.DEFAULT, model_file.TAGGER):
             notes = [] if "cache" in record else [model_file.RELEARNED.format(path)]
             model = model_file.default_model(record, changes)
             return SavedModel(model, record.get("parameters", {}), notes)

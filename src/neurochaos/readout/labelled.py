@@ -10,7 +10,7 @@ from neurochaos.readout.evidence import prototype_gain, weigh_views
 from neurochaos.readout.folds import stratified_sample
 from neurochaos.readout.metric import learn_metric, place, row_weights
 from neurochaos.readout.pool import Pool
-from neurochaos.readout.ridge import MAX_LANDMARKS, SCORING_VALUES, Kernel, fit_ridges
+from neurochaos.readout.ridge import MAX_LANDMARKS, SCORING_VALUES, Kernel, complete, fit_ridges
 from neurochaos.readout.scoring import Readout
 from neurochaos.readout.settings import blend_settings
 from neurochaos.readout.views import view_columns
@@ -29,6 +29,7 @@ def learn_from_labels(
     folds: list[np.ndarray],
     prototypes: np.ndarray | None,
     has_graph: bool,
+    values: np.ndarray | None = None,
 ) -> Iterator[Readout]:
     """Each readout is made when it is asked for, so that only one need be in memory."""
     everything = np.ones(len(labelled), dtype=bool)
@@ -39,7 +40,10 @@ def learn_from_labels(
     all_weights = _weigh(pool, labelled, targets, subsets, has_graph)
     for subset, weights in zip(subsets, all_weights, strict=True):
         stimuli = pool.stimuli[labelled[subset]]
-        yield from _learn(pool, weights, stimuli, targets[subset], ridge_folds, prototypes)
+        own = None if values is None else values[subset]
+        yield from _learn(
+            pool, weights, stimuli, _present(targets[subset]), ridge_folds, prototypes, own
+        )
 
 
 def _weigh(
@@ -55,7 +59,7 @@ def _weigh(
     prior = pool.prior_weights
     noise = blend_settings([view.settings for view in pool.views], prior).label_noise
     return [
-        weigh_views(distances[:, kept][:, :, kept], targets[sample[kept]], prior, noise)
+        weigh_views(distances[:, kept][:, :, kept], _present(targets[sample[kept]]), prior, noise)
         for kept in (subset[sample] for subset in subsets)
     ]
 
@@ -67,6 +71,7 @@ def _learn(
     targets: np.ndarray,
     folds: list[np.ndarray],
     prototypes: np.ndarray | None,
+    values: np.ndarray | None,
 ) -> list[Readout]:
     """Readouts with one metric, learned from all these rows, and a ridge without each fold."""
     n, n_classes = targets.shape
@@ -95,9 +100,18 @@ def _learn(
     kernel = Kernel(landmarks, settings.sharpness, settings.linear)
 
     def fit(scores: np.ndarray) -> list[Readout]:
-        ridges = fit_ridges(kernel, points, scores, row_weights(targets), settings.penalty, folds)
+        ridges = fit_ridges(
+            kernel,
+            points,
+            scores,
+            row_weights(targets) if values is None else np.ones(n),
+            settings.penalty,
+            folds,
+        )
         return [Readout(pool.views, weights, settings, metrics, ridge) for ridge in ridges]
 
+    if values is not None:
+        return fit(complete(kernel, points, values, settings.penalty))
     readouts = fit(targets - 1 / n_classes)
     if prototypes is None:
         return readouts
@@ -107,6 +121,10 @@ def _learn(
     # The ridge learns the residuals of the prototypes' scores, so labels overrule them.
     readouts = fit(targets - 1 / n_classes - stimuli @ prototypes.T)
     return [replace(readout, prototypes=prototypes) for readout in readouts]
+
+
+def _present(targets: np.ndarray) -> np.ndarray:
+    return targets[:, targets.any(axis=0)]
 
 
 def _weight_kept(stimuli: np.ndarray, least_spread: float) -> float:

@@ -156,7 +156,7 @@ def _centre_in_place(rows: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray,
 def _relevance(explained: np.ndarray, n: int, n_classes: int) -> np.ndarray:
     """Each input's F statistic, tempered, from the share of its variance that classes explain."""
     between = explained * n / max(n_classes - 1, 1) + _LEAST_RELEVANCE
-    within = ((1 - explained) * n + _PRIOR_ROWS) / (n - n_classes + _PRIOR_ROWS)
+    within = ((1 - explained) * n + _PRIOR_ROWS) / (max(n - n_classes, 0) + _PRIOR_ROWS)
     return (between / np.abs(within)) ** _RELEVANCE_POWER
 
 

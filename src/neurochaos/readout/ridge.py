@@ -1,7 +1,7 @@
 """Kernel ridge regression on Nyström landmarks (Williams and Seeger 2001): linear in the rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -109,6 +109,25 @@ def fit_ridges(
     for of_fold in of_folds:
         whole += of_fold
     return [*(solve(whole - of_fold) for of_fold in of_folds), solve(whole)]
+
+
+def complete(kernel: Kernel, points: np.ndarray, targets: np.ndarray, penalty: float) -> np.ndarray:
+    """The targets, with each NaN replaced by the answer of a ridge on the rest of its column.
+
+    Such a value has no residual, so a ridge on all the targets is the one that ignores it.
+    """
+    patterns, numbers = np.unique(np.isnan(targets), axis=1, return_inverse=True)
+    targets = np.nan_to_num(targets)
+    for number, is_missing in enumerate(patterns.T):
+        if is_missing.any() and not is_missing.all():
+            columns, known = np.flatnonzero(numbers.ravel() == number), points[~is_missing]
+            own = (
+                replace(kernel, landmarks=known) if len(known) <= len(kernel.landmarks) else kernel
+            )
+            values = targets[np.ix_(~is_missing, columns)]
+            (ridge,) = fit_ridges(own, known, values, np.ones(len(known)), penalty)
+            targets[np.ix_(is_missing, columns)] = ridge.scores(points[is_missing])
+    return targets
 
 
 def _fit_dual(kernel: Kernel, targets: np.ndarray, weights: np.ndarray, penalty: float) -> Ridge:

@@ -9,12 +9,18 @@ from neurochaos.readout.settings import Settings
 
 @dataclass(frozen=True)
 class View:
-    """The next ``width`` inputs. ``weight`` is what they count for before any evidence."""
+    """The next ``width`` inputs. ``weight`` is what they count for before any evidence.
+
+    ``class_hint`` and ``tag_hint`` are what they count for when a row is compared with the
+    description of a class, or of a tag.
+    """
 
     name: str
     width: int
     settings: Settings
     weight: float = 1.0
+    class_hint: float = 0.0
+    tag_hint: float = 0.0
 
 
 def view_columns(views: Sequence[View]) -> list[slice]:

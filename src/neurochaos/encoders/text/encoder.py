@@ -1,7 +1,6 @@
 """Free text, as a pretrained network's embeddings and as the words that texts share."""
 
 import math
-import re
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Self
@@ -14,6 +13,7 @@ from neurochaos.data.dataset import UNREADABLE, Values
 from neurochaos.data.identity import TEXTS
 from neurochaos.data.markup import looks_like_html, visible_text
 from neurochaos.data.options import Options
+from neurochaos.data.spelling import as_phrase
 from neurochaos.encoders import drift
 from neurochaos.encoders.base import Details, Encoder, PartCells
 from neurochaos.encoders.embedding_space import EmbeddingSpace
@@ -40,10 +40,10 @@ _MOST_WIDTH = 1024
 # The words, then the network's embeddings in their order, each at its greatest width. The last two
 # lose nothing by being narrow.
 _VIEWS = (
-    View("words", MOST_AXES, _WORD_SETTINGS, weight=0.5),
-    View("meaning", _MOST_WIDTH, _SETTINGS, weight=1.0),
+    View("words", MOST_AXES, _WORD_SETTINGS, weight=0.5, class_hint=0.5, tag_hint=1.0),
+    View("meaning", _MOST_WIDTH, _SETTINGS, weight=1.0, class_hint=1.0, tag_hint=1.0),
     View("style", 64, _SETTINGS, weight=0.5),
-    View("opening", 32, _SETTINGS, weight=0.05),
+    View("opening", 32, _SETTINGS, weight=0.05, class_hint=0.5),
 )
 # Beside other columns, a few words may be only a name, while sentences are usually what counts.
 _NAME_WORDS, _SENTENCE_WORDS = 2, 8
@@ -115,7 +115,7 @@ class TextEncoder(Encoder):
         ]
 
     def prototypes(self, class_names: list[str], options: Options) -> np.ndarray | None:
-        phrases = [_as_phrase(name) for name in class_names]
+        phrases = [as_phrase(name) for name in class_names]
         if 2 * sum(map(bool, phrases)) <= len(phrases):
             return None
         parts = [np.zeros((len(phrases), space.width), np.float32) for space in self.spaces]
@@ -127,6 +127,20 @@ class TextEncoder(Encoder):
             parts[0] += self._word_hints(phrases)
         prototypes = np.hstack(parts)
         return prototypes if prototypes.any() else None
+
+    def hints(self, phrases: list[str], options: Options) -> np.ndarray:
+        parts = [np.zeros((len(phrases), space.width), np.float32) for space in self.spaces]
+        parts[0] = self.words.place(phrases)[:, : self.spaces[0].width]
+        if self.network:
+            # A word alone is unlike any text, so its meaning is also taken from a sentence.
+            texts = [*phrases, *(f"It is {phrase}." for phrase in phrases)]
+            found = embed_texts(
+                texts, network_from(self.network), networks_folder(options.pretrained)
+            )
+            pairs = zip(self.spaces[1:], _embeddings({"embeddings": found}), strict=True)
+            alone, in_sentences = zip(*(np.split(s.inputs(e), 2) for s, e in pairs), strict=True)
+            parts[1:] = [(alone[0] + in_sentences[0]) / 2, *alone[1:]]
+        return np.hstack(parts)
 
     def _word_hints(self, phrases: list[str]) -> np.ndarray | float:
         """What the words of class names add. Beside a network's hints, that is nothing."""
@@ -188,9 +202,3 @@ def _embeddings(values: Values) -> list[np.ndarray]:
     if "embeddings" not in values:
         return []
     return list(unit_rows(values["embeddings"].astype(np.float32)).swapaxes(0, 1))
-
-
-def _as_phrase(class_name: str) -> str:
-    """`card_lost` and `CardLost` as `card lost`, and a code such as `7` or `B2` as nothing."""
-    phrase = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[_-]", " ", class_name).strip().lower()
-    return phrase if re.search(r"[^\W\d]{2}|[^\x00-\x7f]", phrase) else ""

@@ -72,8 +72,8 @@ class ShortNameEncoder(TextEncoder):
     @property
     def views(self) -> list[View]:
         return [
-            View(name, space.width, _SETTINGS, weight)
-            for (name, weight), space in zip(_WEIGHTS.items(), self.spaces, strict=False)
+            replace(view, name=name, settings=_SETTINGS, weight=weight)
+            for (name, weight), view in zip(_WEIGHTS.items(), super().views, strict=False)
         ]
 
     def _word_hints(self, phrases: list[str]) -> np.ndarray:
