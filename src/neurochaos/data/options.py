@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,19 @@ class Options:
             return list(self.network)
         return [] if self.network is None else [self.network]
 
+    def without(self, label: Any) -> "Options":
+        """The same, less what they say of a class that is to be forgotten."""
+        left = {name: text for name, text in (self.descriptions or {}).items() if name != label}
+        other = None if self.other is not False and self.other == label else self.other
+        return replace(self, other=other, descriptions=left or None)
+
     def __post_init__(self) -> None:
+        texts = self.descriptions.values() if isinstance(self.descriptions, Mapping) else [None]
+        if self.descriptions is not None and not all(isinstance(text, str) for text in texts):
+            raise ValueError(
+                'descriptions must be a dict with a text for each class, such as {"billing": '
+                f'"Charges and refunds", "login": ""}}; got {str(self.descriptions)[:200]}.'
+            )
         if not isinstance(self.chaos, bool | np.bool_):
             raise ValueError(f"chaos must be True or False; got {self.chaos!r}.")
         if not isinstance(self.pretrained, bool | str | os.PathLike):

@@ -14,9 +14,10 @@ YES, NO = 1, 0
 
 @dataclass(frozen=True, eq=False)
 class Tags(Labels):
-    """`classes` are the tags, in the order of their coming. `codes` (rows, tags) holds `YES`, `NO` or `UNLABELLED`.
+    """`classes` are the tags, in the order of their coming.
 
-    A tag stays although no row has it, since to know that rows lack it is worth keeping.
+    `codes` (rows, tags) holds `YES`, `NO` or `UNLABELLED`. A tag stays although no row has it,
+    since to know that rows lack it is worth keeping.
     """
 
     @staticmethod
@@ -47,7 +48,7 @@ class Tags(Labels):
         return Tags(self.classes, self.codes[rows])
 
     def with_classes(self, names: Collection[Any]) -> "Tags":
-        """The same labels, with these tags too. A row that has settled all the others lacks them."""
+        """The same labels, with these tags too. A row that settles all the others lacks them."""
         classes = self._followed_by(names)
         codes = self._among(classes)
         is_whole = self.given & (self.codes != UNLABELLED).all(axis=1)
@@ -55,7 +56,7 @@ class Tags(Labels):
         return Tags(classes, codes, self.notes)
 
     def join(self, more: Labels) -> "Tags":
-        """These rows' labels, then those of `more`. Neither knows of a tag that it does not name."""
+        """These rows' labels, then those of `more`. Each knows only of its own tags."""
         if not isinstance(more, Tags):
             if more.given.any():
                 raise ValueError("These labels are classes, and cannot be added to tags.")

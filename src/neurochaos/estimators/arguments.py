@@ -145,7 +145,11 @@ def some_labels(y: Any, n_rows: int, marker: Any = None) -> Labels:
 
 def with_labels(rows: Dataset, y: Any, groups: Any, marker: Any) -> Dataset:
     """The rows with these labels and groups."""
-    rows = replace(rows, labels=some_labels(y, len(rows), marker))
+    return with_groups(replace(rows, labels=some_labels(y, len(rows), marker)), groups)
+
+
+def with_groups(rows: Dataset, groups: Any) -> Dataset:
+    """The rows in these groups, if there are any."""
     if groups is None:
         return rows
     names = np.asarray(groups, dtype=object)

@@ -1,29 +1,22 @@
 """The default classifier."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
-from neurochaos.data.dataset import Dataset
-from neurochaos.data.labels import find_class
-from neurochaos.data.options import Options
+from neurochaos.data.labels import Labels
 from neurochaos.estimators import arguments
-from neurochaos.estimators.base import all_or_nothing, on_snapshot
+from neurochaos.estimators.base import on_snapshot
+from neurochaos.estimators.default import DefaultEstimator
 from neurochaos.estimators.lazy import lazy_on_dask
-from neurochaos.model.learning import Learner
-from neurochaos.model.mismatch import warn_of_mismatches
 from neurochaos.model.model import Model
-from neurochaos.model.reasons import Explainer, Reason
 from neurochaos.readout.softmax import softmax
 
 
 @lazy_on_dask
 @dataclass(eq=False, repr=False)
-class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
+class NeurochaosClassifier(DefaultEstimator):
     """Classify tables, texts, images, signals or sounds from a few examples a class.
 
     Inputs drive a population of chaotic neurons, and a kernel ridge reads the responses out.
@@ -94,92 +87,15 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     other: Any = None
     descriptions: Any = None
 
-    @all_or_nothing
-    def fit(self, X: Any, y: Any, groups: Any = None, audited: Any = None) -> Self:
-        """Learn from labelled and unlabelled rows.
-
-        Rows that share a value of ``groups`` are replicates, and are never tested on each other.
-        ``audited`` marks the labelled rows that :func:`audit` drew, or that were drawn at random:
-        by their positions, by a mask, or True for all.
-        """
-        examples = self._first_examples(X, y, groups, audited)
-        if len(examples.labels.classes) == 1:
-            raise ValueError("y has one class, but there must be two to tell apart.")
-        return self._learn(examples)
-
-    @all_or_nothing
-    def partial_fit(
-        self,
-        X: Any,
-        y: Any,
-        classes: Any = None,
-        groups: Any = None,
-        relabel: bool = False,
-        audited: Any = None,
-    ) -> Self:
-        """Add rows, of known or new classes, and learn again from all that the model holds.
-
-        With ``relabel``, a row that the model already holds is not added again, and takes its new
-        label. ``classes`` is accepted as elsewhere in scikit-learn, and not needed.
-        """
-        if not hasattr(self, "model_"):
-            return self._learn(self._first_examples(X, y, groups, audited))
-        examples, rows = arguments.more_examples(X, self.model_.examples, self._options())
-        if examples.schema == self.model_.schema and len(self.classes_) > 1:
-            warn_of_mismatches(self.model_, rows)
-        more = arguments.with_labels(rows, y, groups, self.unlabelled)
-        more = arguments.with_audited(more, audited)
-        return self._learn(examples.amend(more) if relabel else examples.join(more))
-
-    @all_or_nothing
-    def forget(self, label: Any) -> Self:
-        """Remove a class, its rows, and the unlabelled rows that the model takes to be of it."""
-        check_is_fitted(self)
-        return self._learn(self.model_.examples_without(find_class(self.classes_, label)))
-
     @on_snapshot
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class."""
-        return self.classes_[self._probabilities(X).argmax(axis=1)]
+        return self._spell(self._codes(X))
 
     @on_snapshot
     def predict_proba(self, X: Any) -> np.ndarray:
         """Calibrated probabilities (n, n_classes), for classes as common as ``class_shares``."""
         return self._probabilities(X)
-
-    @on_snapshot
-    def unfamiliar(self, X: Any) -> np.ndarray:
-        """True for rows unlike anything seen, whose probabilities mean little."""
-        return self.model_.unfamiliar(self._read(X))
-
-    @on_snapshot
-    def assess(self, X: Any) -> tuple[Any, Any]:
-        """``predict_proba(X)`` and ``unfamiliar(X)``, in one pass."""
-        answers = self.model_.answer(self._read(X))
-        return answers.probabilities, answers.unfamiliar
-
-    @on_snapshot
-    def responses(self, X: Any) -> np.ndarray:
-        """The rows as points in the space where the model compares them with its examples."""
-        return self.model_.points(self._read(X))
-
-    @on_snapshot
-    def explain(self, X: Any) -> list[Reason]:
-        """For each row: the runner-up, the nearest labelled examples and the columns that decided.
-
-        The examples' positions are among the rows of ``transduction_``.
-        """
-        rows = self._read(X)
-        reasons = Explainer(self.model_).explain(rows, self.model_.taught(rows))
-        places = self.example_rows_
-        return [replace(r, nearest=tuple(places[list(r.nearest)].tolist())) for r in reasons]
-
-    @on_snapshot
-    def count_ranges(self, X: Any) -> dict[Any, tuple[int, int]]:
-        """For each class, a 90% range for how many of these rows truly have it."""
-        probabilities = self._probabilities(X)
-        ranges = self.model_.trust.count_ranges(probabilities).tolist()
-        return dict(zip(self.classes_.tolist(), map(tuple, ranges), strict=True))
 
     @on_snapshot
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -199,62 +115,25 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         classes = self.classes_[trust.held_out_codes[trust.suspects]].tolist()
         return dict(zip(self.example_rows_[trust.suspects].tolist(), classes, strict=True))
 
-    @property
-    @on_snapshot
-    def feature_importances_(self) -> np.ndarray:
-        model = self.model_
-        weights = dict(zip(model.schema.inputs, model.importances, strict=True))
-        return np.array([weights.get(name, 0.0) for name in model.schema.columns])
+    def _labels(self, y: Any, n_rows: int) -> Labels:
+        if y is None and self.descriptions:
+            return Labels.none(n_rows)
+        return arguments.some_labels(y, n_rows, self.unlabelled)
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
-        return tags
+    def _spell(self, codes: np.ndarray) -> np.ndarray:
+        return self.classes_[codes]
 
-    def _options(self) -> Options:
-        return Options(**{field.name: getattr(self, field.name) for field in fields(Options)})
-
-    def _first_examples(self, X: Any, y: Any, groups: Any, audited: Any) -> Dataset:
-        rows = arguments.first_rows(X, self._options())
-        labelled = arguments.with_labels(rows, y, groups, self.unlabelled)
-        return arguments.with_audited(labelled, audited)
-
-    def _probabilities(self, X: Any) -> np.ndarray:
-        found: list[np.ndarray] = []
-        for rows in arguments.later_blocks(X, self.model_.examples, self.model_.options):
-            if rows is not X and not found:
-                warn_of_mismatches(self.model_, rows)
-            found.append(self.model_.probabilities(rows))
-        return np.concatenate(found)
-
-    def _read(self, X: Any) -> Dataset:
-        rows = arguments.later_rows(X, self.model_.examples, self.model_.options)
-        if rows is not X:
-            warn_of_mismatches(self.model_, rows)
-        return rows
-
-    def _learn(self, examples: Dataset) -> Self:
-        kept = examples.worth_keeping()
-        held = examples.select(kept)
-        learner = Learner(held, self._options())
-        model, codes = learner.learn(held), examples.labels.codes.copy()
-        codes[kept] = learner.best_codes(model)
-        self._adopt(model, model.best_codes(examples, codes), kept)
-        return self
-
-    def _adopt(
-        self, model: Model, codes: np.ndarray | None = None, kept: Any = slice(None)
-    ) -> None:
-        """Take on a model that ``kept`` some of the rows whose classes have these ``codes``."""
-        codes, schema = model.best_codes(model.examples) if codes is None else codes, model.schema
-        self.model_, self.classes_, self.class_count_ = model, model.classes, model.class_count
+    def _adopt(self, model: Model, codes: np.ndarray, kept: Any = slice(None)) -> None:
+        super()._adopt(model, codes, kept)
         self.accuracy_interval_ = model.trust.accuracy_interval
-        self.transduction_ = model.classes[codes]
         self.class_shares_ = softmax(model.trust.shares.logs)
-        self.example_rows_ = np.arange(len(codes))[kept]
-        self.label_doubt_ = np.full(len(codes), np.nan)
-        self.label_doubt_[kept] = model.trust.label_doubt
-        self.n_features_in_ = len(schema.columns)
-        self.__dict__.pop("feature_names_in_", None)
-        if schema.width is None:
-            self.feature_names_in_ = np.array(schema.columns, dtype=object)
+
+    def _state(self) -> dict[str, Any]:
+        by_row = {"transduction": self.transduction_, "label_doubt": self.label_doubt_}
+        return by_row | {"example_rows": self.example_rows_}
+
+    def _restore(self, model: Model, state: dict[str, Any], is_same: bool) -> None:
+        self._adopt(model, model.best_codes(model.examples))
+        if is_same and state:
+            self.transduction_, self.label_doubt_ = state["transduction"], state["label_doubt"]
+            self.example_rows_ = state["example_rows"]

@@ -19,11 +19,17 @@ _MERGED_AT_ONCE = 8
 # For each method, its answer for no rows: Dask must know the type and width beforehand.
 _NO_ANSWERS: dict[str, Callable[[Any], np.ndarray]] = {
     "transform": lambda model: np.empty((0, len(model.get_feature_names_out()))),
-    "predict": lambda model: model.classes_[:0],
+    "predict": lambda model: _no_predictions(model),
     "predict_proba": lambda model: np.empty((0, len(model.classes_))),
     "decision_function": lambda model: np.empty(0 if (k := len(model.classes_)) == 2 else (0, k)),
     "unfamiliar": lambda model: np.empty(0, dtype=bool),
 }
+
+
+def _no_predictions(model: Any) -> np.ndarray:
+    if not hasattr(model, "thresholds_"):
+        return model.classes_[:0]
+    return np.empty((0, len(model.classes_)), dtype=int)
 
 
 def is_dask(X: Any) -> bool:
@@ -125,6 +131,8 @@ def _answer_lazily(model: Any, name: str, X: Any) -> Any:
 
 
 def _answer(block: Any, model: Any, name: str, empty: np.ndarray) -> np.ndarray:
+    if name == "predict" and empty.ndim == 2:  # an array can hold tags only as a matrix
+        return model._codes(block).astype(int) if len(block) else empty
     return np.asarray(getattr(model, name)(block)) if len(block) else empty
 
 

@@ -1,5 +1,6 @@
 """Learn the default model, and from held-out rows how far to trust it."""
 
+import copy
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -19,7 +20,7 @@ from neurochaos.model.held_out import HeldOut
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Explainer, Reason
 from neurochaos.model.replicates import link_near_copies
-from neurochaos.model.tag_learning import learn_tags
+from neurochaos.model.tag_learning import can_answer, learn_tags
 from neurochaos.model.taught import agreed_codes
 from neurochaos.model.trust import UnlabelledScores, learn_trust
 from neurochaos.neurons.population import default_population
@@ -54,8 +55,29 @@ class Learner:
             self.inputs = self.encoding.inputs(distinct.values)
         self.pool = Pool(np.tanh(self.inputs), self.encoding.views, population)
 
+    def with_options(self, options: Options) -> "Learner":
+        """A learner of the same encoded rows, for another catch-all or other descriptions."""
+        other = copy.copy(self)
+        other.options = options
+        return other
+
+    def with_every_class(self, examples: Dataset) -> Dataset:
+        """The examples, among all the classes that a model would have, with labels or without."""
+        if isinstance(examples.labels, Tags):
+            labels = examples.labels.with_classes(list(self.options.descriptions or ()))
+            return replace(examples, labels=labels)
+        return examples
+
+    def can_learn(self, examples: Dataset) -> bool:
+        """Whether there are two classes to tell apart, or a tag to give."""
+        labels = self.with_every_class(examples).labels
+        if isinstance(labels, Tags):
+            return bool(can_answer(self, labels).any())
+        return len(labels.classes) > 1
+
     def learn(self, examples: Dataset) -> Model:
         """The model of `examples`: this learner's rows, with labels and perhaps groups."""
+        examples = self.with_every_class(examples)
         labels = examples.labels
         if isinstance(labels, Tags):
             with self._threads():

@@ -87,10 +87,11 @@ class Model(Classifier):
 
     def teach(self, more: Dataset, place: Callable[[int], str]) -> "Model":
         """A row that is an example already takes its new label."""
-        return self._learn_again(self.examples.amend(more))
+        return self._learn_again(self.examples.amend(more), self.options)
 
     def forget(self, code: int) -> "Model":
-        return self._learn_again(self.examples_without(code))
+        options = self.options.without(self.classes.tolist()[code])
+        return self._learn_again(self.examples_without(code), options)
 
     def examples_without(self, code: int) -> Dataset:
         """The examples, less a class and the unlabelled rows that the model takes to be of it."""
@@ -132,12 +133,9 @@ class Model(Classifier):
         """The rows in the space where the model compares them with its examples."""
         return np.concatenate(self.ask(rows, lambda inputs: self.readout.points(np.tanh(inputs))))
 
-    def best_codes(self, rows: Dataset, known: np.ndarray | None = None) -> np.ndarray:
-        """For rows with the model's classes: the given class, or else the most probable.
-
-        `known` has the codes that were found already, and `UNLABELLED` for the other rows.
-        """
-        codes = (rows.labels.codes if known is None else known).copy()
+    def best_codes(self, rows: Dataset) -> np.ndarray:
+        """For rows with the model's classes: the given class, or else the most probable."""
+        codes = rows.labels.codes.copy()
         is_open = (codes == UNLABELLED).reshape(len(codes), -1).any(axis=1)
         if is_open.any():
             found = self.predict(rows.select(is_open)).codes
@@ -164,10 +162,10 @@ class Model(Classifier):
     def _labelled(self) -> Dataset:
         return self.examples.select(self.examples.labels.given)
 
-    def _learn_again(self, examples: Dataset) -> "Model":
+    def _learn_again(self, examples: Dataset, options: Options) -> "Model":
         from neurochaos.model.learning import learn  # which imports this module
 
-        return learn(examples, self.options)
+        return learn(examples, options)
 
     def _probabilities(self, inputs: np.ndarray) -> np.ndarray:
         return self.trust.probabilities(self.readout.scores(np.tanh(inputs)))

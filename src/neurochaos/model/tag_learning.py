@@ -7,7 +7,7 @@ import numpy as np
 
 from neurochaos._utils.blocks import run_blocks, spaced
 from neurochaos.data.dataset import NO_GROUP, Dataset
-from neurochaos.data.labels import UNLABELLED
+from neurochaos.data.labels import UNLABELLED, Labels
 from neurochaos.data.tags import YES
 from neurochaos.model.descriptions import class_hints
 from neurochaos.model.familiarity import learn_familiarity
@@ -31,19 +31,23 @@ _SHARPNESS = 2.0  # of the pseudo-labels' log odds
 _REACH_POWER = 0.25  # a graph goes on helping tags for longer than it helps classes
 
 
+def can_answer(learner: "Learner", tags: Labels) -> np.ndarray:
+    """For each tag, whether it has an example, or descriptions are given and its words tell."""
+    has_example = tags.counts > 0
+    if learner.options.descriptions is None or has_example.all():
+        return has_example
+    hints = class_hints(learner.encoding, tags.classes.tolist(), learner.options)
+    return has_example if hints is None else has_example | hints.any(axis=1)
+
+
 def learn_tags(learner: "Learner", examples: Dataset) -> TagModel:
     """The model of `examples`: the learner's rows, whose labels are tags."""
-    pool, options = learner.pool, learner.options
-    tags = examples.labels.with_classes(list(options.descriptions or ()))
-    examples = replace(examples, labels=tags)
+    pool, options, tags = learner.pool, learner.options, examples.labels
+    if not (is_answered := can_answer(learner, tags)).any():
+        raise ValueError("No row has a tag. neurochaos.suggest(X) picks some to start with.")
     labelled, places = np.unique(learner.numbers[tags.given], return_inverse=True)
     marks = _mean_marks(tags.codes[tags.given], places, len(labelled))
     prototypes = _prototypes(learner, tags.classes, labelled, marks)
-    can_answer = tags.counts > 0
-    if options.descriptions is not None and prototypes is not None:
-        can_answer |= prototypes.any(axis=1)
-    if not can_answer.any():
-        raise ValueError("No row has a tag. neurochaos.suggest(X) picks some to start with.")
 
     units = independent_units(learner.numbers, examples.groups - NO_GROUP)
     alike = np.unique(marks > 0, axis=0, return_inverse=True)[1].ravel()
@@ -74,7 +78,7 @@ def learn_tags(learner: "Learner", examples: Dataset) -> TagModel:
         intercepts = match_shares(calibration.slopes * scores[others], calibration.shares)
         calibration = replace(calibration, intercepts=intercepts)
     thresholds = best_thresholds(sigmoid(calibration.logits(scores[others])))
-    thresholds[~can_answer] = np.inf
+    thresholds[~is_answered] = np.inf
 
     by_example = np.full(tags.codes.shape, np.nan)
     by_example[tags.given] = np.where(is_tested, held_out_probabilities, np.nan)[places]

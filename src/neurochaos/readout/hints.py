@@ -35,10 +35,10 @@ def zero_shot(pool: Pool, hints: np.ndarray, weights: Sequence[float]) -> Linear
         slopes[:, columns] = weight * _standardised(hints[:, columns], sample[:, columns])
     slopes, centre = _standardised(slopes, sample), sample.mean(axis=0)
     # Names are alike in ways that say nothing of any one class. ZCA whitening takes that out.
-    scores, has_hint = (sample - centre) @ slopes.T, slopes.any(axis=1)
+    scores, has_hint = (sample - centre) @ slopes.T, slopes.any(axis=1, keepdims=True)
     variances, axes = np.linalg.eigh(scores.T @ scores / len(scores))
     slopes = axes / np.sqrt(variances + _SHRINKAGE) @ axes.T @ slopes
-    slopes = _standardised(slopes * has_hint[:, None], sample).astype(sample.dtype)
+    slopes = _standardised(slopes * has_hint, sample).astype(sample.dtype)
     return Linear(slopes, -slopes @ centre)
 
 

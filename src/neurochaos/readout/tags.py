@@ -1,4 +1,4 @@
-"""Learn a readout with a score for each tag, from the same metric, ridge and pool as for classes."""
+"""Learn a readout with a score for each tag, by the metric, ridge and pool of classes."""
 
 from collections.abc import Iterator
 from dataclasses import replace
