@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from neurochaos._utils.blocks import run_blocks, spaced
+from neurochaos.data.cells import factorise
 from neurochaos.data.dataset import NO_GROUP, Dataset
 from neurochaos.data.labels import UNLABELLED, Labels
 from neurochaos.data.tags import YES
@@ -50,11 +51,12 @@ def learn_tags(learner: "Learner", examples: Dataset) -> TagModel:
     prototypes = _prototypes(learner, tags.classes, labelled, marks)
 
     units = independent_units(learner.numbers, examples.groups - NO_GROUP)
-    alike = np.unique(marks > 0, axis=0, return_inverse=True)[1].ravel()
+    alike = factorise([row.tobytes() for row in marks > 0])[0]
     folds = tag_folds(marks, link_near_copies(pool.stimuli, labelled, alike, units[labelled]))
     others = learner.numbers[~tags.given]  # in which repeats count
     is_sample = len(others) >= _FEWEST_UNLABELLED
-    others = others[spaced(len(others), _SAMPLE_ROWS)] if is_sample else learner.numbers
+    others = others if is_sample else learner.numbers
+    others = others[spaced(len(others), _SAMPLE_ROWS)]
     readouts = learn_tag_readouts(pool, labelled, marks, folds, prototypes)
     held_out, is_tested = np.zeros(marks.shape), np.zeros(marks.shape, dtype=bool)
     for fold, readout in zip(folds, readouts, strict=False):
@@ -63,28 +65,31 @@ def learn_tags(learner: "Learner", examples: Dataset) -> TagModel:
         held_out[fold] -= _scores(readout, pool.stimuli[sample]).mean(axis=0)
         is_tested[fold] = (marks[~fold] > 0).any(axis=0)
     readout = next(readouts)
-    scores = _scores(readout, pool.stimuli)
-    audited = np.bincount(places, examples.audited[tags.given], len(labelled)) > 0
-    evidence = TagEvidence(held_out, marks, is_tested, audited)
-    calibration = calibrate_tags(evidence, scores[others], is_sample)
-    held_out_probabilities = sigmoid(calibration.logits(held_out + scores[others].mean(axis=0)))
-
     n_tags = len(tags.classes)
-    if reach := pool_reach(len(pool) - len(labelled), max(len(labelled), n_tags), n_tags):
-        guesses = sigmoid(_SHARPNESS * calibration.logits(scores))
+    reach = pool_reach(len(pool) - len(labelled), max(len(labelled), n_tags), n_tags)
+    of_pool = _scores(readout, pool.stimuli) if reach else None
+    scores = _scores(readout, pool.stimuli[others]) if of_pool is None else of_pool[others]
+    audited = np.bincount(places, examples.audited[tags.given], len(labelled)) > 0
+    calibration = calibrate_tags(
+        TagEvidence(held_out, marks, is_tested, audited), scores, is_sample
+    )
+    held_out_probabilities = sigmoid(calibration.logits(held_out + scores.mean(axis=0)))
+
+    if of_pool is not None:
+        guesses = sigmoid(_SHARPNESS * calibration.logits(of_pool))
         guesses[labelled] = np.where(np.isnan(marks), guesses[labelled], marks)
-        readout = self_train(readout, pool, scores, guesses, reach**_REACH_POWER)
-        scores = _scores(readout, pool.stimuli)
-        intercepts = match_shares(calibration.slopes * scores[others], calibration.shares)
+        readout = self_train(readout, pool, of_pool, guesses, reach**_REACH_POWER)
+        scores = _scores(readout, pool.stimuli[others])
+        intercepts = match_shares(calibration.slopes * scores, calibration.shares)
         calibration = replace(calibration, intercepts=intercepts)
-    thresholds = best_thresholds(sigmoid(calibration.logits(scores[others])))
+    thresholds = best_thresholds(sigmoid(calibration.logits(scores)))
     thresholds[~is_answered] = np.inf
 
     by_example = np.full(tags.codes.shape, np.nan)
     by_example[tags.given] = np.where(is_tested, held_out_probabilities, np.nan)[places]
     judged = judge_marks(by_example, tags.codes, thresholds)
     trust = TagTrust(calibration, thresholds, *judged, (marks > 0).sum(axis=0))
-    anchors = labelled if len(labelled) else np.unique(scores.argmax(axis=0))
+    anchors = labelled if len(labelled) else np.unique(others[scores.argmax(axis=0)])
     familiarity = learn_familiarity(learner.inputs, anchors, units)
     return TagModel(examples, options, learner.encoding, readout, familiarity, trust)
 

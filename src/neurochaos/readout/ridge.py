@@ -116,6 +116,8 @@ def complete(kernel: Kernel, points: np.ndarray, targets: np.ndarray, penalty: f
 
     Such a value has no residual, so a ridge on all the targets is the one that ignores it.
     """
+    if not np.isnan(targets).any():
+        return targets
     patterns, numbers = np.unique(np.isnan(targets), axis=1, return_inverse=True)
     targets = np.nan_to_num(targets)
     for number, is_missing in enumerate(patterns.T):
