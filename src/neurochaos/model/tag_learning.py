@@ -70,9 +70,9 @@ def learn_tags(learner: "Learner", examples: Dataset) -> TagModel:
     of_pool = _scores(readout, pool.stimuli) if reach else None
     scores = _scores(readout, pool.stimuli[others]) if of_pool is None else of_pool[others]
     audited = np.bincount(places, examples.audited[tags.given], len(labelled)) > 0
-    calibration = calibrate_tags(
-        TagEvidence(held_out, marks, is_tested, audited), scores, is_sample
-    )
+    seen = np.any(folds, axis=0) if folds else slice(None)
+    evidence = TagEvidence(held_out[seen], marks[seen], is_tested[seen], audited[seen])
+    calibration = calibrate_tags(evidence, scores, is_sample)
     held_out_probabilities = sigmoid(calibration.logits(held_out + scores.mean(axis=0)))
 
     if of_pool is not None:

@@ -1,5 +1,6 @@
 """Learn a readout with a score for each tag, by the metric, ridge and pool of classes."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from neurochaos.readout.labelled import learn_from_labels
 from neurochaos.readout.pool import Pool
 from neurochaos.readout.scoring import Readout
 
+_ENOUGH_HELD_OUT = 4000
 _FEWEST_ROWS = 8  # to give the metric a scale
 # The spread of the hints' scores against that of the labels, and the labels a tag that halve it.
 _HINT_SPREAD, _HALVING_SHOTS = 0.4, 30
@@ -32,7 +34,8 @@ def tag_folds(marks: np.ndarray, units: np.ndarray) -> list[np.ndarray]:
     order = np.lexsort((rank_in_class(rarest), rarest))
     n_folds = min(MOST_FOLDS, len(first_rows))
     folds = (np.argsort(order) % n_folds)[units]
-    return [folds == fold for fold in range(n_folds)]
+    n_wanted = math.ceil(_ENOUGH_HELD_OUT * n_folds / len(units))
+    return [folds == fold for fold in range(min(n_folds, n_wanted))]
 
 
 def learn_tag_readouts(
