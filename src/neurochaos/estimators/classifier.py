@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from neurochaos.data.catch_all import catch_all, with_catch_all
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import find_class
 from neurochaos.data.options import Options
@@ -52,11 +53,17 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
     network : str, path, list or None
         A sentence encoder or a DINOv2 to use in place of the default: its name on the model hub,
         or its folder. A list may name one for text and one for photos.
+    other : label, None or False
+        The catch-all: the class of every row that is unlike all the named classes. It needs no
+        example. None takes a class named "other", or else "none", in any case. False says that
+        every class is an ordinary one.
 
     Attributes
     ----------
     classes_ : array of shape (n_classes,)
         The sorted labels.
+    other_ : label or None
+        The catch-all, which is among ``classes_``.
     class_count_ : array of shape (n_classes,)
         The distinct labelled rows of each class.
     transduction_ : array of shape (n_rows,)
@@ -103,7 +110,8 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         by their positions, by a mask, or True for all.
         """
         examples = self._first_examples(X, y, groups, audited)
-        if len(examples.labels.classes) == 1:
+        labels = with_catch_all(examples, self.other).labels
+        if len(labels.classes) == 1 and labels.given.any():
             raise ValueError("y has one class, but there must be two to tell apart.")
         return self._learn(examples)
 
@@ -234,6 +242,7 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         return rows
 
     def _learn(self, examples: Dataset) -> Self:
+        examples = with_catch_all(examples, self.other)
         kept = examples.worth_keeping()
         held = examples.select(kept)
         learner = Learner(held, self._options())
@@ -248,6 +257,7 @@ class NeurochaosClassifier(ClassifierMixin, BaseEstimator):
         """Take on a model that ``kept`` some of the rows whose classes have these ``codes``."""
         codes, schema = model.best_codes(model.examples) if codes is None else codes, model.schema
         self.model_, self.classes_, self.class_count_ = model, model.classes, model.class_count
+        self.other_ = catch_all(model.classes, model.options.other)
         self.accuracy_interval_ = model.trust.accuracy_interval
         self.transduction_ = model.classes[codes]
         self.class_shares_ = softmax(model.trust.shares.logs)

@@ -1,6 +1,6 @@
 """Novelty detection, by the distance to the nearest neighbour among the examples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,18 +14,27 @@ _MOST_ROWS, _MOST_VALUES = 1000, 2_000_000
 # Squared distances, as multiples of the limit and of the upper quartile.
 _CHAIN_LINK, _GROSS_OUTLIER = 4, 100
 _FIRST_LOOK = 32
+_WIDENING = 0.35  # as a power of how far the limit is beyond the usual distance
 
 
 @dataclass(frozen=True, eq=False)
 class Familiarity:
-    """A row is familiar within the squared distance ``limit`` of some landmark."""
+    """A row is familiar within the squared distance ``limit`` of some landmark.
+
+    ``usual`` is the median of such distances among ordinary rows.
+    """
 
     landmarks: np.ndarray
     limit: float
+    usual: float
+
+    def widened(self) -> "Familiarity":
+        """With a limit that hardly any ordinary row passes, however widely their distances vary."""
+        return replace(self, limit=self.limit * (self.limit / self.usual) ** _WIDENING)
 
     def unfamiliar(self, inputs: np.ndarray) -> np.ndarray:
         first, *later = self._stages
-        points = _points(inputs)
+        points = as_points(inputs)
         far = np.flatnonzero(~(first(points) <= self.limit).any(axis=1))
         for distances in later:
             far = far[~(distances(points[far]) <= self.limit).any(axis=1)]
@@ -53,7 +62,7 @@ def learn_familiarity(
     others = np.delete(np.arange(len(inputs)), labelled_rows)
     others = others[spaced(len(others), most)]
     rows = np.concatenate([labelled_rows[spaced(len(labelled_rows), most)], others])
-    points, labelled = _points(inputs[rows]), np.arange(len(rows)) < len(rows) - len(others)
+    points, labelled = as_points(inputs[rows]), np.arange(len(rows)) < len(rows) - len(others)
     distances = squared_distances(points, points)
     units = units[rows] if np.ptp(units[rows]) else rows
     nearest = np.where(units[:, None] == units, np.inf, distances).min(axis=1)
@@ -65,7 +74,8 @@ def learn_familiarity(
             labelled | (_chained(distances <= _CHAIN_LINK * limit, labelled) & (nearest <= limit))
         ]
     # Shuffled, so that the first few stand for all.
-    return Familiarity(points[np.random.default_rng(0).permutation(len(points))], limit)
+    points = points[np.random.default_rng(0).permutation(len(points))]
+    return Familiarity(points, limit, max(float(np.median(usual)), limit / _GROSS_OUTLIER, 1e-30))
 
 
 def _chained(near: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -78,7 +88,8 @@ def _chained(near: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return reached
 
 
-def _points(inputs: np.ndarray) -> np.ndarray:
+def as_points(inputs: np.ndarray) -> np.ndarray:
+    """Rows in the space where their distances tell whether they are familiar."""
     # Unlike the tanh that makes stimuli, this never stops growing, so a wild value stays visible.
     # It is arcsinh, which NumPy computes four times more slowly.
     sizes = np.minimum(np.abs(inputs), 1e15).astype(np.float32)

@@ -8,11 +8,13 @@ import numpy as np
 
 from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos._utils.threads import one_blas_thread
+from neurochaos.data.catch_all import catch_all_code, with_catch_all
 from neurochaos.data.dataset import NO_GROUP, Dataset
 from neurochaos.data.labels import Labels, class_names
 from neurochaos.data.options import Options
 from neurochaos.encoders.encoding import learn_encoding
 from neurochaos.model.answers import Answers
+from neurochaos.model.catch_all import Labelled, learn_catch_all, readout_labels
 from neurochaos.model.familiarity import learn_familiarity
 from neurochaos.model.held_out import HeldOut
 from neurochaos.model.model import Model
@@ -54,7 +56,7 @@ class Learner:
 
     def learn(self, examples: Dataset) -> Model:
         """The model of `examples`: this learner's rows, with labels and perhaps groups."""
-        labels = examples.labels
+        examples, labels, other = self._with_catch_all(examples)
         if not len(labels.classes):
             raise ValueError("No row has a label. neurochaos.suggest(X) picks some to start with.")
         labelled, places, targets = self._targets(labels)
@@ -71,20 +73,32 @@ class Learner:
             weighted = targets / np.bincount(labelled_units)[labelled_units, None]
             held_out = HeldOut(scores[tested], weighted[tested], readout.prior_temperature(shots))
             unlabelled = self._unlabelled_scores(readout, labels)
-            trust = learn_trust(examples, self.options, places, tested, held_out, unlabelled, shots)
-        return Model(examples, self.options, self.encoding, readout, familiarity, trust)
+            catch_all = shares = None
+            if other is not None and len(examples.labels.classes) > 1:
+                known = Labelled(labelled, targets, labelled_units, folds, tested, held_out)
+                catch_all, held_out, unlabelled, shares = learn_catch_all(
+                    self, examples, known, unlabelled, familiarity
+                )
+            trust = learn_trust(
+                examples, self.options, places, tested, held_out, unlabelled, shots, shares
+            )
+        return Model(examples, self.options, self.encoding, readout, familiarity, trust, catch_all)
 
     def refit(self, model: Model, examples: Dataset) -> Model:
         """A quick stand-in for `learn`, for a model's classes with a few labels changed.
 
         No row is held out, which is most of the work, so it keeps the trust of `model`.
         """
-        labels = examples.labels
+        examples, labels, _ = self._with_catch_all(examples)
+        catch_all = model.catch_all
+        if catch_all and catch_all.has_examples != (labels is examples.labels):
+            return self.learn(examples)  # the readout gains a class or loses one
         labelled, _, targets = self._targets(labels)
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
             readout, _ = learn_readout(self.pool, labelled, targets, [], prototypes)
-        return replace(model, examples=examples, readout=readout)
+            catch_all = catch_all and catch_all.relearn(self, labelled, targets)
+        return replace(model, examples=examples, readout=readout, catch_all=catch_all)
 
     def answer(self, model: Model) -> Answers:
         """The answers of one of this learner's models for its rows, with no encoding repeated."""
@@ -103,6 +117,12 @@ class Learner:
         """The reasons of one of this learner's models for some of its rows."""
         explainer = Explainer(model, self.inputs[self.numbers[model.examples.labels.given]])
         return explainer.explain(self.inputs[self.numbers[rows]], self._taught(model)[rows])
+
+    def _with_catch_all(self, examples: Dataset) -> tuple[Dataset, Labels, int | None]:
+        """The examples with every class, the labels for the readout, and the catch-all's code."""
+        examples = with_catch_all(examples, self.options.other)
+        other = catch_all_code(examples.labels.classes, self.options.other)
+        return examples, readout_labels(examples.labels, other), other
 
     def _taught(self, model: Model) -> np.ndarray:
         return agreed_codes(self.numbers, model.examples.labels.codes)
@@ -126,7 +146,7 @@ class Learner:
             stimuli = self.pool.stimuli[rows[block]]
             scores[block] = readout.scores(stimuli)
             label_scores[block] = readout.label_scores(stimuli, readout.points(stimuli))
-        return UnlabelledScores(scores, label_scores, readout.pool_share)
+        return UnlabelledScores(scores, label_scores, readout.pool_share, rows)
 
     def _threads(self) -> AbstractContextManager[None]:
         return one_blas_thread() if self._is_small else nullcontext()

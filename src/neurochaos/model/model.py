@@ -1,21 +1,23 @@
 """The default model: its examples, and the way from rows to answers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
 from neurochaos._utils.blocks import run_blocks
+from neurochaos.data.catch_all import catch_all_code
 from neurochaos.data.cells import Cells
 from neurochaos.data.dataset import Dataset
-from neurochaos.data.labels import UNLABELLED
+from neurochaos.data.labels import UNLABELLED, Labels
 from neurochaos.data.options import Options
 from neurochaos.data.schema import Schema
 from neurochaos.encoders.encoding import Encoding
 from neurochaos.encoders.reading import read_dataset
 from neurochaos.model.answers import Answers
+from neurochaos.model.catch_all import CatchAll
 from neurochaos.model.classifier import Classifier
 from neurochaos.model.familiarity import Familiarity
 from neurochaos.model.mismatch import Mismatch, compare_with_examples
@@ -39,6 +41,7 @@ class Model(Classifier):
     readout: Readout
     familiarity: Familiarity
     trust: Trust
+    catch_all: CatchAll | None = None
 
     @property
     def schema(self) -> Schema:
@@ -47,6 +50,11 @@ class Model(Classifier):
     @property
     def classes(self) -> np.ndarray:
         return self.examples.labels.classes
+
+    @property
+    def other(self) -> int | None:
+        """The code of the catch-all, if there is one."""
+        return catch_all_code(self.classes, self.options.other)
 
     @property
     def class_count(self) -> np.ndarray:
@@ -113,6 +121,11 @@ class Model(Classifier):
         """For rows or their inputs, with no favour to the label of a repeated example."""
         return np.concatenate(self.ask(rows, self._probabilities))
 
+    def scores(self, inputs: np.ndarray) -> np.ndarray:
+        """A score for each class (rows, classes), which `trust` makes into probabilities."""
+        scores = self.readout.scores(np.tanh(inputs))
+        return self.catch_all.scores(scores, inputs) if self.catch_all else scores
+
     def unfamiliar(self, rows: Dataset) -> np.ndarray:
         return np.concatenate(self.ask(rows, self.familiarity.unfamiliar)) | rows.unreadable
 
@@ -149,7 +162,10 @@ class Model(Classifier):
 
     @cached_property
     def _labelled(self) -> Dataset:
-        return self.examples.select(self.examples.labels.given)
+        # `select` alone would drop a class that has no row, and so change the codes.
+        labels = self.examples.labels
+        given = Labels(labels.classes, labels.codes[labels.given])
+        return replace(self.examples.select(labels.given), labels=given)
 
     def _learn_again(self, examples: Dataset) -> "Model":
         from neurochaos.model.learning import learn  # which imports this module
@@ -157,7 +173,7 @@ class Model(Classifier):
         return learn(examples, self.options)
 
     def _probabilities(self, inputs: np.ndarray) -> np.ndarray:
-        return self.trust.probabilities(self.readout.scores(np.tanh(inputs)))
+        return self.trust.probabilities(self.scores(inputs))
 
     def _assess(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self._probabilities(inputs), self.familiarity.unfamiliar(inputs)

@@ -67,18 +67,17 @@ class Explainer:
         """
 
         def explain_block(block: slice) -> list[Reason]:
-            stimuli = np.tanh(self._model.inputs(rows, block))
-            return list(map(self._reason, stimuli, taught[block, None]))
+            return list(map(self._reason, self._model.inputs(rows, block), taught[block, None]))
 
         blocks = run_blocks(explain_block, len(rows), self._model.readout.width, SCORING_VALUES)
         return [reason for block in blocks for reason in block]
 
-    def _reason(self, stimuli: np.ndarray, taught: np.ndarray) -> Reason:
+    def _reason(self, inputs: np.ndarray, taught: np.ndarray) -> Reason:
         readout, trust = self._model.readout, self._model.trust
-        scores = readout.scores(stimuli[None])
+        scores = self._model.scores(inputs[None])
         probabilities = favour_taught(trust.probabilities(scores), taught)[0]
         best, *others = np.argsort(-probabilities, kind="stable")[:2]
-        distances = self._distances(readout.points(stimuli[None]))[0]
+        distances = self._distances(readout.points(np.tanh(inputs[None])))[0]
         nearest = np.argsort(distances, kind="stable")[:_NEAREST]
         return Reason(
             self._classes[best],
@@ -87,21 +86,22 @@ class Explainer:
             float(probabilities[others].sum()),
             tuple(self._examples[nearest].tolist()),
             tuple(self._classes[code] for code in self._codes[nearest]),
-            self._columns(stimuli, scores[0], best, others[0]) if others else {},
+            self._columns(inputs, scores[0], best, others[0]) if others else {},
         )
 
     def _columns(
-        self, stimuli: np.ndarray, scores: np.ndarray, best: int, second: int
+        self, inputs: np.ndarray, scores: np.ndarray, best: int, second: int
     ) -> dict[str, float]:
         """Occlusion: the columns without which `best` would lead `second` by less."""
         readout, trust = self._model.readout, self._model.trust
         # In a wide table, try only the columns in which the row leans most towards its class.
-        leans = stimuli * (self._class_means[best] - self._class_means[second]) * self._importances
+        gaps = self._class_means[best] - self._class_means[second]
+        leans = np.tanh(inputs) * gaps * self._importances
         tried = np.argsort(-np.bincount(self._sources, leans), kind="stable")[:_MOST_TRIED]
 
         def score_blanked(block: slice) -> np.ndarray:
             # Inputs are centred, so 0 is what a blank cell gives.
-            return readout.scores(stimuli * (self._sources != tried[block, None]))
+            return self._model.scores(inputs * (self._sources != tried[block, None]))
 
         blanked = np.vstack(run_blocks(score_blanked, len(tried), readout.width, SCORING_VALUES))
         lost = trust.shares.softening * trust.temperature * (scores - blanked)

@@ -62,6 +62,23 @@ class ShareEstimate:
     draws: np.ndarray
     apparent: np.ndarray
 
+    @staticmethod
+    def around(logs: np.ndarray, errors: np.ndarray, logits: np.ndarray) -> "ShareEstimate":
+        """From shares that are known up to these `errors` (draws, classes), for some rows."""
+        return ShareEstimate(Shares(logs), logs + errors, em_log_shares(logits))
+
+    def audited(self, logits: np.ndarray, codes: np.ndarray, has_rows: bool) -> "ShareEstimate":
+        """The estimate after an audit. Without unlabelled rows, the audited ones stand for them."""
+        if not len(codes):
+            return self
+        errors = self.draws - self.shares.logs
+        covariance = errors.T @ errors / len(errors) + _LEAST_SPREAD**2 * np.eye(errors.shape[1])
+        logs, covariance = _fit_audit(self.shares.logs, covariance, logits, codes)
+        noise = np.random.default_rng(0).standard_normal(errors.shape)
+        draws = logs + noise @ np.linalg.cholesky(covariance).T
+        apparent = self.apparent if has_rows else em_log_shares(logits)
+        return ShareEstimate(Shares(logs - logs.mean()), draws, apparent)
+
     def count_ranges(self, logits: np.ndarray, n_rows: int) -> np.ndarray:
         """For each class, a 90% range (classes, 2) for how many of `n_rows` rows truly have it.
 

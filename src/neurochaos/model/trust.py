@@ -27,12 +27,14 @@ _PICKED_POWER = 0.5
 class UnlabelledScores:
     """A readout's scores for some unlabelled rows, and its scores from the labels alone.
 
-    `pool_share` is the part that the unlabelled rows have in the former.
+    `pool_share` is the part that the unlabelled rows have in the former. `rows` are their
+    positions in the pool.
     """
 
     scores: np.ndarray
     label_scores: np.ndarray
     pool_share: float
+    rows: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,25 +85,28 @@ def learn_trust(
     held_out: HeldOut,
     unlabelled: UnlabelledScores,
     shots: float,
+    estimate: ShareEstimate | None = None,
 ) -> Trust:
     """Judge a readout by its held-out scores, and by its scores for some unlabelled rows.
 
     `places` gives each labelled example's position among the distinct labelled rows, and `tested`
-    says which of those are in `held_out`.
+    says which of those are in `held_out`. Scores that are logits already come with the `estimate`
+    of their shares before any audit.
     """
     labels, n_classes = examples.labels, len(examples.labels.classes)
     rows = np.flatnonzero(labels.given)
-    codes, temperature = labels.codes[rows], held_out.temperature()
+    codes, temperature = labels.codes[rows], 1.0 if estimate else held_out.temperature()
     was_tested, held_out_places = tested[places], (tested.cumsum() - 1)[places[tested[places]]]
 
     # An audited row that could not be held out keeps logits of 0, and only its class counts.
     logits = np.zeros((len(rows), n_classes))
     logits[was_tested] = temperature * held_out.scores[held_out_places]
     audited = examples.audited[rows]
-    guess = _guess_shares(held_out, temperature, unlabelled, logits[audited])
-    estimate = estimate_shares(
-        guess, temperature * unlabelled.scores, logits[audited], codes[audited]
-    )
+    audit = logits[audited], codes[audited]
+    if estimate:
+        estimate = estimate.audited(*audit, has_rows=len(unlabelled.rows) > 0)
+    else:
+        estimate = estimate_readout_shares(held_out, temperature, unlabelled, audit)
     shares = choose_shares(options.class_shares, class_names(labels.classes), estimate)
 
     interval = None
@@ -115,11 +120,23 @@ def learn_trust(
         answers[rows[was_tested]] = logits[was_tested].argmax(axis=1)
     suspects = np.flatnonzero((doubt > _SUSPECT) & (answers != labels.codes))
     suspects = suspects[np.argsort(-doubt[suspects], kind="stable")]
-    class_count = np.bincount(np.unique(places * n_classes + codes) % n_classes)
+    class_count = np.bincount(np.unique(places * n_classes + codes) % n_classes, None, n_classes)
     untested = np.delete(np.arange(n_classes), labels.codes[answers != UNLABELLED])
     return Trust(
         temperature, shares, estimate, interval, doubt, answers, suspects, class_count, untested
     )
+
+
+def estimate_readout_shares(
+    held_out: HeldOut,
+    temperature: float,
+    unlabelled: UnlabelledScores,
+    audit: tuple[np.ndarray, np.ndarray] | None = None,
+) -> ShareEstimate:
+    """The shares of a readout's classes. `audit` has the audited rows' logits and codes."""
+    logits, codes = audit or (held_out.scores[:0], np.empty(0, dtype=np.intp))
+    guess = _guess_shares(held_out, temperature, unlabelled, logits)
+    return estimate_shares(guess, temperature * unlabelled.scores, logits, codes)
 
 
 def _guess_shares(
