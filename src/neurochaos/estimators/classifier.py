@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from neurochaos.data.catch_all import catch_all
 from neurochaos.data.labels import Labels
 from neurochaos.estimators import arguments
 from neurochaos.estimators.base import on_snapshot
@@ -45,11 +46,20 @@ class NeurochaosClassifier(DefaultEstimator):
     network : str, path, list or None
         A sentence encoder or a DINOv2 to use in place of the default: its name on the model hub,
         or its folder. A list may name one for text and one for photos.
+    other : label, None or False
+        The catch-all: the class of every row that is unlike all the named classes. It needs no
+        example. None takes a class named "other", or else "none", in any case. False says that
+        every class is an ordinary one.
+    descriptions : dict or None
+        For each class, some words on what it means, or "" to go by its name. On text, such a class
+        needs no example, and ``y`` may be None. They count for less as labels grow.
 
     Attributes
     ----------
     classes_ : array of shape (n_classes,)
         The sorted labels.
+    other_ : label or None
+        The catch-all, which is among ``classes_``.
     class_count_ : array of shape (n_classes,)
         The distinct labelled rows of each class.
     transduction_ : array of shape (n_rows,)
@@ -125,6 +135,7 @@ class NeurochaosClassifier(DefaultEstimator):
 
     def _adopt(self, model: Model, codes: np.ndarray, kept: Any = slice(None)) -> None:
         super()._adopt(model, codes, kept)
+        self.other_ = catch_all(model.classes, model.options.other)
         self.accuracy_interval_ = model.trust.accuracy_interval
         self.class_shares_ = softmax(model.trust.shares.logs)
 

@@ -1,5 +1,6 @@
 """What the estimators of the default model share, whether they give classes or tags."""
 
+import warnings
 from abc import abstractmethod
 from dataclasses import fields, replace
 from typing import Any, Self
@@ -9,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from neurochaos._utils.wording import listing
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import Labels, find_class
 from neurochaos.data.options import Options
@@ -160,7 +162,8 @@ class DefaultEstimator(ClassifierMixin, BaseEstimator):
         held = examples.select(kept)
         learner = Learner(held, self._options())
         examples = learner.with_every_class(examples)
-        if is_whole and len(examples.labels.classes) == 1 and examples.labels.codes.ndim == 1:
+        labels = examples.labels
+        if is_whole and len(labels.classes) == 1 and labels.codes.ndim == 1 and labels.given.any():
             raise ValueError("y has one class, but there must be two to tell apart.")
         model, codes = learner.learn(held), examples.labels.codes.copy()
         codes[kept] = learner.best_codes(model)
@@ -169,6 +172,14 @@ class DefaultEstimator(ClassifierMixin, BaseEstimator):
         if is_left.any():
             codes[is_left] = model.predict(examples.select(is_left)).codes
         self._adopt(model, codes, kept)
+        if left_out := [
+            n for n in learner.options.descriptions or () if n not in model.classes.tolist()
+        ]:
+            warnings.warn(
+                f"{listing(map(repr, left_out))} cannot be answered without an example: a "
+                "description needs words, and unlabelled rows of text.",
+                stacklevel=4,
+            )
         return self
 
     def _adopt(self, model: Model, codes: np.ndarray, kept: Any = slice(None)) -> None:

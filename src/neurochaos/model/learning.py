@@ -9,12 +9,15 @@ import numpy as np
 
 from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos._utils.threads import one_blas_thread
+from neurochaos.data.catch_all import catch_all, catch_all_code
 from neurochaos.data.dataset import NO_GROUP, Dataset
 from neurochaos.data.labels import UNLABELLED, Labels, class_names
 from neurochaos.data.options import Options
 from neurochaos.data.tags import Tags
 from neurochaos.encoders.encoding import learn_encoding
 from neurochaos.model.answers import Answers
+from neurochaos.model.catch_all import Labelled, learn_catch_all, readout_labels
+from neurochaos.model.descriptions import Descriptions, Seeding
 from neurochaos.model.familiarity import learn_familiarity
 from neurochaos.model.held_out import HeldOut
 from neurochaos.model.model import Model
@@ -32,6 +35,11 @@ from neurochaos.readout.scoring import Readout
 
 _SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS = 500, 10
 _MANY_ROWS, _MANY_VALUES = 1000, 1_000_000
+_NO_LABEL = "No row has a label. neurochaos.suggest(X) picks some to start with."
+_NO_TEXT = (
+    "No row has a label, and descriptions tell only of text that uses their words or that a "
+    "network reads. neurochaos.suggest(X) picks some rows to label."
+)
 
 
 class Learner:
@@ -54,19 +62,26 @@ class Learner:
             self.encoding = learn_encoding(distinct, population)
             self.inputs = self.encoding.inputs(distinct.values)
         self.pool = Pool(np.tanh(self.inputs), self.encoding.views, population)
+        self.descriptions = Descriptions(self.encoding, self.pool, options)
 
     def with_options(self, options: Options) -> "Learner":
         """A learner of the same encoded rows, for another catch-all or other descriptions."""
         other = copy.copy(self)
         other.options = options
+        other.descriptions = Descriptions(self.encoding, self.pool, options)
         return other
 
     def with_every_class(self, examples: Dataset) -> Dataset:
         """The examples, among all the classes that a model would have, with labels or without."""
-        if isinstance(examples.labels, Tags):
-            labels = examples.labels.with_classes(list(self.options.descriptions or ()))
-            return replace(examples, labels=labels)
-        return examples
+        labels, described = examples.labels, list(self.options.descriptions or ())
+        if isinstance(labels, Tags):
+            return replace(examples, labels=labels.with_classes(described))
+        if not labels.counts.all():
+            labels = replace(labels.select(slice(None)), notes=labels.notes)
+        other = catch_all(labels.with_classes(described).classes, self.options.other)
+        more = [*self.descriptions.telling(labels), *[other] * (other is not None)]
+        labels = labels.with_classes(more) if more else labels
+        return examples if labels is examples.labels else replace(examples, labels=labels)
 
     def can_learn(self, examples: Dataset) -> bool:
         """Whether there are two classes to tell apart, or a tag to give."""
@@ -78,42 +93,60 @@ class Learner:
     def learn(self, examples: Dataset) -> Model:
         """The model of `examples`: this learner's rows, with labels and perhaps groups."""
         examples = self.with_every_class(examples)
-        labels = examples.labels
-        if isinstance(labels, Tags):
+        if isinstance(examples.labels, Tags):
             with self._threads():
                 return learn_tags(self, examples)
+        seeding, other = self._seed(examples.labels)
+        labels = seeding.labels
         if not len(labels.classes):
-            raise ValueError("No row has a label. neurochaos.suggest(X) picks some to start with.")
+            raise ValueError(_NO_TEXT if self.options.descriptions else _NO_LABEL)
         labelled, places, targets = self._targets(labels)
+        places = places[examples.labels.given[labels.given]]
         units = independent_units(self.numbers, examples.groups - NO_GROUP)
         codes = targets.argmax(axis=1)
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
             labelled_units = link_near_copies(self.pool.stimuli, labelled, codes, units[labelled])
-            folds = held_out_rows(targets, labelled_units)
+            folds = seeding.without_seeds(held_out_rows(targets, labelled_units), labelled)
             readout, scores = learn_readout(self.pool, labelled, targets, folds, prototypes)
+            readout = seeding.blend(readout, self.pool)
+            scores = readout.with_described(self.pool.stimuli[labelled], scores)
             familiarity = learn_familiarity(self.inputs, labelled, units)
             tested = np.any(folds, axis=0) if folds else np.zeros(len(labelled), dtype=bool)
             shots = (labelled_units.max() + 1) / len(labels.classes)
             weighted = targets / np.bincount(labelled_units)[labelled_units, None]
             held_out = HeldOut(scores[tested], weighted[tested], readout.prior_temperature(shots))
             unlabelled = self._unlabelled_scores(readout, labels)
-            trust = learn_trust(examples, self.options, places, tested, held_out, unlabelled, shots)
-        return Model(examples, self.options, self.encoding, readout, familiarity, trust)
+            gated = shares = None
+            if other is not None and len(examples.labels.classes) > 1:
+                known = Labelled(labelled, targets, labelled_units, folds, tested, held_out)
+                gated, held_out, unlabelled, shares = learn_catch_all(
+                    self, examples, known, unlabelled, familiarity
+                )
+            trust = learn_trust(
+                examples, self.options, places, tested, held_out, unlabelled, shots, shares
+            )
+        return Model(examples, self.options, self.encoding, readout, familiarity, trust, gated)
 
     def refit(self, model: Model, examples: Dataset) -> Model:
         """A quick stand-in for `learn`, for a model's classes with a few labels changed.
 
         No row is held out, which is most of the work, so it keeps the trust of `model`.
         """
-        labels = examples.labels
-        if isinstance(labels, Tags):  # whose thresholds need the held-out rows
+        if isinstance(examples.labels, Tags):  # whose thresholds need the held-out rows
             return self.learn(examples)
+        examples = self.with_every_class(examples)
+        seeding, gated = self._seed(examples.labels)[0], model.catch_all
+        labels = seeding.labels
+        if len(labels.classes) != len(model.readout.ridge.intercept):
+            return self.learn(examples)  # the catch-all has gained its first example, or lost it
         labelled, _, targets = self._targets(labels)
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
             readout, _ = learn_readout(self.pool, labelled, targets, [], prototypes)
-        return replace(model, examples=examples, readout=readout)
+            readout = seeding.blend(readout, self.pool)
+            gated = gated and gated.relearn(self, labelled, targets)
+        return replace(model, examples=examples, readout=readout, catch_all=gated)
 
     def answer(self, model: Model) -> Answers:
         """The answers of one of this learner's models for its rows, with no encoding repeated."""
@@ -134,6 +167,13 @@ class Learner:
         """The reasons of one of this learner's models for some of its rows."""
         explainer = Explainer(model, self.inputs[self.numbers[model.examples.labels.given]])
         return explainer.explain(self.inputs[self.numbers[rows]], self._taught(model)[rows])
+
+    def _seed(self, labels: Labels) -> tuple[Seeding, int | None]:
+        """The labels for the readout, and the catch-all's code among all the classes."""
+        other = catch_all_code(labels.classes, self.options.other)
+        with self._threads():
+            seeding = self.descriptions.seed(labels, self.numbers)
+        return replace(seeding, labels=readout_labels(seeding.labels, other)), other
 
     def _taught(self, model: Model) -> np.ndarray:
         return agreed_codes(self.numbers, model.examples.labels.codes)
@@ -157,7 +197,7 @@ class Learner:
             stimuli = self.pool.stimuli[rows[block]]
             scores[block] = readout.scores(stimuli)
             label_scores[block] = readout.label_scores(stimuli, readout.points(stimuli))
-        return UnlabelledScores(scores, label_scores, readout.pool_share)
+        return UnlabelledScores(scores, label_scores, readout.pool_share, rows)
 
     def _threads(self) -> AbstractContextManager[None]:
         return one_blas_thread() if self._is_small else nullcontext()

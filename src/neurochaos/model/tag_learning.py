@@ -10,7 +10,6 @@ from neurochaos.data.cells import factorise
 from neurochaos.data.dataset import NO_GROUP, Dataset
 from neurochaos.data.labels import UNLABELLED, Labels
 from neurochaos.data.tags import YES
-from neurochaos.model.descriptions import class_hints
 from neurochaos.model.familiarity import learn_familiarity
 from neurochaos.model.replicates import link_near_copies
 from neurochaos.model.tag_calibration import TagEvidence, calibrate_tags, match_shares
@@ -37,8 +36,7 @@ def can_answer(learner: "Learner", tags: Labels) -> np.ndarray:
     has_example = tags.counts > 0
     if learner.options.descriptions is None or has_example.all():
         return has_example
-    hints = class_hints(learner.encoding, tags.classes.tolist(), learner.options)
-    return has_example if hints is None else has_example | hints.any(axis=1)
+    return has_example | learner.descriptions.hints(tags.classes.tolist()).any(axis=1)
 
 
 def learn_tags(learner: "Learner", examples: Dataset) -> TagModel:
@@ -106,7 +104,7 @@ def _prototypes(
     learner: "Learner", tags: np.ndarray, labelled: np.ndarray, marks: np.ndarray
 ) -> np.ndarray | None:
     pool, options = learner.pool, learner.options
-    if (hints := class_hints(learner.encoding, tags.tolist(), options)) is None:
+    if not (hints := learner.descriptions.hints(tags.tolist())).any():
         return None
     guesses = zero_shot(pool, hints, [view.tag_hint for view in pool.views])
     return tag_prototypes(guesses, pool.stimuli[labelled], marks, options.descriptions is not None)

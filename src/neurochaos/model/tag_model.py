@@ -21,6 +21,10 @@ class TagModel(Model):
 
     trust: TagTrust  # type: ignore[assignment]
 
+    @property
+    def other(self) -> None:
+        """To have no tag is the catch-all of tags."""
+
     def answer_with(
         self, probabilities: np.ndarray, taught: np.ndarray, unfamiliar: np.ndarray | None = None
     ) -> TagAnswers:

@@ -15,14 +15,17 @@ _POOL_SHARE = 0.8
 
 @dataclass(frozen=True, eq=False)
 class Described:
-    """Each class's scores have mean 0 and spread 1 over the pool."""
+    """Each class's scores have mean 0 over the pool, and the same `spread`."""
 
     linear: Linear
     pool_ridge: PoolRidge | None = None
+    spread: float = 1.0
 
     def scores(self, stimuli: np.ndarray) -> np.ndarray:
         scores = self.linear.scores(stimuli)
-        return scores + self.pool_ridge.scores(stimuli) if self.pool_ridge else scores
+        return self.spread * (
+            scores + self.pool_ridge.scores(stimuli) if self.pool_ridge else scores
+        )
 
 
 def learn_described(pool: Pool, hints: Linear, reach: float) -> tuple[Described, np.ndarray]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neurochaos.readout.described import Described
 from neurochaos.readout.metric import Metric, place
 from neurochaos.readout.mixture import Mixture
 from neurochaos.readout.pool_ridge import PoolRidge
@@ -38,6 +39,8 @@ class Readout:
     pool_ridge: PoolRidge | None = None
     pool_share: float = 0.0
     mixture: Mixture | None = None
+    described: Described | None = None
+    described_share: float = 0.0
 
     def scores(self, stimuli: np.ndarray) -> np.ndarray:
         """A score for each class (rows, classes), higher for a likelier one."""
@@ -46,7 +49,13 @@ class Readout:
             scores += self.pool_share * (self.pool_ridge.scores(stimuli) - scores)
         if self.mixture is not None:
             scores += self.mixture.share * (self.mixture.scores(stimuli) - scores)
-        return scores
+        return self.with_described(stimuli, scores)
+
+    def with_described(self, stimuli: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """These rows' scores from the labels, blended with those from the descriptions."""
+        if self.described is None:
+            return scores
+        return scores + self.described_share * (self.described.scores(stimuli) - scores)
 
     def label_scores(self, stimuli: np.ndarray, points: np.ndarray) -> np.ndarray:
         """What the labels tell of the rows' classes, from which to estimate the class shares.
