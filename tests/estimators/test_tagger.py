@@ -175,3 +175,17 @@ def test_any_labels_are_kept_and_give_probabilities(seed, n_rows, n_tags, gaps):
     np.testing.assert_array_equal(fitted.predict(rows)[is_known], known[is_known])
     assert np.all((probabilities >= 0) & (probabilities <= 1))
     assert all(0 <= low <= high <= n_rows for low, high in fitted.count_ranges(rows).values())
+
+
+def test_reasons_name_the_columns_of_the_likeliest_tag(model):
+    given, none = model.explain([[0, 0, 4, 4, 0, 0], [0] * 6])
+    assert (given.predicted, none.predicted) == ((1,), ())
+    assert set(list(given.columns)[:2]) == {"2", "3"}
+    assert given.nearest_labels[0] == (1,) == tuple(np.flatnonzero(Y[given.nearest[0]]))
+
+
+@pytest.mark.parametrize("labels", [first(Y, 10), LISTS[:10] + [None] * 390])
+def test_picks_find_examples_of_a_tag_that_has_none(labels):
+    picks = neurochaos.suggest(X, labels, n=12)
+    assert picks.min() >= 10
+    assert Y[picks].any(axis=0).all()

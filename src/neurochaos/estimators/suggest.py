@@ -7,6 +7,7 @@ import numpy as np
 
 from neurochaos.data.options import Options
 from neurochaos.estimators.arguments import first_rows, some_labels
+from neurochaos.estimators.tag_arguments import read_tags, tag_form
 from neurochaos.model.learning import Learner
 from neurochaos.model.picks import pick
 
@@ -22,7 +23,8 @@ def suggest(X: Any, y: Any = None, n: int = 12, **parameters: Any) -> np.ndarray
     X : table, texts, images, signals or sounds
         As for :class:`NeurochaosClassifier`.
     y : array of shape (n_rows,), optional
-        The labels so far, with None, NaN or ``pd.NA`` for the other rows.
+        The labels so far, with None, NaN or ``pd.NA`` for the other rows. Tags come as for
+        :class:`NeurochaosTagger`, and each of them then has its part in the picks.
     n : int, at most 1000
         Fewer come back if there are fewer distinct unlabelled rows.
     **parameters
@@ -37,7 +39,10 @@ def suggest(X: Any, y: Any = None, n: int = 12, **parameters: Any) -> np.ndarray
     options = Options(**parameters)
     rows = first_rows(X, options)
     if y is not None:
-        rows = replace(rows, labels=some_labels(y, len(rows), marker))
+        is_tags = tag_form(y) is not None and getattr(y, "shape", ())[1:] != (1,)
+        known = list(options.descriptions or ())
+        labels = read_tags(y, len(rows), known) if is_tags else some_labels(y, len(rows), marker)
+        rows = replace(rows, labels=labels)
     kept = rows.worth_keeping()
     examples = rows.select(kept)
     return kept[pick(Learner(examples, options), examples, n)]

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from neurochaos.data.labels import Labels
+from neurochaos.data.tags import YES, Tags
 from neurochaos.model.shares import Shares
 
 DOUBTFUL = 0.7  # a row with less confidence is worth a look
@@ -35,6 +37,14 @@ class Answers:
         """How many rows are given each class."""
         return np.bincount(self.codes, minlength=len(self.classes))
 
+    def given(self) -> np.ndarray:
+        """For each row and class, whether it is the answer."""
+        return self.codes[:, None] == np.arange(len(self.classes))
+
+    def by_row(self) -> np.ndarray:
+        """Each row's class, or its tuple of tags."""
+        return Labels(self.classes, self.codes).by_row()
+
     def select(self, rows: np.ndarray) -> Self:
         """The answers of some rows."""
         by_row = (self.probabilities, self.unfamiliar)
@@ -62,3 +72,9 @@ class TagAnswers(Answers):
     @property
     def counts(self) -> np.ndarray:
         return self.codes.sum(axis=0, dtype=np.intp)
+
+    def given(self) -> np.ndarray:
+        return self.codes == YES
+
+    def by_row(self) -> np.ndarray:
+        return Tags(self.classes, self.codes).by_row()

@@ -6,9 +6,11 @@ import numpy as np
 
 from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos.data.dataset import Dataset
+from neurochaos.data.tags import Tags
 from neurochaos.model.answers import Answers
 from neurochaos.model.held_out import margins
 from neurochaos.model.learning import Learner
+from neurochaos.model.tag_picks import tag_weights
 from neurochaos.neurons.population import default_population
 from neurochaos.readout.geometry import squared_distances
 
@@ -34,7 +36,13 @@ def pick(learner: Learner, examples: Dataset, n: int, answers: Answers | None = 
         return learner.firsts[free]
     taken, free = taken[spaced(len(taken), _CANDIDATES)], free[spaced(len(free), _CANDIDATES)]
     weights = np.ones(len(free))
-    if len(examples.labels.classes) > 1:
+    if isinstance(examples.labels, Tags):
+        if learner.can_learn(examples):
+            answers = answers or learner.answer(learner.learn(examples))
+            weights = tag_weights(
+                answers.select(learner.firsts[free]), learner.with_every_class(examples).labels
+            )
+    elif len(examples.labels.classes) > 1:
         answers = answers or learner.answer(learner.learn(examples))
         assert answers.probabilities is not None and answers.shares is not None
         # Estimated shares would steer the picks, which would then bear the estimate out.

@@ -7,8 +7,8 @@ import numpy as np
 
 from neurochaos._utils.blocks import run_blocks
 from neurochaos.data.dataset import Dataset
+from neurochaos.data.tags import YES
 from neurochaos.model.model import Model
-from neurochaos.model.taught import favour_taught
 from neurochaos.readout.geometry import Distances
 from neurochaos.readout.ridge import SCORING_VALUES
 
@@ -32,6 +32,9 @@ class Reason:
         Up to five columns that speak for the answer, the strongest first. Each comes with how
         far the log odds against the runner-up fall when its cell is blank. Columns that are read
         as a whole, such as a spectrum, are named by their first and last.
+
+    For tags, an answer or a label is a tuple of them. The runner-up is the likeliest tag that was
+    not given, and the columns speak for the likeliest one that was, or else against the runner-up.
     """
 
     predicted: Any
@@ -50,13 +53,19 @@ class Explainer:
         labels = model.examples.labels
         self._model, self._classes = model, model.classes.tolist()
         self._examples = np.flatnonzero(labels.given)
-        self._codes = labels.codes[self._examples]
-        if example_inputs is None:
-            example_inputs = model.encoding.inputs(model.examples.values_of(self._examples))
+        self._labels = labels.by_row()[self._examples]
+        if example_inputs is None:  # with no label, one row is encoded for the sake of its shape
+            rows = self._examples if len(self._examples) else [0]
+            example_inputs = model.encoding.inputs(model.examples.values_of(rows))[
+                : len(self._examples)
+            ]
         stimuli = np.tanh(example_inputs)
         self._distances = Distances(model.readout.points(stimuli))
-        self._class_means = np.zeros((len(self._classes), stimuli.shape[1]))
-        np.add.at(self._class_means, self._codes, stimuli / labels.counts[self._codes, None])
+        codes = labels.codes[self._examples]
+        members = (
+            codes == YES if codes.ndim > 1 else codes[:, None] == np.arange(len(self._classes))
+        )
+        self._class_means = (members / np.maximum(labels.counts, 1)).T @ stimuli
         self._names, self._sources = np.unique(_input_names(model), return_inverse=True)
         self._importances = model.readout.importances
 
@@ -73,39 +82,46 @@ class Explainer:
         return [reason for block in blocks for reason in block]
 
     def _reason(self, inputs: np.ndarray, taught: np.ndarray) -> Reason:
-        readout, trust = self._model.readout, self._model.trust
-        scores = self._model.scores(inputs[None])
-        probabilities = favour_taught(trust.probabilities(scores), taught)[0]
-        best, *others = np.argsort(-probabilities, kind="stable")[:2]
-        distances = self._distances(readout.points(np.tanh(inputs[None])))[0]
+        model = self._model
+        scores = model.scores(inputs[None])
+        answers = model.answer_with(model.trust.probabilities(scores), taught)
+        assert answers.probabilities is not None and answers.confidence is not None
+        probabilities, is_given = answers.probabilities[0], answers.given()[0]
+        ranked = np.argsort(-probabilities, kind="stable")
+        best, second = ranked[is_given[ranked]][:1], ranked[~is_given[ranked]][:1]
+        contrast = np.zeros(len(ranked))  # whose product with the scores is what is explained
+        contrast[best] = 1
+        contrast[second] = 0 if answers.codes.ndim > 1 and len(best) else -1
+        distances = self._distances(model.readout.points(np.tanh(inputs[None])))[0]
         nearest = np.argsort(distances, kind="stable")[:_NEAREST]
         return Reason(
-            self._classes[best],
-            float(probabilities[best]),
-            self._classes[others[0]] if others else None,
-            float(probabilities[others].sum()),
+            answers.by_row()[0],
+            float(answers.confidence[0]),
+            self._classes[second[0]] if len(second) else None,
+            float(probabilities[second].sum()),
             tuple(self._examples[nearest].tolist()),
-            tuple(self._classes[code] for code in self._codes[nearest]),
-            self._columns(inputs, scores[0], best, others[0]) if others else {},
+            tuple(self._labels[nearest].tolist()),
+            self._columns(inputs, scores[0], contrast)
+            if len(second) or answers.codes.ndim > 1
+            else {},
         )
 
     def _columns(
-        self, inputs: np.ndarray, scores: np.ndarray, best: int, second: int
+        self, inputs: np.ndarray, scores: np.ndarray, contrast: np.ndarray
     ) -> dict[str, float]:
-        """Occlusion: the columns without which `best` would lead `second` by less."""
-        readout, trust = self._model.readout, self._model.trust
+        """Occlusion: the columns without which the `contrast` of the scores would be less."""
+        model = self._model
         # In a wide table, try only the columns in which the row leans most towards its class.
-        gaps = self._class_means[best] - self._class_means[second]
-        leans = np.tanh(inputs) * gaps * self._importances
+        leans = np.tanh(inputs) * (contrast @ self._class_means) * self._importances
         tried = np.argsort(-np.bincount(self._sources, leans), kind="stable")[:_MOST_TRIED]
 
         def score_blanked(block: slice) -> np.ndarray:
             # Inputs are centred, so 0 is what a blank cell gives.
-            return self._model.scores(inputs * (self._sources != tried[block, None]))
+            return model.scores(inputs * (self._sources != tried[block, None]))
 
-        blanked = np.vstack(run_blocks(score_blanked, len(tried), readout.width, SCORING_VALUES))
-        lost = trust.shares.softening * trust.temperature * (scores - blanked)
-        falls = lost[:, best] - lost[:, second]
+        width = model.readout.width
+        blanked = np.vstack(run_blocks(score_blanked, len(tried), width, SCORING_VALUES))
+        falls = (model.trust.slopes * (scores - blanked)) @ contrast
         strongest = np.argsort(-falls, kind="stable")[:_COLUMNS]
         return {str(self._names[tried[i]]): float(falls[i]) for i in strongest if falls[i] > 1e-3}
 

@@ -33,6 +33,11 @@ class TagTrust:
     suspects: np.ndarray
     class_count: np.ndarray
 
+    @property
+    def slopes(self) -> np.ndarray:
+        """For each tag, the log odds that a score of 1 adds."""
+        return self.calibration.slopes
+
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """The readout's scores as probabilities."""
         return sigmoid(self.calibration.logits(scores))

@@ -61,6 +61,11 @@ class Trust:
         return softmax(self.shares.adjust(self.temperature * scores))
 
     @property
+    def slopes(self) -> float:
+        """The log odds that a score of 1 adds."""
+        return self.shares.softening * self.temperature
+
+    @property
     def may_be_guessing(self) -> bool:
         """Whether the accuracy interval reaches down to what a guess would score."""
         interval = self.accuracy_interval
