@@ -184,8 +184,10 @@ def test_reasons_name_the_columns_of_the_likeliest_tag(model):
     assert given.nearest_labels[0] == (1,) == tuple(np.flatnonzero(Y[given.nearest[0]]))
 
 
-@pytest.mark.parametrize("labels", [first(Y, 10), LISTS[:10] + [None] * 390])
-def test_picks_find_examples_of_a_tag_that_has_none(labels):
-    picks = neurochaos.suggest(X, labels, n=12)
-    assert picks.min() >= 10
-    assert Y[picks].any(axis=0).all()
+@pytest.mark.parametrize("as_lists", [False, True])
+def test_picks_find_examples_of_a_tag_that_has_none(as_lists):
+    is_given = (np.arange(len(Y)) < 30) & (Y[:, 2] == 0)
+    lists = [names if given else None for names, given in zip(LISTS, is_given, strict=True)]
+    picks = neurochaos.suggest(X, lists if as_lists else np.where(is_given[:, None], Y, np.nan), 6)
+    assert not is_given[picks].any()
+    assert Y[picks, 2].any()

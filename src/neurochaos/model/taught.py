@@ -27,7 +27,7 @@ def agreed_codes(numbers: np.ndarray, codes: np.ndarray) -> np.ndarray:
 def taught_codes(labelled: Dataset, rows: Dataset) -> np.ndarray:
     """For each row, the code of the `labelled` examples that it repeats, or `UNLABELLED`."""
     codes = np.full((len(rows), *labelled.labels.codes.shape[1:]), UNLABELLED)
-    if len(found := _candidates(rows, labelled)):
+    if len(labelled) and len(found := _candidates(rows, labelled)):
         new = _without_labels(rows, found)
         among = _candidates(labelled, new)
         numbers = _without_labels(labelled, among).join(new).number_rows()

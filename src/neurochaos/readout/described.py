@@ -1,4 +1,4 @@
-"""Class scores from descriptions alone: zero-shot scores, sharpened by self-training on the pool."""
+"""Class scores from descriptions alone: zero-shot scores, sharpened by self-training."""
 
 from dataclasses import dataclass
 
