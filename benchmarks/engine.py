@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.neighbors import NearestCentroid
 from timing import best_time, best_times, data_folder, print_table
 
-from neurochaos import ChaosFeatures, ChaosNetClassifier
+from neurochaos import AutoChaosFeatures, ChaosFeatures, ChaosNetClassifier
 
 try:
     from ChaosFEX.feature_extractor import transform as chaosfex
@@ -17,7 +17,7 @@ FOUR = ("rate", "energy", "time", "entropy")
 
 
 def over_floor(model, X):
-    fill = partial(np.full, (len(X), 4 * X.shape[1]), 1.0)
+    fill = partial(np.full, (len(X), len(model.features) * X.shape[1]), 1.0)
     floor, seconds = best_times([fill, partial(model.fit(X[:100]).transform, X)], repeats=15)
     return seconds, f"{seconds / floor:.2f}x"
 
@@ -38,6 +38,14 @@ def transform_rows(inputs):
             yield name, epsilon, f"{seconds * 1e3:.0f} ms", stated, learned, unlike, gain
 
 
+def autochaos_rows(inputs):
+    for name, X in inputs.items():
+        for features in (("mean",), ("mean", "rate")):
+            seconds, stated = over_floor(AutoChaosFeatures(features, (0, 1)), X)
+            _, by_column = over_floor(AutoChaosFeatures(features), X * 255 + 3)
+            yield name, " and ".join(features), f"{seconds * 1e3:.0f} ms", stated, by_column
+
+
 def predict_rows(inputs, y):
     for name, X in inputs.items():
         ours, peer = (model.fit(X[:200], y) for model in (ChaosNetClassifier(), NearestCentroid()))
@@ -52,6 +60,8 @@ if __name__ == "__main__":
     inputs = {"MNIST": pixels / 255, "uniform": np.random.default_rng(0).random(pixels.shape)}
     header = ["input", "epsilon", "time", "stated range", "learned range", "784 `q`s", "ChaosFEX"]
     print_table(header, transform_rows(inputs))
+    header = ["input", "AutochaosNet's features", "time", "stated range", "a range for each column"]
+    print_table(header, autochaos_rows(inputs))
     inputs["MNIST, uint8"] = pixels
     header = ["input", "rows", "predict", "over NearestCentroid"]
     print_table(header, predict_rows(inputs, mnist["y_test"][:200]))

@@ -13,7 +13,13 @@ from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardSca
 from sklearn.svm import SVC
 from timing import print_table
 
-from neurochaos import ChaosFeatures, ChaosNetClassifier, ChaosNetClassifierCV, CoupledLayer
+from neurochaos import (
+    AutoChaosNetClassifier,
+    ChaosFeatures,
+    ChaosNetClassifier,
+    ChaosNetClassifierCV,
+    CoupledLayer,
+)
 from neurochaos.evaluation.draws import balanced_accuracy, draw
 from neurochaos.evaluation.paper import NoChaosControl
 from neurochaos.evaluation.peers import few_shot_warnings_off, mean_filled, one_hot
@@ -35,6 +41,8 @@ def variants(X, y, seed):
     cosine, stimuli = NoChaosControl(scaling="column"), MinMaxScaler(clip=True)
     yield "the paper's method", ChaosNetClassifier(), NoChaosControl()
     yield "four features, a range for each column", ChaosNetClassifier(**later), cosine
+    yield "AutochaosNet, the mean", AutoChaosNetClassifier(), cosine
+    yield "AutochaosNet, the mean and the rate", AutoChaosNetClassifier(("mean", "rate")), cosine
     yield TUNED, search.best_estimator_, cosine
     yield (
         "tuned, a second layer",

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from neurochaos.estimators.tagger import NeurochaosTagger as NeurochaosTagger
     from neurochaos.model.mismatch import MismatchWarning as MismatchWarning
     from neurochaos.neurons.neuron import Neuron as Neuron
+    from neurochaos.paper.autochaos import AutoChaosFeatures as AutoChaosFeatures
+    from neurochaos.paper.autochaos import AutoChaosNetClassifier as AutoChaosNetClassifier
     from neurochaos.paper.chaosnet import ChaosNetClassifier as ChaosNetClassifier
     from neurochaos.paper.coupled import CoupledLayer as CoupledLayer
     from neurochaos.paper.features import ChaosFeatures as ChaosFeatures
@@ -24,6 +26,8 @@ __version__ = "0.3.0"
 
 # Imported on first use, so that `neurochaos --help` does not wait for scikit-learn.
 _HOMES = {
+    "AutoChaosFeatures": "paper.autochaos",
+    "AutoChaosNetClassifier": "paper.autochaos",
     "ChaosFeatures": "paper.features",
     "ChaosNetClassifier": "paper.chaosnet",
     "ChaosNetClassifierCV": "paper.search",

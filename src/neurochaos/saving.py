@@ -13,7 +13,8 @@ from neurochaos.estimators.classifier import NeurochaosClassifier
 from neurochaos.estimators.default import DefaultEstimator
 from neurochaos.estimators.population import ChaosPopulation
 from neurochaos.estimators.tagger import NeurochaosTagger
-from neurochaos.paper.chaosnet import ChaosNetClassifier
+from neurochaos.paper.autochaos import AutoChaosFeatures, AutoChaosNetClassifier
+from neurochaos.paper.chaosnet import ChaosNetClassifier, LayerClassifier
 from neurochaos.paper.coupled import CoupledLayer
 from neurochaos.paper.features import ChaosFeatures
 from neurochaos.paper.search import ChaosNetClassifierCV
@@ -26,6 +27,7 @@ _ESTIMATORS = {
     for estimator in (
         *(NeurochaosClassifier, NeurochaosTagger, ChaosPopulation),
         *(ChaosFeatures, ChaosNetClassifier, ChaosNetClassifierCV, CoupledLayer),
+        *(AutoChaosFeatures, AutoChaosNetClassifier),
     )
 }
 _SEARCH_RESULTS = ("classes", "cv_results", "n_splits", "best_index", "best_params", "best_score")
@@ -93,7 +95,7 @@ def _record(model: Any) -> Record:
     for key in model_file.STAGES:
         if hasattr(model, f"{key}_"):
             state[key] = model_file.to_state(getattr(model, f"{key}_"))
-    if isinstance(model, ChaosNetClassifier):
+    if isinstance(model, LayerClassifier):
         state |= model_file.sums_state(model.sums_)
     if isinstance(model, ChaosNetClassifierCV):
         state |= {name: _without_code(getattr(model, f"{name}_")) for name in _SEARCH_RESULTS}
@@ -115,7 +117,7 @@ def _estimator(record: Record) -> Any:
         model.feature_names_in_ = np.array(record["schema"].columns, dtype=object)
     for key in model_file.STAGES.keys() & state:
         setattr(model, f"{key}_", model_file.from_state(key, state[key]))
-    if isinstance(model, ChaosNetClassifier):
+    if isinstance(model, LayerClassifier):
         model._adopt(model_file.sums_of(state))
         state.setdefault("n_features", model.class_sums_.shape[1] // len(model.layer_.features))
     if isinstance(model, ChaosNetClassifierCV):

@@ -42,13 +42,15 @@ FEATURES: dict[str, Callable[[Firing], np.ndarray]] = {
 }
 
 
-def check_features(features: str | Iterable[str]) -> tuple[str, ...]:
+def check_features(
+    features: str | Iterable[str], known: Sequence[str] = tuple(FEATURES)
+) -> tuple[str, ...]:
     """The names as a tuple, or an error if one is unknown or repeated."""
     several = isinstance(features, Iterable) and not isinstance(features, str)
     names = tuple(map(str, features)) if several else (str(features),)
-    if not names or len(set(names)) < len(names) or not set(names) <= set(FEATURES):
+    if not names or len(set(names)) < len(names) or not set(names) <= set(known):
         raise ValueError(
-            f"features must name one or more of {list(FEATURES)}, each once; got {features!r}."
+            f"features must name one or more of {list(known)}, each once; got {features!r}."
         )
     return names
 

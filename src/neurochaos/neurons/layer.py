@@ -12,6 +12,7 @@ from neurochaos.neurons.features import check_features, step_features
 from neurochaos.neurons.firing import Firing
 from neurochaos.neurons.neuron import Neuron
 from neurochaos.neurons.table import ResponseTable
+from neurochaos.neurons.thousandths import STARTS, ThousandthsTable
 
 _STEPS_IN_CACHE = 20_000
 
@@ -31,7 +32,10 @@ class Layer:
         """Write the ``features`` (rows, features, inputs) of stimuli (rows, inputs)."""
         for columns, table in self._runs:
             run = np.ascontiguousarray(stimuli[:, columns])
-            features[:, :, columns] = table.respond(run).swapaxes(1, 2)
+            if isinstance(table, ThousandthsTable):
+                table.fill(run, features[:, :, columns])
+            else:
+                features[:, :, columns] = table.respond(run).swapaxes(1, 2)
 
     @property
     def block_values(self) -> int:
@@ -49,7 +53,9 @@ class Layer:
 
     def _table_of(self, neurons: list[Firing]) -> ResponseTable:
         values = [step_features(neuron, self.features) for neuron in neurons]
-        return ResponseTable([neuron.starts for neuron in neurons], np.vstack(values))
+        starts = [neuron.starts for neuron in neurons]
+        is_even = len(starts) == 1 and np.array_equal(starts[0], STARTS)
+        return (ThousandthsTable if is_even else ResponseTable)(starts, np.vstack(values))
 
 
 def build_layer(n_inputs: int, features: str | Iterable[str], **parameters: Any) -> Layer:

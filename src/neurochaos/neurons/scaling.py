@@ -25,33 +25,35 @@ class Range:
     def stimuli(self, X: np.ndarray) -> np.ndarray:
         """``X`` as float64 in [0, 1]. The result may be ``X`` itself: do not write to it."""
         least, most = _finite_extremes(X)
-        low, high, span = self._bounds
-        if self.low.ndim or least < low or most > high:
-            if self.stated:
-                raise ValueError(
-                    f"X holds {least if least < low else most}, outside the stated "
-                    f"scaling=({low:g}, {high:g})."
-                )
-            values = X.clip(low, high, dtype=np.float64)
-            values -= low
-        elif low == 0:
+        low, high, origin, span = self._bounds
+        may_be_outside = bool(self.low.ndim) or least < low or most > high
+        if may_be_outside and self.stated:
+            raise ValueError(
+                f"X holds {least if least < low else most}, outside the stated "
+                f"scaling=({low:g}, {high:g})."
+            )
+        if not may_be_outside and origin == 0:
             return (
                 X.astype(np.float64, copy=False) if span == 1 else np.divide(X, span, dtype=float)
             )
-        else:
-            values = np.subtract(X, low, dtype=np.float64)
-        values /= span
-        return values
+        with np.errstate(over="ignore"):
+            values = np.subtract(X, origin, dtype=np.float64)
+            values /= span
+        # Clipping comes last, as it is far quicker to single bounds than to those of each column.
+        return values.clip(0, 1, out=values) if may_be_outside else values
 
     def clipped_share(self, X: np.ndarray) -> float:
         """The share of the values in ``X`` that lie outside the range."""
         return float(np.mean((self.low > X) | (self.high < X)))
 
     @cached_property
-    def _bounds(self) -> tuple[Any, Any, Any]:
+    def _bounds(self) -> tuple[Any, Any, Any, Any]:
+        """Low and high, then what to subtract from a value and what to divide it by."""
         # A range of no width sends every value to 0.
-        span = np.where(self.high > self.low, self.high - self.low, 1.0)
-        return self.low[()], self.high[()], span[()]
+        has_width = self.high > self.low
+        origin = np.where(has_width, self.low, 0.0)
+        span = np.where(has_width, self.high - self.low, np.inf)
+        return self.low[()], self.high[()], origin[()], span[()]
 
 
 def learn_range(X: np.ndarray, scaling: Scaling) -> Range:

@@ -15,38 +15,12 @@ from neurochaos.estimators.lazy import is_dask, lazy_on_dask, merge_blocks, span
 from neurochaos.model.published import ClassSums, check_later_batch, respond
 from neurochaos.neurons.layer import Layer
 from neurochaos.neurons.scaling import Range
-from neurochaos.paper.features import LayerEstimator
+from neurochaos.paper.features import LayerEstimator, NeuronParameters
 
 
 @lazy_on_dask
-class ChaosNetClassifier(ClassifierMixin, LayerEstimator):
-    """Predict the class whose mean chaotic features have the greatest cosine with a row's.
-
-    The defaults are the method of Harikrishnan and Nagaraj (2019), arXiv 1905.12601. It is here
-    to be exact, not to be accurate: for that, use :class:`NeurochaosClassifier`.
-
-    Parameters
-    ----------
-    q, b, epsilon, map, features, scaling
-        As for :class:`ChaosFeatures`.
-
-    Attributes
-    ----------
-    classes_ : array of shape (n_classes,)
-        The sorted labels.
-    representation_vectors_ : array of shape (n_classes, len(features) * n_features_in_)
-        The mean features of each class.
-    class_sums_, class_count_ : arrays
-        The sums and counts behind those means.
-    range_, layer_
-        As for :class:`ChaosFeatures`.
-
-    Examples
-    --------
-    >>> model = ChaosNetClassifier().fit([[1, 9], [9, 1]], ["a", "c"])
-    >>> model.partial_fit([[5, 5]], ["b"]).predict([[1, 9], [5, 5]]).tolist()
-    ['a', 'b']
-    """
+class LayerClassifier(ClassifierMixin, LayerEstimator):
+    """Class means and cosine, on the features of any layer."""
 
     @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
@@ -111,6 +85,36 @@ class ChaosNetClassifier(ClassifierMixin, LayerEstimator):
     def _adopt(self, sums: ClassSums) -> None:
         self.sums_, self.representation_vectors_ = sums, sums.means
         self.classes_, self.class_sums_, self.class_count_ = sums.classes, sums.sums, sums.counts
+
+
+class ChaosNetClassifier(LayerClassifier, NeuronParameters):
+    """Predict the class whose mean chaotic features have the greatest cosine with a row's.
+
+    The defaults are the method of Harikrishnan and Nagaraj (2019), arXiv 1905.12601. It is here
+    to be exact, not to be accurate: for that, use :class:`NeurochaosClassifier`.
+
+    Parameters
+    ----------
+    q, b, epsilon, map, features, scaling
+        As for :class:`ChaosFeatures`.
+
+    Attributes
+    ----------
+    classes_ : array of shape (n_classes,)
+        The sorted labels.
+    representation_vectors_ : array of shape (n_classes, len(features) * n_features_in_)
+        The mean features of each class.
+    class_sums_, class_count_ : arrays
+        The sums and counts behind those means.
+    range_, layer_
+        As for :class:`ChaosFeatures`.
+
+    Examples
+    --------
+    >>> model = ChaosNetClassifier().fit([[1, 9], [9, 1]], ["a", "c"])
+    >>> model.partial_fit([[5, 5]], ["b"]).predict([[1, 9], [5, 5]]).tolist()
+    ['a', 'b']
+    """
 
 
 def predict_with(

@@ -31,6 +31,7 @@ from neurochaos.persistence.model_cache import from_cache, revision, to_cache
 FORMAT, VERSION = "neurochaos model", 3
 DEFAULT, PAPER, SEARCH = Model.estimator, PublishedModel.estimator, "ChaosNetClassifierCV"
 TAGGER = TagModel.estimator
+AUTOCHAOS = "AutoChaosNetClassifier"
 RELEARNED = (
     "{} is from another release of neurochaos, so the model has learned again from the examples "
     "in it, and its answers may differ a little. Saving it again skips this step."
@@ -47,6 +48,12 @@ STAGES: dict[str, tuple[Any, tuple[str, ...]]] = {
     "population": (Population, ("starts", "values", "epsilon")),
     **dict.fromkeys(["neurons", "firing"], (Firing, ("orbit", "starts", "times", "b"))),
 }
+
+
+class AutoChaosModel(PublishedModel):
+    """Its layer is all that differs, but a file that it is saved to again must keep its name."""
+
+    estimator = AUTOCHAOS
 
 
 def write_record(path: PathLike, record: Record) -> None:
@@ -109,6 +116,7 @@ _WRITERS: dict[str, Callable[[Any], Record]] = {
     DEFAULT: _default_record,
     TAGGER: _default_record,
     PAPER: _published_record,
+    AUTOCHAOS: _published_record,
 }
 
 
@@ -133,7 +141,8 @@ def published_model(record: Record) -> PublishedModel:
             "or make it with `neurochaos label --save`."
         )
     layer, span = (from_state(key, state[key]) for key in ("layer", "range"))
-    return PublishedModel(schema, layer, span, sums_of(state), record.get("taught", {}))
+    kind = AutoChaosModel if record["estimator"] == AUTOCHAOS else PublishedModel
+    return kind(schema, layer, span, sums_of(state), record.get("taught", {}))
 
 
 def _schema_state(schema: Schema) -> Record:

@@ -26,7 +26,7 @@ class SavedModel:
             notes = [] if "cache" in record else [model_file.RELEARNED.format(path)]
             model = model_file.default_model(record, changes)
             return SavedModel(model, record.get("parameters", {}), notes)
-        if name not in (model_file.PAPER, model_file.SEARCH):
+        if name not in (model_file.PAPER, model_file.AUTOCHAOS, model_file.SEARCH):
             raise ValueError(f"{path} holds a {name}, which is not a classifier.")
         chosen = record["state"]["best"] if name == model_file.SEARCH else record
         return SavedModel(model_file.published_model(chosen), chosen.get("parameters", {}))
