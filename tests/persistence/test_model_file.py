@@ -181,7 +181,7 @@ def test_a_damaged_file_gives_the_right_answers_or_a_clear_error(saved, place, f
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"version": 2', b'"version": 3', "newer neurochaos"),
+        (b'"version": 3', b'"version": 4', "newer neurochaos"),
         (b"neurochaos model", b"something else", "not a neurochaos model"),
         (b'"ChaosNetClassifier"', b'"Popen"', "not a neurochaos model"),
     ],

@@ -30,8 +30,10 @@ class EmbeddingSpace:
         if len(present) < 2 or not np.ptp(directions, axis=0).any():
             return cls(np.zeros(present.shape[1], np.float32), present[:0], 1.0)
         centre = directions.mean(axis=0)
-        is_too_wide = most_axes is not None and most_axes < len(centre)
-        axes = principal_axes(directions - centre)[1][:most_axes] if is_too_wide else None
+        axes = None
+        if most_axes is not None and most_axes < len(centre):
+            # Half precision halves their part of a model file, and embeddings have no more.
+            axes = principal_axes(directions - centre)[1][:most_axes].astype(np.float16)
         return cls(centre, axes, _FULL_LENGTH * float(np.median(lengths(present))))
 
     @property

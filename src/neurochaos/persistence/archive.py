@@ -27,6 +27,8 @@ _DAMAGE = (
 )
 
 PathLike = str | os.PathLike[str]
+# Each array and its file's name, by its identity, so that one in several places is written once.
+_Arrays = dict[int, tuple[str, np.ndarray]]
 
 
 class RefusalError(Exception):
@@ -34,21 +36,21 @@ class RefusalError(Exception):
 
 
 def write_archive(path: PathLike, tree: dict[str, Any]) -> None:
-    """Write the tree, whole or not at all. Each array's file is named for its place in the tree."""
-    arrays: dict[str, np.ndarray] = {}
+    """Write the tree, whole or not at all. Each array's file is named for its first place in it."""
+    arrays: _Arrays = {}
     header = json.dumps({key: _encode(value, key, arrays) for key, value in tree.items()}).encode()
-    size = len(header) + sum(array.nbytes + 256 for array in arrays.values())
+    size = len(header) + sum(array.nbytes + 256 for _, array in arrays.values())
     if size > MAX_BYTES or len(header) > MAX_HEADER_BYTES:
         raise ValueError(f"The model {_too_large()}, so it was not saved.")
     with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
         # A bare ZipInfo has a fixed date, so the same model always gives the same bytes.
         archive.writestr(zipfile.ZipInfo(_HEADER), header)
-        for name, array in arrays.items():
+        for name, array in arrays.values():
             with archive.open(zipfile.ZipInfo(name), "w") as entry:
                 np.lib.format.write_array(entry, array, version=(1, 0), allow_pickle=False)
 
 
-def _encode(value: Any, place: str, arrays: dict[str, np.ndarray]) -> Any:
+def _encode(value: Any, place: str, arrays: _Arrays) -> Any:
     """`value` as JSON, in which a key that starts with `$` marks what JSON lacks."""
     if isinstance(value, np.generic):
         value = value.item()
@@ -74,10 +76,9 @@ def _encode(value: Any, place: str, arrays: dict[str, np.ndarray]) -> Any:
     )
 
 
-def _encode_array(array: np.ndarray, place: str, arrays: dict[str, np.ndarray]) -> Any:
+def _encode_array(array: np.ndarray, place: str, arrays: _Arrays) -> Any:
     if array.dtype != object:
-        arrays[f"{place}.npy"] = array
-        return {"$array": f"{place}.npy"}
+        return {"$array": arrays.setdefault(id(array), (f"{place}.npy", array))[0]}
     items = array.ravel().tolist()
     if items and isinstance(items[0], np.ndarray):  # arrays of unequal size, end to end
         ragged = {"values": np.concatenate([item.ravel() for item in items])}
@@ -96,6 +97,7 @@ class Archive:
 
     def __init__(self, file: zipfile.ZipFile) -> None:
         self._file = file
+        self._arrays: dict[str, np.ndarray] = {}
         sizes = {entry.filename: entry.file_size for entry in file.infolist()}
         if sum(sizes.values()) > MAX_BYTES or sizes.get(_HEADER, 0) > MAX_HEADER_BYTES:
             raise RefusalError(_too_large())
@@ -106,7 +108,9 @@ class Archive:
             case list():
                 return [item if isinstance(item, str) else self.decode(item) for item in branch]
             case {"$array": name}:
-                return self.array(name)
+                if name not in self._arrays:
+                    self._arrays[name] = self.array(name)
+                return self._arrays[name]
             case {"$objects": items, "codes": codes}:
                 return objects(self.decode(items))[self.decode(codes)]
             case {"$ragged": {"values": values, "shapes": shapes}}:

@@ -26,6 +26,7 @@ from neurochaos.neurons.population import Population
 from neurochaos.neurons.scaling import Range
 from neurochaos.persistence import version_1
 from neurochaos.persistence.archive import PathLike, RefusalError, open_archive, write_archive
+from neurochaos.persistence.example_points import Blanks, ExamplePoints, example_points
 from neurochaos.persistence.model_cache import from_cache, revision, to_cache
 
 FORMAT, VERSION = "neurochaos model", 3
@@ -79,8 +80,17 @@ def read_record(path: PathLike) -> Record:
         if "examples" in record:
             record["examples"] = _examples(record["examples"], record["schema"])
         if "cache" in record:
-            record["cache"] = from_cache(record["cache"])
+            record["cache"] = _fitted_state(record)
         return record
+
+
+def _fitted_state(record: Record) -> Record:
+    """The cache, with the landmarks that it only names made again from the examples."""
+    blanks = Blanks()
+    fitted: Record = from_cache(record["cache"]["fitted"], blanks.make)
+    if rows := record["cache"]["rows"]:
+        blanks.fill(ExamplePoints(default_model(record | {"cache": fitted}), *rows))
+    return fitted
 
 
 def model_record(model: Classifier) -> Record:
@@ -96,7 +106,6 @@ def _published_record(model: PublishedModel) -> Record:
 
 def _default_record(model: Model) -> Record:
     examples = model.examples
-    fitted = [field.name for field in fields(model) if field.name not in ("examples", "options")]
     return {
         "options": asdict(model.options),
         "schema": _schema_state(model.schema),
@@ -108,8 +117,16 @@ def _default_record(model: Model) -> Record:
             "audited": examples.audited,
         },
         "revision": revision(),
-        "cache": to_cache({name: getattr(model, name) for name in fitted}),
+        "cache": _cache(model),
     }
+
+
+def _cache(model: Model) -> Record:
+    names = [field.name for field in fields(model) if field.name not in ("examples", "options")]
+    fitted = {name: getattr(model, name) for name in names}
+    if points := example_points(model):
+        return {"fitted": to_cache(fitted, points.name), "rows": [points.distinct, points.labelled]}
+    return {"fitted": to_cache(fitted), "rows": None}
 
 
 _WRITERS: dict[str, Callable[[Any], Record]] = {

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 import unicodedata
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,7 @@ if TYPE_CHECKING:  # SciPy is slow to import, and tables do without it
 _MOST_TERMS = 12_000  # of each sort
 MOST_AXES = 128
 _LEARNING_CHARACTERS, _BLOCK_CHARACTERS = 3_000_000, 500_000  # which bound time and memory
+_FEW_CHARACTERS = 60_000
 _OVERSAMPLING, _POWER_ITERATIONS = 16, 3
 _LEAST_NAME_SHARE = 0.3  # of the texts in a class of mean size, that use a word of its name
 _PUNCTUATION = r"!-/:-@\[-`{-~\u2000-\u206f\u3000-\u303f"
@@ -63,26 +65,44 @@ class Vocabulary:
         return _sparse(kept.data, known[kept.indices], kept.indptr, len(self.hashes))
 
 
+class WordSpace(ABC):
+    """Places texts by their terms."""
+
+    @staticmethod
+    def learn(texts: Sequence[str]) -> tuple[WordSpace, np.ndarray]:
+        """The space of these texts, and the places of those that it was learned from."""
+        sample = spaced(len(texts), max(_LEARNING_CHARACTERS // _mean_length(texts), MOST_AXES))
+        texts = [texts[row] for row in sample]
+        words, ngrams, weights = _learn_weights(texts)
+        mixes = _truncated_svd(weights)
+        axes = weights.T @ mixes
+        if is_little_text(texts):
+            places = weights @ axes
+            return SpaceOfTexts(texts, mixes, places), places
+        space = SpaceOfTerms(words, ngrams, axes.astype(np.float16))
+        return space, weights @ space._full_axes
+
+    @abstractmethod
+    def place(self, texts: Sequence[str]) -> np.ndarray:
+        """Each text's place in the space, or zeros if it has no known term."""
+
+    @abstractmethod
+    def place_names(self, names: Sequence[str]) -> np.ndarray:
+        """The places of class names, by their whole words, or zeros if the texts seldom use them.
+
+        A class called `sport` tells nothing here, as few texts about sport have that word.
+        """
+
+
 @dataclass(frozen=True, eq=False)
-class WordSpace:
+class SpaceOfTerms(WordSpace):
     """`axes` has a row for each word or bigram, and then for each character n-gram."""
 
     words: Vocabulary
     ngrams: Vocabulary
     axes: np.ndarray
 
-    @classmethod
-    def learn(cls, texts: Sequence[str]) -> tuple[Self, np.ndarray]:
-        """The space of these texts, and the places of those that it was learned from."""
-        sample = spaced(len(texts), max(_LEARNING_CHARACTERS // _mean_length(texts), MOST_AXES))
-        of_words, of_ngrams = _count_terms([texts[row] for row in sample])
-        words, ngrams = Vocabulary.learn(*of_words), Vocabulary.learn(*of_ngrams)
-        weights = _beside(words.weigh(*of_words), ngrams.weigh(*of_ngrams))
-        space = cls(words, ngrams, _truncated_svd(weights).astype(np.float16))
-        return space, weights @ space._full_axes
-
     def place(self, texts: Sequence[str]) -> np.ndarray:
-        """Each text's place in the space, or zeros if it has no known term."""
         places = np.empty((len(texts), self.axes.shape[1]), np.float32)
         for rows in row_blocks(len(texts), _mean_length(texts), _BLOCK_CHARACTERS):
             of_words, of_ngrams = _count_terms(texts[rows])
@@ -91,10 +111,6 @@ class WordSpace:
         return places
 
     def place_names(self, names: Sequence[str]) -> np.ndarray:
-        """The places of class names, by their whole words, or zeros if the texts seldom use them.
-
-        A class called `sport` tells nothing here, as few texts about sport have that word.
-        """
         weights = self.words.weigh(*_count_terms(names)[0])
         shares = (weights > 0).multiply(self.words.shares).max(axis=1).toarray()
         if np.median(shares) * len(names) < _LEAST_NAME_SHARE:
@@ -103,7 +119,44 @@ class WordSpace:
 
     @cached_property
     def _full_axes(self) -> np.ndarray:
-        return self.axes.astype(np.float32)
+        return self.axes.astype(np.float32, copy=False)
+
+
+@dataclass(frozen=True, eq=False)
+class SpaceOfTexts(WordSpace):
+    """The same space in its dual form: each axis is one of the `mixes` of the texts' weights.
+
+    A few texts have a hundred times as many terms, so this form is far smaller. It has the texts'
+    own `places`, and counts their terms again when it first meets another text.
+    """
+
+    texts: list[str]
+    mixes: np.ndarray
+    places: np.ndarray
+
+    def place(self, texts: Sequence[str]) -> np.ndarray:
+        rows = np.array([self._rows.get(text, -1) for text in texts], dtype=np.intp)
+        places, new = self.places[rows], np.flatnonzero(rows < 0)
+        if len(new):
+            places[new] = self._by_terms.place([texts[row] for row in new.tolist()])
+        return places
+
+    def place_names(self, names: Sequence[str]) -> np.ndarray:
+        return self._by_terms.place_names(names)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {text: row for row, text in enumerate(self.texts)}
+
+    @cached_property
+    def _by_terms(self) -> SpaceOfTerms:
+        words, ngrams, weights = _learn_weights(self.texts)
+        return SpaceOfTerms(words, ngrams, weights.T @ self.mixes)
+
+
+def is_little_text(texts: Iterable[str]) -> bool:
+    """Whether the terms of these texts can be counted in a few hundredths of a second."""
+    return sum(map(len, texts)) <= _FEW_CHARACTERS
 
 
 def split_words(text: str) -> list[str]:
@@ -113,6 +166,13 @@ def split_words(text: str) -> list[str]:
 
 def _mean_length(texts: Sequence[str]) -> int:
     return 1 + sum(map(len, texts)) // max(len(texts), 1)
+
+
+def _learn_weights(texts: Sequence[str]) -> tuple[Vocabulary, Vocabulary, csr_array]:
+    """The vocabularies of words and of n-grams, and the texts' weights (texts, terms) in both."""
+    of_words, of_ngrams = _count_terms(texts)
+    words, ngrams = Vocabulary.learn(*of_words), Vocabulary.learn(*of_ngrams)
+    return words, ngrams, _beside(words.weigh(*of_words), ngrams.weigh(*of_ngrams))
 
 
 def _count_terms(
@@ -174,11 +234,15 @@ def _character_ngrams(word: str) -> list[str]:
 
 
 def _truncated_svd(weights: csr_array) -> np.ndarray:
-    """The leading right singular vectors (terms, axes), by randomised SVD (Halko et al. 2011)."""
+    """Mixes (texts, axes), such that ``weights.T @ mixes`` are the leading right singular vectors.
+
+    They are found by randomised SVD (Halko et al. 2011).
+    """
     n_axes = min(MOST_AXES + _OVERSAMPLING, *weights.shape)
     axes = np.random.default_rng(0).standard_normal((weights.shape[1], n_axes), np.float32)
     for _ in range(_POWER_ITERATIONS):
-        axes = weights.T @ np.linalg.qr(weights @ axes).Q
+        basis = np.linalg.qr(weights @ axes).Q
+        axes = weights.T @ basis
     squares, turn = np.linalg.eigh((axes.T @ axes).astype(np.float64))
     real = np.flatnonzero(squares > 1e-5 * squares.max(initial=0))[::-1][:MOST_AXES]
-    return axes @ (turn[:, real] / np.sqrt(squares[real])).astype(np.float32)
+    return basis @ (turn[:, real] / np.sqrt(squares[real])).astype(np.float32)
