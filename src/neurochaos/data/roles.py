@@ -10,7 +10,7 @@ from neurochaos._utils import limits
 from neurochaos.data.categories import category_key
 from neurochaos.data.cells import Cells, distinct
 from neurochaos.data.number_columns import as_numbers
-from neurochaos.data.spelling import is_missing, words
+from neurochaos.data.spelling import has_file_ending, is_missing, words
 
 DATES, ROW_NUMBERS, IDS = "dates or times", "row numbers", "ids"
 EMPTY, FOLLOWS_LABELS = "empty", "its gaps follow the labels'"
@@ -30,7 +30,6 @@ _MEASURE_WORDS = frozenset(
     + words("cm ev ghz hz kg khz km mg mhz ml mm mv nm ppm um")
 )
 _DATE = re.compile(
-    r"(?!.*\.[A-Za-z]\w{1,3}$)"  # the name of a file may start with a date
     r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d\d(\d\d)?|\d\d?[-. ]+[^\W\d]{3,9}[-. ]+\d{2,4}"
     r"|[^\W\d]{3,9} \d\d?,? \d{4})([T ].*)?|\d\d?:\d\d:\d\d.*"
 )
@@ -222,7 +221,9 @@ def _why_not_text(column: np.ndarray, name: list[str]) -> str:
     filled = [text.strip() for text in texts[:100] if not is_missing(text)]
     if _ID_WORDS.intersection(name[:1] + name[-1:]):
         return IDS
-    if 2 * sum(_DATE.fullmatch(text) is not None for text in filled) > len(filled):
+    # The name of a file may start with a date.
+    dates = [text for text in filled if _DATE.fullmatch(text) and not has_file_ending(text)]
+    if 2 * len(dates) > len(filled):
         return DATES
     return "the same in every row" if len(texts) == 1 < len(column) else ""
 

@@ -13,6 +13,8 @@ _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _GENOTYPE = re.compile(r"(?:([a-z])\1+)+")
 _FORMULA = re.compile(r"\s*[=@]|[\t\r]|\s*[-+](?!(\d+\.?\d*)?\Z)")
 _DECIMAL = re.compile(r"[-+]?\d+([.,]\d*)?")
+# Only endings such as `3gp` start with a digit: `2.5kg` is not the name of a file.
+_FILE_ENDING = re.compile(r"\S\.(?:[A-Za-z][A-Za-z0-9]{1,3}|(?i:3gpp?|3ga|3g2))\s*$")
 _LONGEST_CODE = 4
 TRUTHS = {"true": 1, "yes": 1, "y": 1, "t": 1, "false": 0, "no": 0, "n": 0, "f": 0}
 
@@ -20,6 +22,11 @@ TRUTHS = {"true": 1, "yes": 1, "y": 1, "t": 1, "false": 0, "no": 0, "n": 0, "f":
 def is_missing(cell: str) -> bool:
     """Whether an input cell is empty or says so. Labels are literal, and never ask this."""
     return _MISSING.fullmatch(cell.strip()) is not None
+
+
+def has_file_ending(cell: str) -> bool:
+    """Whether a cell ends as the name of a file does."""
+    return _FILE_ENDING.search(cell) is not None
 
 
 def tidy(cell: str) -> str:

@@ -7,13 +7,12 @@ import numpy as np
 from neurochaos._utils.blocks import spaced
 from neurochaos.data.cells import Cells
 from neurochaos.data.number_columns import as_numbers
-from neurochaos.data.spelling import is_missing
+from neurochaos.data.spelling import has_file_ending, is_missing
 from neurochaos.encoders.text.emoji import name_emoji
 
 _SAMPLE = 200
 FEW_CATEGORIES, _MOST_CATEGORIES = 20, 60
-_FILE_ENDING = re.compile(r"\S\.[A-Za-z][A-Za-z0-9]{1,3}$")
-_MOST_PATH_WORDS = 8  # a longer text with such an ending closes with a web address
+_MOST_PATH_WORDS = 8  # a longer text with a file's ending closes with a web address
 # Thai, Lao, Burmese, Khmer, Chinese and Japanese put no spaces between their words.
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}|[\u3040-\u9fff]{2}")
 _LETTER, _DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
@@ -57,7 +56,7 @@ def is_varied(filled: list[str]) -> bool:
 
 def name_files(filled: list[str]) -> bool:
     """Whether a sample's cells are mostly paths."""
-    have_endings = np.mean([bool(_FILE_ENDING.search(text)) for text in set(filled)]) > 0.5
+    have_endings = np.mean([has_file_ending(text) for text in set(filled)]) > 0.5
     return bool(have_endings) and _mean_words(filled) < _MOST_PATH_WORDS
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from neurochaos._utils import limits
 from neurochaos.data.numbers import is_number, read_number
-from neurochaos.data.spelling import is_missing
+from neurochaos.data.spelling import has_file_ending, is_missing
 from neurochaos.io.layout.header import numeric_columns
 from neurochaos.io.layout.instruments import first_names
 
@@ -30,7 +30,6 @@ NAMING_COLUMNS = 3  # a summary row is named in one of the first few columns, or
 _EXAMINED_COLUMNS = 40
 _CODE = re.compile(r"[^\W\d]+[-_ ]?\d+")
 _REMARK = re.compile(r"# |[^\W\d]+: ")
-_FILE_ENDING = re.compile(r"\S\.\d?[A-Za-z]\w{1,3}\s*$")
 _CLOSING_ROWS = 8  # how far from the end a summary row with no known name is looked for
 
 
@@ -59,13 +58,13 @@ class NonDataRows:
         # If most rows have nothing but a first cell, that is the data, and the rest are labels.
         are_mostly_lone = not self._holds_numbers[0] and 2 * len(full) < len(rows)
         self._holds_prose = are_mostly_lone or (holds_names and median(lengths) >= 3)
-        self._holds_paths = 2 * sum(map(_is_path, columns[0])) > len(columns[0])
+        self._holds_paths = 2 * sum(map(has_file_ending, columns[0])) > len(columns[0])
 
     def is_note(self, cell: str) -> bool:
         """Whether a first cell with nothing beside it is unlike the others of its column."""
         if self._holds_prose or is_number(cell) or is_missing(cell):
             return False
-        if self._holds_paths and _is_path(cell):
+        if self._holds_paths and has_file_ending(cell):
             return False
         return _shape(cell) not in self._shapes and len(cell.split()) > self._longest_name
 
@@ -148,10 +147,6 @@ def _are_codes(cells: list[str]) -> bool:
     """Whether most cells are different codes, such as the wells `A1` and `B12`."""
     codes = {cell for cell in cells if _CODE.fullmatch(cell)}
     return len(codes) >= max(0.6 * len(cells), 8)
-
-
-def _is_path(cell: str) -> bool:
-    return _FILE_ENDING.search(cell) is not None
 
 
 def _filling(row: Sequence[str]) -> int:
