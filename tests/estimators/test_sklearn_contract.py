@@ -10,7 +10,24 @@ ESTIMATORS = [
 ]
 
 
-@estimator_checks.parametrize_with_checks(ESTIMATORS)
+# These give one class a row, or numbers other than 0 and 1, whatever an estimator says it takes.
+NOT_FOR_TAGS = [
+    "check_classifier_data_not_an_array",
+    "check_classifier_not_supporting_multiclass",
+    "check_classifiers_classes",
+    "check_classifiers_one_label",
+    "check_classifiers_train",
+    "check_estimators_dtypes",
+    "check_fit2d_1feature",
+]
+
+
+def cannot_apply(estimator):
+    is_tagger = isinstance(estimator, neurochaos.NeurochaosTagger)
+    return dict.fromkeys(NOT_FOR_TAGS * is_tagger, "its labels are classes")
+
+
+@estimator_checks.parametrize_with_checks(ESTIMATORS, expected_failed_checks=cannot_apply)
 def test_common_checks(estimator, check):
     check(estimator)
 

@@ -8,7 +8,6 @@ from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.metrics import f1_score
 from sklearn.model_selection import KFold, cross_val_score
-from sklearn.utils.estimator_checks import check_estimator
 
 import neurochaos
 from neurochaos import NeurochaosTagger
@@ -128,20 +127,6 @@ def test_a_saved_tagger_is_the_same(labels, tmp_path):
 def test_it_is_scored_by_scikit_learn():
     assert cross_val_score(NeurochaosTagger(), X, Y, cv=2, scoring="f1_micro").min() > 0.95
     assert cross_val_score(NeurochaosTagger(), X, first(Y, 300), cv=KFold(2)).min() > 0.9
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_scikit_learns_checks_pass_unless_they_give_one_class_a_row():
-    results = check_estimator(NeurochaosTagger(), on_fail=None)
-    assert {r["check_name"] for r in results if r["status"] == "failed"} <= {
-        "check_classifier_data_not_an_array",
-        "check_classifier_not_supporting_multiclass",
-        "check_classifiers_classes",
-        "check_classifiers_one_label",
-        "check_classifiers_train",
-        "check_estimators_dtypes",
-        "check_fit2d_1feature",
-    }
 
 
 @pytest.mark.parametrize(

@@ -144,7 +144,8 @@ class NeurochaosClassifier(DefaultEstimator):
         return by_row | {"example_rows": self.example_rows_}
 
     def _restore(self, model: Model, state: dict[str, Any], is_same: bool) -> None:
-        self._adopt(model, model.best_codes(model.examples))
-        if is_same and state:
+        is_kept, examples = is_same and state, model.examples
+        self._adopt(model, examples.labels.codes if is_kept else model.best_codes(examples))
+        if is_kept:
             self.transduction_, self.label_doubt_ = state["transduction"], state["label_doubt"]
             self.example_rows_ = state["example_rows"]
