@@ -54,13 +54,12 @@ class Explainer:
         self._model, self._classes = model, model.classes.tolist()
         self._examples = np.flatnonzero(labels.given)
         self._labels = labels.by_row()[self._examples]
-        if example_inputs is None and len(self._examples):
-            example_inputs = model.encoding.inputs(model.examples.values_of(self._examples))
-        stimuli = np.empty((0, len(model.readout.importances)))
-        self._distances = None  # descriptions can do without any example
-        if example_inputs is not None and len(self._examples):
-            stimuli = np.tanh(example_inputs)
-            self._distances = Distances(model.readout.points(stimuli))
+        if example_inputs is None:
+            example_inputs = np.empty((0, len(model.readout.importances)))
+            if len(self._examples):  # descriptions can do without any
+                example_inputs = model.encoding.inputs(model.examples.values_of(self._examples))
+        stimuli = np.tanh(example_inputs)
+        self._distances = Distances(model.readout.points(stimuli))
         codes = labels.codes[self._examples]
         members = (
             codes == YES if codes.ndim > 1 else codes[:, None] == np.arange(len(self._classes))
@@ -92,8 +91,7 @@ class Explainer:
         contrast = np.zeros(len(ranked))  # whose product with the scores is what is explained
         contrast[best] = 1
         contrast[second] = 0 if answers.codes.ndim > 1 and len(best) else -1
-        point = model.readout.points(np.tanh(inputs[None]))
-        distances = self._distances(point)[0] if self._distances else np.empty(0)
+        distances = self._distances(model.readout.points(np.tanh(inputs[None])))[0]
         nearest = np.argsort(distances, kind="stable")[:_NEAREST]
         return Reason(
             answers.by_row()[0],

@@ -120,7 +120,7 @@ def _features(stimuli: np.ndarray, inputs: np.ndarray, population: Population | 
     if len(inputs) < stimuli.shape[1]:
         stimuli = stimuli.take(inputs - inputs[0], axis=1)
     responses = stimuli if population is None else population.respond(stimuli)
-    responses = responses.reshape(len(stimuli), -1)
+    responses = responses.reshape(len(stimuli), math.prod(responses.shape[1:]))
     features = np.empty_like(stimuli, shape=(len(stimuli), responses.shape[1] + len(inputs)))
     return np.concatenate([responses, stimuli], axis=1, out=features)
 
