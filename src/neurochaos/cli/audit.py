@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="accept rows of the commonest class even if always answering it could pass",
     )
     options.add_columns(parser, inputs=False, group=False)
+    options.add_codebook(parser, classes=False)
     options.add_output(parser, "where to write, or - for standard output (default: NAME.audit.EXT)")
 
 
@@ -59,6 +60,7 @@ def run(args: Namespace) -> None:
 
 def _draw(project: "Project", answered: "AnsweredFile", args: Namespace) -> list[str]:
     from neurochaos._utils.wording import counted
+    from neurochaos.cli import steps
     from neurochaos.model.risk import FIRST_RISK, usual_size
 
     audit = answered.draw(args.n, args.precision or _PRECISION, bool(args.accept_commonest))
@@ -74,11 +76,11 @@ def _draw(project: "Project", answered: "AnsweredFile", args: Namespace) -> list
     if audit.foreseen:
         notes.append(_withheld(project, audit.foreseen, is_foreseen=True))
     if advice := audit.too_small():
-        notes.append(f"{advice} It will still measure the accuracy and the class shares.")
+        notes.append(f"{advice} It will still measure the accuracy and the true counts.")
     if target := project.target:
         notes.append(
-            f"Wrote {target}, with those rows numbered in '{label}_audit'. Type their true classes "
-            f"in {label!r} without looking at the answers, save it, and run: "
+            f"Wrote {target}, with those rows numbered in '{label}_audit'. Type their true "
+            f"{steps.how_to_label(project)} without looking at the answers, save it, and run: "
             f"neurochaos audit {target}"
         )
     return notes
@@ -117,6 +119,8 @@ def _withheld(project: "Project", classes: tuple[Any, ...], is_foreseen: bool) -
 
     others = set(project.labels.values()) - set(classes)
     wanted = quote(others.pop()) if len(others) == 1 else "CLASS"
+    if project.has_tags:
+        wanted = "TAG --label NEW_COLUMN"
     return (
         f"{why_withheld(classes, is_foreseen)} To find their members, run: neurochaos open DATA "
         f"--find {wanted}. To accept such rows anyway, "

@@ -23,6 +23,7 @@ def run(args: Namespace) -> None:
         f"Label column: {model.schema.label}",
         f"Inputs: {describe_parts(model.schema.parts, 100)}",
         summary.classes(model),
+        *summary.codebook(model),
         summary.accuracy(model),
         model.describe_contents(),
         file=sys.stdout,

@@ -9,6 +9,7 @@ from neurochaos.cli import options
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_data(parser)
     options.add_columns(parser)
+    options.add_codebook(parser)
     options.add_networks(parser)
     options.add_output(parser)
     options.add_shares(parser)
@@ -33,11 +34,13 @@ def run(args: Namespace) -> None:
         raise ValueError("--report and --group need the default model, which estimates its errors.")
     if args.model == "paper" and (args.probabilities or args.shares != "auto"):
         raise ValueError("--shares and --probabilities need the default model.")
+    if args.model == "paper" and (args.classes or args.other):
+        raise ValueError("--classes and --other need the default model.")
     steps.check_files(args.save, args.report)
     with steps.project(args) as project:
         if args.report:
             claim_report(project, args.report)
-        project.require_two_classes()
+        project.require_labels()
         if args.save:
             claim_model(project, args.save)
         picks = []
@@ -54,5 +57,9 @@ def run(args: Namespace) -> None:
             command = shlex.join(["neurochaos", *args.words])
             write_report(args.report, project, export.tally, picks, read, command)
             written.append(f"Wrote {args.report}.")
-    results = [summary.accuracy(model), *summary.answers(export.tally, project.source.noun)]
+    results = [
+        *summary.unlearned(project),
+        summary.accuracy(model),
+        *summary.answers(export.tally, project.source.noun),
+    ]
     steps.say(*read, *results, *summary.suspects(project), *project.outputs.notes, *written)

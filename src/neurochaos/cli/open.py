@@ -13,6 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_data(parser)
     options.add_search(parser)
     options.add_columns(parser)
+    options.add_codebook(parser)
     options.add_networks(parser)
     options.add_output(parser, "where the page writes the answers (default: NAME.labelled.EXT)")
     options.add_shares(parser)

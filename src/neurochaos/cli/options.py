@@ -57,15 +57,15 @@ def _shares(text: str) -> str | dict[str, float]:
     raise argparse.ArgumentTypeError("give auto, equal, or a share for each class: sick=3,well=97")
 
 
-class _OneLabel(argparse.Action):
-    """By default, argparse would keep the last of several without a word."""
+class _Labels(argparse.Action):
+    """One column holds the labels. Several are a tag each."""
 
     def __call__(self, parser: Any, args: Any, column: Any, option: Any = None) -> None:
-        if args.label not in (None, column):
-            raise argparse.ArgumentError(
-                self, "a run labels one column: run the command once for each"
-            )
-        args.label = column
+        named = [*filter(None, [args.label]), *args.tag_columns, column]
+        if len(named := list(dict.fromkeys(named))) > 1:
+            args.label, args.tag_columns = None, named
+        else:
+            args.label = column
 
 
 def add_shares(parser: argparse.ArgumentParser) -> None:
@@ -80,7 +80,7 @@ def add_shares(parser: argparse.ArgumentParser) -> None:
 
 def add_probabilities(parser: argparse.ArgumentParser) -> None:
     """--probabilities."""
-    text = "add a column for each class, to sort by"
+    text = "add a column for each class or tag, to sort by"
     parser.add_argument("--probabilities", action="store_true", help=text)
 
 
@@ -107,7 +107,9 @@ def add_columns(parser: argparse.ArgumentParser, inputs: bool = True, group: boo
     """Which column is what."""
     add = parser.add_argument_group("columns (by name, or by number from 1)").add_argument
     repeated: dict[str, Any] = {"action": "append", "default": []}
-    add("--label", action=_OneLabel, metavar="COLUMN", help="the column of labels")
+    text = "the column of labels; repeat it for tags that have a yes-and-no column each"
+    add("--label", action=_Labels, metavar="COLUMN", help=text)
+    parser.set_defaults(tag_columns=())
     if inputs:
         add("--ignore", metavar="COLUMN", help="leave a column out; may be repeated", **repeated)
         add("--use", metavar="COLUMN", help="use a column that was left out", **repeated)
@@ -121,6 +123,27 @@ def add_columns(parser: argparse.ArgumentParser, inputs: bool = True, group: boo
     if group:
         add("--group", metavar="COLUMN", help="rows that share a value here are replicates")
     add("--unlabelled", metavar="TEXT", help="a text, such as NA, that means no label", **repeated)
+
+
+def add_codebook(parser: argparse.ArgumentParser, tags: bool = True, classes: bool = True) -> None:
+    """What the labels may be."""
+    group = parser.add_argument_group("classes and tags (kept for later commands)")
+    if tags:
+        text = "whether a cell lists several tags, or is one class (default: found from the labels)"
+        group.add_argument("--tags", action=argparse.BooleanOptionalAction, help=text)
+    if not classes:
+        return
+    add = group.add_mutually_exclusive_group().add_argument
+    text = "names, such as billing,login, or a table of names and descriptions"
+    add("--classes", type=_words, metavar="LIST_OR_FILE", help=text)
+    if tags:
+        add("--no-classes", dest="classes", action="store_const", const="", help="forget those")
+    add = group.add_mutually_exclusive_group().add_argument
+    text = "the class for everything else (default: one named other or none)"
+    add("--other", type=_words, metavar="CLASS", help=text)
+    add(
+        "--no-other", dest="other", action="store_const", const=False, help="there is no such class"
+    )
 
 
 def add_networks(parser: argparse.ArgumentParser, optional: bool = True) -> None:

@@ -22,7 +22,7 @@ def run(args: Namespace) -> None:
     from neurochaos.project.predict import predict
 
     saved = steps.saved_model(args)
-    with steps.project(args, saved.model, may_be_new=True, learns=False) as project:
+    with steps.project(args, saved, may_be_new=True, learns=False) as project:
         export, source = (
             predict(project, args.anyway, args.scheduler, args.probabilities),
             project.source,

@@ -9,35 +9,41 @@ from typing import Any
 
 from neurochaos.cli.progress import progress
 from neurochaos.data.options import Options
+from neurochaos.data.spelling import tidy
 from neurochaos.io.outputs import Outputs
 from neurochaos.io.table import Hints
-from neurochaos.model.classifier import Classifier
 from neurochaos.persistence.saved_model import SavedModel
 from neurochaos.project.choices import Choices
+from neurochaos.project.codebook import CLASSES, TAGS, StatedCodebook
+from neurochaos.project.codebook_file import codebook_path, read_classes
 from neurochaos.project.opening import open_project
 from neurochaos.project.project import LABELLED, Project, Request
 
 
 def request(
     args: Namespace,
-    model: Classifier | None = None,
+    saved: SavedModel | None = None,
     writes: str | None = LABELLED,
     may_be_new: bool = False,
     **more: Any,
 ) -> Request:
     """What the command's options ask for. See `Request` for the other arguments."""
+    model, columns = saved.model if saved else None, getattr(args, "tag_columns", ())
+    label = columns[0] if columns else getattr(args, "label", None)
     hints = Hints(
         encoding=args.encoding,
         separator=args.separator,
         decimal={"point": ".", "comma": ","}.get(args.decimal),
         header=args.header,
         sheet=args.sheet,
-        label=getattr(args, "label", None) or (model.schema.label if model else None),
+        label=label or (model.schema.label if model else None),
         inputs=model.schema.inputs if model else (),
         samples_in_columns=args.samples_in_columns,
     )
-    names = ("label", "ignore", "use", "group", "unlabelled")
+    names = ("label", "tag_columns", "ignore", "use", "group", "unlabelled")
     named = {name: getattr(args, name) for name in names if name in args}
+    codebook = StatedCodebook() if model else stated_codebook(args)
+    may_be_new |= bool(codebook.classes)
     choices = Choices(**named, may_be_new=may_be_new, paper=getattr(args, "model", "") == "paper")
     options = _options(args) if "kind" in args else Options()
     writes = None if str(args.output) == "-" else writes
@@ -51,12 +57,35 @@ def request(
         args.output,
         writes,
         progress=progress,
+        codebook=codebook,
+        tag_spelling=saved.tag_spelling if saved else {},
         **more,
     )
 
 
+def stated_codebook(args: Namespace) -> StatedCodebook:
+    tags, text, other = (getattr(args, name, None) for name in ("tags", "classes", "other"))
+    classes = None if text is None else read_classes(text) if text else {}
+    holds = None if tags is None else TAGS if tags else CLASSES
+    return StatedCodebook(holds, classes, other and tidy(other))
+
+
+def inputs(args: Namespace) -> list[Path | None]:
+    """The files that no output may replace."""
+    return [args.data, args.labels, codebook_path(getattr(args, "classes", None))]
+
+
 def outputs(args: Namespace) -> Outputs:
-    return Outputs([args.data, args.labels, getattr(args, "model_file", None)], args.force)
+    return Outputs([*inputs(args), getattr(args, "model_file", None)], args.force)
+
+
+def how_to_label(project: Project) -> str:
+    """What to type in the numbered rows, for the middle of a sentence."""
+    if not (spelling := project.tag_spelling):
+        return f"classes in {project.label!r}"
+    if project.tag_columns:
+        return f"tags in {project.typing_place}"
+    return f"tags in {project.label!r}, as in {spelling.join(['a', 'b'])!r} or {spelling.none!r}"
 
 
 @contextmanager

@@ -10,6 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-n", type=options.positive, default=12, help="how many (default: 12)")
     options.add_search(parser)
     options.add_columns(parser, group=False)
+    options.add_codebook(parser)
     options.add_networks(parser)
     options.add_output(parser)
 
@@ -41,6 +42,6 @@ def run(args: Namespace) -> None:
         data = f"{args.data} --labels {target}" if source.label else target
         notes.append(
             f"Wrote {target}, with the picks numbered in '{project.label}_suggested'. Type their "
-            f"classes in {project.label!r}, save it, and run: neurochaos label {data}"
+            f"{steps.how_to_label(project)}, save it, and run: neurochaos label {data}"
         )
     steps.say(*notes)

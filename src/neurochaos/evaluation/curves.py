@@ -1,6 +1,7 @@
 """Accuracy against the number of labels, for our models and their peers on the same draws."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,12 @@ import pandas as pd
 from sklearn.base import clone
 
 from neurochaos._utils.progress import Progress, quietly
+from neurochaos.data.catch_all import catch_all
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.options import Options
 from neurochaos.estimators.arguments import first_rows
 from neurochaos.estimators.classifier import NeurochaosClassifier
-from neurochaos.evaluation.draws import balanced_accuracy, draw
+from neurochaos.evaluation.draws import balanced_accuracy, draw, named_f1
 from neurochaos.evaluation.peers import Entrants, few_shot_warnings_off, peers
 
 CONTROL = "no-chaos control"
@@ -45,14 +47,18 @@ def learning_curves(
     progress : callable, optional
         Called as ``progress(items, description)``, to wrap the loop over draws.
     **parameters
-        For the default model and its control, such as ``kinds`` or ``pretrained``.
+        For the default model and its control, such as ``kinds`` or ``descriptions``.
 
     Returns
     -------
     data frame
         Columns ``model``, ``shots``, ``mean``, ``sd`` and ``draws``: balanced accuracy, as a share.
+        With a catch-all, whose size matters, it is the macro F1 of the other classes, and the
+        column ``measure`` says so.
     """
-    parameters.setdefault("class_shares", "equal")  # the score is balanced
+    other = catch_all(np.unique(np.asarray(y).astype(str)), parameters.get("other"))
+    if other is None:
+        parameters.setdefault("class_shares", "equal")  # the score is balanced
     X = first_rows(X, Options(**parameters))
     y = np.asarray(y)
     if len(X) != len(y):
@@ -69,7 +75,12 @@ def learning_curves(
         CONTROL: (NeurochaosClassifier(chaos=False, **parameters), X),
     }
     steps = (progress or quietly)(splits, "Evaluating")
-    return summarise(score_draws(ours | peers(X), y[used], steps))
+    if other is None:
+        return summarise(score_draws(ours | peers(X), y[used], steps))
+    # The catch-all is learned from the rows with no label, which ours then get, as in `label`.
+    metric = partial(named_f1, other=other)
+    scores = score_draws(ours | peers(X), y[used], steps, metric, sees_test_rows=ours)
+    return summarise(scores).assign(measure="F1 of the named classes")
 
 
 def score_draws(
@@ -77,8 +88,12 @@ def score_draws(
     y: np.ndarray,
     splits: Iterable[Split],
     metric: Callable[[Any, Any], float] = balanced_accuracy,
+    sees_test_rows: Collection[str] = (),
 ) -> pd.DataFrame:
-    """One ``score`` for each ``model`` on each split; NaN if it has fewer rows than neighbours."""
+    """One ``score`` for each ``model`` on each split; NaN if it has fewer rows than neighbours.
+
+    The models in `sees_test_rows` get those too, without their labels.
+    """
     # As text, so that a model of texts can use the names, and any label is a class.
     codes, classes = pd.factorize(y, sort=True)
     names = np.array(list(map(str, classes)))[codes]
@@ -91,7 +106,10 @@ def score_draws(
                     fitted = clone(model)
                     if hasattr(fitted, "random_state"):  # no one lucky start decides a mean
                         fitted.set_params(random_state=seed)
-                    fitted.fit(take(X, labelled), names[labelled])
+                    rows, known = labelled, names[labelled]
+                    if name in sees_test_rows:
+                        rows, known = np.append(rows, test), [*known.tolist(), *[None] * len(test)]
+                    fitted.fit(take(X, rows), known)
                     score = metric(names[test], fitted.predict(take(X, test)))
                 scores.append((name, shots, score))
     return pd.DataFrame(scores, columns=["model", "shots", "score"])

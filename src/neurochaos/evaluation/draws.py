@@ -29,11 +29,28 @@ def draw_labelled(y: Any, shots: int, seed: int) -> np.ndarray:
     return _choose(y, shots, np.random.default_rng([shots, seed]), spare=0)
 
 
+def draw_tagged(has_tag: np.ndarray, shots: int, seed: int) -> np.ndarray:
+    """Rows among which each tag (a column) has ``shots`` examples, and as many with no tag."""
+    rng, is_drawn = np.random.default_rng([shots, seed]), np.zeros(len(has_tag), dtype=bool)
+    rarest_first = has_tag.T[np.argsort(has_tag.sum(axis=0), kind="stable")]
+    for is_member in [*rarest_first, ~has_tag.any(axis=1)]:
+        n_lacking = max(shots - int((is_member & is_drawn).sum()), 0)
+        is_drawn[rng.permutation(np.flatnonzero(is_member & ~is_drawn))[:n_lacking]] = True
+    return np.flatnonzero(is_drawn)
+
+
 def balanced_accuracy(truth: Any, predicted: Any) -> float:
     """The share of a class's rows that are right, averaged over the classes in ``truth``."""
     truth = np.asarray(truth)
     codes = pd.factorize(truth)[0]
     return float(np.mean(np.bincount(codes, truth == np.asarray(predicted)) / np.bincount(codes)))
+
+
+def named_f1(truth: Any, predicted: Any, other: Any) -> float:
+    """The F1 of each class in ``truth`` but the catch-all, averaged."""
+    truth, predicted = np.asarray(truth), np.asarray(predicted)
+    pairs = ((truth == name, predicted == name) for name in np.unique(truth) if name != other)
+    return float(np.mean([2 * (has & got).sum() / (has.sum() + got.sum()) for has, got in pairs]))
 
 
 def _choose(y: Any, shots: int, rng: np.random.Generator, spare: int) -> np.ndarray:

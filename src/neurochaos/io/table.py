@@ -1,7 +1,7 @@
 """What every table format offers: names, blocks of rows, and a copy with columns added."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +34,7 @@ class Hints:
     label: str | None = None  # if it names a row and no column, the samples are in columns
     inputs: Sequence[str] = ()  # those of a saved model, which may likewise name rows
     samples_in_columns: bool = False
+    empty_lists: Sequence[str] = ()  # the JSON fields in which `[]` says that no tag applies
 
 
 @dataclass
@@ -96,6 +97,9 @@ class Table(ABC):
     declared_texts: Collection[int] = ()  # likewise, to be free text
     declared_label: int | None = None  # likewise, to hold the labels
     unnamed: Collection[int] = ()
+    has_lists = False  # whether the format has lists of its own
+    list_columns: Collection[int] = ()  # the columns of those, whose cells are JSON text
+    tag_parts: Mapping[str, str] = {}  # the columns that make up a column of tags, with its name
     kind: str
     names: list[str]
     description: str

@@ -5,6 +5,7 @@ A poor confidence makes an audit accept less, but it cannot break the guarantee,
 draw alone. docs/trust.md has the argument.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
@@ -18,7 +19,7 @@ from neurochaos._utils.wording import counted
 from neurochaos.data.labels import merge_classes, read_labels
 from neurochaos.model.audit_result import AuditResult, ClassResult, percent
 from neurochaos.model.bands import Bands, plan_bands, sizes_that_can_show
-from neurochaos.model.proportions import measure, measure_in_parts
+from neurochaos.model.proportions import Proportion, measure, measure_in_parts
 from neurochaos.model.risk import FIRST_RISK, usual_size
 
 # The share of an audit's risk that goes to the test of cuts. The rest goes to a bound on all the
@@ -53,6 +54,8 @@ class Audit:
     risk: float = FIRST_RISK
     allowed: np.ndarray | None = None
     accept_commonest: bool = False
+
+    _is_exact = True  # whether the intervals for each class are
 
     def result(
         self, labels: Any, precision: float | None = None, accept_commonest: bool | None = None
@@ -117,55 +120,58 @@ class Audit:
     def _read(self, labels: Any) -> np.ndarray:
         """The labels, spelled as the answers are."""
         truth = np.array(list(labels), dtype=object)
-        if truth.shape != self.rows.shape:
-            raise ValueError(
-                f"The audit has {counted(len(self.rows), 'row')}, and needs one label for each, "
-                f"in the order of `rows`; got {len(truth):,}."
-            )
         classes = np.unique(self.predicted)
         is_blank = pd.isna(truth)
         is_blank[~is_blank] = [not str(label).strip() for label in truth[~is_blank]]
-        if is_blank.any():
-            raise ValueError(
-                f"No label is given for {is_blank.sum():,} of the audit's rows: label every one, "
-                "since leaving out the hard ones would flatter the model."
-            )
+        self._check_labels(is_blank)
         if pd.api.types.infer_dtype(truth) == pd.api.types.infer_dtype(classes) == "string":
             return read_labels(truth, known=classes.tolist()).by_row()
         merge_classes(classes, truth)  # refuses text where the classes are numbers, and the reverse
         return truth
 
+    def _check_labels(self, is_blank: np.ndarray) -> None:
+        if is_blank.shape != self.rows.shape:
+            raise ValueError(
+                f"The audit has {counted(len(self.rows), 'row')}, and needs one label for each, "
+                f"in the order of `rows`; got {len(is_blank):,}."
+            )
+        if is_blank.any():
+            raise ValueError(
+                f"No label is given for {is_blank.sum():,} of the audit's rows: label every one, "
+                "since leaving out the hard ones would flatter the model."
+            )
+
     def _judge(self, truth: np.ndarray) -> AuditResult:
         n_rows, is_right = len(self.bands), truth == self.predicted[self.rows].astype(object)
-        weights = (self.sizes.widths / self.sizes.draws)[self.bands[self.rows]]
-        accuracy = measure(is_right, weights, n_rows)
-        shares, hidden = {}, {}
-        for name in dict.fromkeys([*self._classes, *truth.tolist()]):
+        accuracy = measure(is_right, weights := self._weights, n_rows)
+        shares, errors = {}, {}
+        for name, has_it in self._members(truth):
             # Measuring apart among the rows with this answer and among the others narrows the
             # interval, the more so the better the model is.
-            answered = self._answered([name])
+            answered = self._given(name)
             parts = [
-                ((truth == name)[part[self.rows]], weights[part[self.rows]], int(part.sum()))
+                (has_it[part[self.rows]], weights[part[self.rows]], int(part.sum()), self._is_exact)
                 for part in (answered, ~answered)
             ]
             shares[name] = measure_in_parts(parts)
-            low, high = parts[1][2] * np.array(measure(*parts[1]).interval)
-            hidden[name] = round(low), round(high)
-        commonest = max(shares, key=lambda name: shares[name].value)
-        withheld = self._withheld(commonest, shares[commonest].high)
+            (least, most), (low, high) = (p[2] * np.array(measure(*p).interval) for p in parts)
+            wrongly_given = parts[0][2] - round(most), parts[0][2] - round(least)
+            errors[name] = (round(low), round(high)), wrongly_given
+        commonest, its_share = self._commonest(truth, shares)
+        withheld = self._withheld(commonest, its_share.high)
         wrong, is_candidate = self.rows[~is_right], ~self._answered(withheld)
         cut = _Cut(0, 0, self.risk)
         if self.precision is not None:
             cut = self._largest_cut(wrong, is_candidate, self.precision)
         accepted = is_candidate & (self.bands < cut.n_bands)
         accepted[wrong] = False
-        total = sum(share.value for share in shares.values())
+        total = self._total(shares)
         return AuditResult(
             accuracy.value,
             accuracy.interval,
             {name: share.value / total for name, share in shares.items()},
             {name: share.interval for name, share in shares.items()},
-            {name: self._of_class(name, accepted, cut, hidden[name]) for name in shares},
+            {name: self._of_class(name, accepted, cut, *errors[name]) for name in shares},
             self.precision,
             None if self.precision is None else accepted,
             withheld,
@@ -173,10 +179,32 @@ class Audit:
         )
 
     @cached_property
+    def _weights(self) -> np.ndarray:
+        """How many rows each drawn row stands for."""
+        return (self.sizes.widths / self.sizes.draws)[self.bands[self.rows]]
+
+    def _members(self, truth: np.ndarray) -> Iterator[tuple[Any, np.ndarray]]:
+        """Each class, with which of the drawn rows truly have it."""
+        for name in dict.fromkeys([*self._classes, *truth.tolist()]):
+            yield name, truth == name
+
+    def _given(self, name: Any) -> np.ndarray:
+        return self._answered([name])
+
+    def _commonest(
+        self, truth: np.ndarray, shares: dict[Any, Proportion]
+    ) -> tuple[Any, Proportion]:
+        return max(shares.items(), key=lambda item: item[1].value)
+
+    def _total(self, shares: dict[Any, Proportion]) -> float:
+        """What the shares are divided by, so that they sum to 1."""
+        return sum(share.value for share in shares.values())
+
+    @cached_property
     def _coded(self) -> tuple[np.ndarray, np.ndarray]:
         return pd.factorize(self.predicted, sort=True)
 
-    @property
+    @cached_property
     def _classes(self) -> list[Any]:
         return self._coded[1].tolist()
 
@@ -214,12 +242,17 @@ class Audit:
         return _Cut(0, 0, self.risk)
 
     def _of_class(
-        self, name: Any, accepted: np.ndarray, cut: _Cut, hidden: tuple[int, int]
+        self,
+        name: Any,
+        accepted: np.ndarray,
+        cut: _Cut,
+        hidden: tuple[int, int],
+        wrongly_given: tuple[int, int],
     ) -> ClassResult:
-        is_own = accepted & self._answered([name])
+        is_own = accepted & self._given(name)
         n_accepted, n_checked = int(is_own.sum()), int(is_own[self.rows].sum())
         most = self.sizes[np.unique(self.bands[is_own])].most_errors(cut.allowed, cut.risk)
-        return ClassResult(n_accepted, min(most, n_accepted - n_checked), hidden)
+        return ClassResult(n_accepted, min(most, n_accepted - n_checked), hidden, wrongly_given)
 
     def _shortfall(self, is_candidate: np.ndarray) -> str:
         if self.precision is None or not is_candidate.any():
@@ -255,7 +288,9 @@ def draw_audit(
     rng = np.random.default_rng([np.random.default_rng(seed).integers(2**63), round(1 / risk)])
 
     # Rows that are sure to be withheld go last, as the sample only measures them.
-    is_last = np.isin(predicted, _nearly_every_answer(predicted, precision))
+    is_last = (
+        pd.Series(predicted).isin(_nearly_every_answer(predicted, precision)).to_numpy(copy=True)
+    )
     is_last &= not (accept_commonest or is_last.all() or n == 1)
     sizes, allowed = _plan(int((~is_last).sum()), int(is_last.sum()), n, precision, risk)
 

@@ -14,7 +14,7 @@ PYTHON_CURE = (
 
 @dataclass(frozen=True)
 class ClassResult:
-    """What an audit shows of one class, in numbers of rows.
+    """What an audit shows of one class or tag, in numbers of rows.
 
     Attributes
     ----------
@@ -24,11 +24,15 @@ class ClassResult:
         How many of those may be wrong. This is part of the guarantee, for all classes at once.
     hidden : (int, int)
         A 90% interval for the members of this class that have another answer, accepted or not.
+        For a tag, those are the rows that have it and were not given it.
+    wrongly_given : (int, int)
+        A 90% interval for the rows that were given this class or tag, and do not have it.
     """
 
     accepted: int
     most_wrong: int
     hidden: tuple[int, int]
+    wrongly_given: tuple[int, int]
 
     @property
     def right(self) -> tuple[int, int]:
@@ -43,7 +47,7 @@ class AuditResult:
     Attributes
     ----------
     accuracy, accuracy_interval : float and (float, float)
-        The share of all the rows whose answer is right.
+        The share of all the rows whose answer is right. Tags are right only all together.
     shares, share_intervals : dict
         For each class, the share of all the rows that truly have it.
     classes : dict
@@ -79,12 +83,18 @@ class AuditResult:
 
 def why_withheld(classes: Sequence[Any], is_foreseen: bool = False) -> str:
     """Why no row of these classes is accepted, or why none is likely to be."""
-    names = " or ".join(repr(str(name)) for name in classes)
+    names = " or ".join(map(_in_words, classes))
     return (
         f"{'Expect no' if is_foreseen else 'No'} row answered {names} "
         f"{'to be' if is_foreseen else 'is'} accepted: always giving that answer could pass this "
         "audit, so passing would not show that the other classes were found."
     )
+
+
+def _in_words(answer: Any) -> str:
+    if isinstance(answer, tuple):
+        return repr("; ".join(map(str, answer))) if answer else "with no tag"
+    return repr(str(answer))
 
 
 def percent(precision: float) -> str:

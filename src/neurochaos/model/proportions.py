@@ -18,16 +18,20 @@ class Proportion:
         return self.low, self.high
 
 
-def measure(has_it: np.ndarray, weights: np.ndarray, n_rows: int) -> Proportion:
+def measure(
+    has_it: np.ndarray, weights: np.ndarray, n_rows: int, is_exact: bool = True
+) -> Proportion:
     """The proportion of `n_rows`, from sampled rows that each stand for `weights` rows.
 
-    With equal weights and many more rows than the sample, the interval is Clopper and Pearson's.
+    With equal weights and many more rows than the sample, the interval is Clopper and Pearson's,
+    which holds at least 90% of the time. Unless it `is_exact`, it is Jeffreys's,
+    which does so on average.
     """
     if not len(weights):
         return Proportion(0.5, 0.0, 1.0)
     value = weights[has_it].sum() / weights.sum()
-    high = _upper_bound(weights[has_it], weights[~has_it])
-    low = 1 - _upper_bound(weights[~has_it], weights[has_it])
+    high = max(_upper_bound(weights[has_it], weights[~has_it], is_exact), value)
+    low = min(1 - _upper_bound(weights[~has_it], weights[has_it], is_exact), value)
     # Only the rows outside the sample are in doubt.
     shrink = np.sqrt(1 - len(weights) / n_rows)
     low, high = n_rows * (value + shrink * (np.array([low, high]) - value))
@@ -36,9 +40,9 @@ def measure(has_it: np.ndarray, weights: np.ndarray, n_rows: int) -> Proportion:
     return Proportion(*np.clip(ends, has_it.sum() / n_rows, 1 - (~has_it).sum() / n_rows).tolist())
 
 
-def measure_in_parts(parts: list[tuple[np.ndarray, np.ndarray, int]]) -> Proportion:
+def measure_in_parts(parts: list[tuple[np.ndarray, np.ndarray, int, bool]]) -> Proportion:
     """The same from the arguments of `measure` for each of several separate parts of the rows."""
-    sizes = np.array([n_rows for _, _, n_rows in parts])
+    sizes = np.array([n_rows for _, _, n_rows, _ in parts])
     measured = [measure(*part) for part in parts]
     values, lows, highs = np.array([(p.value, p.low, p.high) for p in measured]).T
     shares = sizes / sizes.sum()
@@ -48,7 +52,7 @@ def measure_in_parts(parts: list[tuple[np.ndarray, np.ndarray, int]]) -> Proport
     return Proportion(value, max(value - below, 0.0), min(value + above, 1.0))
 
 
-def _upper_bound(weights: np.ndarray, other_weights: np.ndarray) -> float:
+def _upper_bound(weights: np.ndarray, other_weights: np.ndarray, is_exact: bool) -> float:
     """The most that the first rows' share can be, had one more of the heaviest rows joined them."""
     from scipy.special import betaincinv  # slow to import, and only an audit needs it
 
@@ -58,5 +62,8 @@ def _upper_bound(weights: np.ndarray, other_weights: np.ndarray) -> float:
     sides = np.append(weights, heaviest).astype(float), other_weights.astype(float)
     # Each side acts as some count of rows of one weight, with the same mean and variance.
     weight, other_weight = (side @ side / side.sum() for side in sides)
-    share = betaincinv(sides[0].sum() / weight, sides[1].sum() / other_weight, 1 - _TAIL)
+    count, other_count = sides[0].sum() / weight, sides[1].sum() / other_weight
+    if not is_exact:  # half of that row joins each side
+        count, other_count = count - heaviest / weight / 2, other_count + 0.5
+    share = betaincinv(count, other_count, 1 - _TAIL)
     return float(share * weight / (share * weight + (1 - share) * other_weight))

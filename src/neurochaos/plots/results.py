@@ -117,7 +117,10 @@ def learning_curves(curves: pd.DataFrame, ax: Axes | None = None) -> Axes:
         From :func:`neurochaos.evaluation.curves.learning_curves`.
     ax : matplotlib Axes, optional
     """
-    ax = _axes(ax)
+    ax, measure, noun = _axes(ax), "balanced accuracy", "class"
+    if "measure" in curves:  # of several, the first is drawn
+        measure = curves["measure"].iloc[0]
+        curves, noun = curves[curves["measure"] == measure], "tag" if "micro" in measure else noun
     for number, (name, curve) in enumerate(curves.groupby("model", sort=False)):
         shots, mean, sd = curve["shots"], curve["mean"], curve["sd"]
         width = 2.5 if number == 0 else 1.2
@@ -125,7 +128,7 @@ def learning_curves(curves: pd.DataFrame, ax: Axes | None = None) -> Axes:
             shots, mean, "o-", label=name, lw=width, ms=2 + 2 * width, zorder=2 + width
         )
         ax.fill_between(shots, mean - sd, mean + sd, color=line.get_color(), alpha=0.07, lw=0)
-    ax.set(xscale="log", xlabel="labels a class", ylabel="balanced accuracy")
+    ax.set(xscale="log", xlabel=f"labels a {noun}", ylabel=measure)
     ticks = sorted(curves["shots"].unique())
     ax.set_xticks(ticks, map(str, ticks))
     ax.minorticks_off()

@@ -10,8 +10,9 @@ from neurochaos.data.cells import distinct
 from neurochaos.data.labels import class_names, has_label
 from neurochaos.data.numbers import read_numbers
 from neurochaos.data.spelling import spelling_key, tidy
+from neurochaos.data.tag_cells import TagSpelling, spell_rows
 from neurochaos.io.table import Added, Table
-from neurochaos.model.answers import Answers
+from neurochaos.model.answers import Answers, TagAnswers
 from neurochaos.search.log import WAYS
 
 ANSWERS = ("predicted", "confidence", "unfamiliar")
@@ -23,7 +24,7 @@ FROZEN_CELL = re.compile(
     r"band (?P<band>\d+) of (?P<n_rows>\d+) rows at (?P<precision>\d+(?:\.\d+)?)%"
     # Release 0.2.0 did not write the part in brackets.
     r"(?: \((?P<draws>\d+) drawn; (?P<allowed>\d+) allowed; risk (?P<risk>0\.\d*[1-9]\d*)"
-    r"(?P<any_class>; any class)?\))?: (?P<answer>.+)",
+    r"(?P<any_class>; any class)?(?P<tags>; tags)?\))?: (?P<answer>.+)",
     re.DOTALL,
 )
 # A search numbers the rows as they came up, says how each did, and ranks the unread ones.
@@ -37,10 +38,23 @@ _TRUTHS = {"", "true", "false"}
 AddedColumns = dict[int, tuple[str, str]]
 
 
-def answer_columns(answers: Answers, answered: np.ndarray, probabilities: bool = False) -> Added:
+def answer_texts(answers: Answers, spelling: TagSpelling | None) -> tuple[np.ndarray, list[str]]:
+    """Each row's position among the different answers, and those as text."""
+    names = class_names(answers.classes)
+    if isinstance(answers, TagAnswers):
+        return spell_rows(answers.codes, names, spelling or TagSpelling())
+    return answers.codes, names
+
+
+def answer_columns(
+    answers: Answers,
+    answered: np.ndarray,
+    probabilities: bool = False,
+    spelling: TagSpelling | None = None,
+) -> Added:
     """The answers as columns by their role, with empty cells in the rows not `answered`."""
-    codes, names = np.where(answered, answers.codes, -1), class_names(answers.classes)
-    columns = {"predicted": pd.Categorical.from_codes(codes, names)}
+    (codes, texts), names = answer_texts(answers, spelling), class_names(answers.classes)
+    columns = {"predicted": pd.Categorical.from_codes(np.where(answered, codes, -1), texts)}
     if (confidence := answers.confidence) is not None:
         columns["confidence"] = np.where(answered, confidence.astype(float).round(3), np.nan)
         columns["unfamiliar"] = answers.unfamiliar
@@ -91,7 +105,9 @@ def find_added(table: Table, recorded: Collection[str] = ()) -> AddedColumns:
             ours |= searched
         answers = [found.get((label, role)) for role in ANSWERS]
         predicted, confidence, unfamiliar = answers
-        if unfamiliar is not None and answers.count(None) < 2:
+        if (
+            unfamiliar is not None and answers.count(None) < 2
+        ) or label in table.tag_parts.values():
             ours |= set(answers)
         elif predicted is not None and confidence == predicted + 1:
             ours |= {predicted, confidence}

@@ -5,20 +5,26 @@ and its answer at the time of the draw, so that the file can be judged far from 
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from neurochaos.data.cells import as_text, distinct
+from neurochaos._utils import limits
+from neurochaos.data.cells import as_text, distinct, objects
 from neurochaos.data.labels import has_label, read_labels
+from neurochaos.data.spelling import spelling_key, tidy
+from neurochaos.data.tag_cells import TagSpelling, marks_in
+from neurochaos.io.layout.tag_columns import tag_views
 from neurochaos.io.table import Added, Table
 from neurochaos.model.audit import Audit, draw_audit
 from neurochaos.model.audit_result import AuditResult, ClassResult, percent
 from neurochaos.model.risk import FIRST_RISK, next_risk
+from neurochaos.model.tag_audit import TagAudit, tag_set
 from neurochaos.project.added_columns import (
     ACCEPTED,
     AUDIT,
@@ -39,11 +45,15 @@ _TERMS = ("precision", "risk", "allowed", "accept_commonest")
 
 @dataclass(frozen=True, eq=False)
 class KeptAudit:
-    """`covered` has the ids of the rows under audit, in the order of the `audit`'s answers."""
+    """`covered` has the ids of the rows under audit, in the order of the `audit`'s answers.
+
+    Labels and answers come as text. `spelling` reads them if the audit is of tags.
+    """
 
     number: int
     audit: Audit
     covered: np.ndarray
+    spelling: TagSpelling = field(default_factory=TagSpelling)
 
     @property
     def drawn(self) -> list[int]:
@@ -51,7 +61,18 @@ class KeptAudit:
         return self.covered[self.audit.rows].tolist()
 
     def waiting(self, labels: Mapping[int, str]) -> list[int]:
-        return [row for row in self.drawn if not labels.get(row)]
+        """The drawn rows that have no label, or one that leaves some tag open."""
+        tags = set(self.audit.tags) if isinstance(self.audit, TagAudit) else set()
+
+        def is_whole(label: str) -> bool:
+            return bool(label) and ((marks := marks_in(label)) is None or tags <= marks.keys())
+
+        return [row for row in self.drawn if not is_whole(labels.get(row, ""))]
+
+    def truth(self, labels: Mapping[int, str]) -> list[Any]:
+        """The labels of the drawn rows, as the audit takes them."""
+        texts = [labels[row] for row in self.drawn]
+        return list(map(self.spelling.split, texts)) if isinstance(self.audit, TagAudit) else texts
 
     def places(self, ids: np.ndarray) -> np.ndarray:
         """Where these rows are among the covered ones, or -1."""
@@ -60,6 +81,18 @@ class KeptAudit:
     def is_frozen(self, places: np.ndarray, texts: np.ndarray) -> np.ndarray:
         """Whether these texts spell the frozen answers at these places."""
         frozen = self.audit.predicted[places]
+        if isinstance(self.audit, TagAudit):
+            sets = (
+                texts
+                if len(texts) and isinstance(texts[0], tuple)
+                else _tag_sets(texts, self.spelling)
+            )
+            key = cache(lambda tags: tags if tags is None else frozenset(map(spelling_key, tags)))
+            return np.array([key(a) == key(b) for a, b in zip(sets, frozen, strict=True)], bool)
+        if len(texts) and isinstance(texts[0], tuple):
+            return np.zeros(len(texts), dtype=bool)
+        if len(distinct(texts)[1]) > limits.MODEL_CLASSES:  # they have become tags since
+            return texts == frozen
         return read_labels(texts, known=distinct(frozen)[1]).by_row() == frozen
 
     def is_about(self, ids: np.ndarray, answers: np.ndarray) -> bool:
@@ -76,6 +109,12 @@ class KeptAudit:
         return pd.Index(self.covered)
 
 
+def _tag_sets(texts: np.ndarray, spelling: TagSpelling) -> np.ndarray:
+    """The tags in each text, or None for an empty one."""
+    codes, cells = distinct(texts)
+    return objects([tag_set(spelling.split(tidy(cell))) if cell else None for cell in cells])[codes]
+
+
 def risk_left(begun: Sequence[KeptAudit], ids: np.ndarray, answers: np.ndarray) -> float:
     """The risk of a new audit of these rows' answers, after the audits that were `begun`."""
     return next_risk(kept.audit.risk for kept in begun if kept.is_about(ids, answers))
@@ -86,7 +125,7 @@ class Verdict:
 
     def __init__(self, kept: KeptAudit, labels: Mapping[int, str]) -> None:
         self.kept = kept
-        self.result: AuditResult = kept.audit.result([labels[row] for row in kept.drawn])
+        self.result: AuditResult = kept.audit.result(kept.truth(labels))
         assert self.result.accepted is not None
         places, given = kept.places(np.array(list(labels), dtype=np.intp)), list(labels.values())
         self._passed = np.append(self.result.accepted, False)
@@ -104,7 +143,9 @@ class Verdict:
 
     def classes(self, accepted: np.ndarray) -> dict[str, ClassResult]:
         """The result for each class, of the rows with these ids, which are still accepted."""
-        counts = Counter(self.kept.audit.predicted[self.kept.places(accepted)].tolist())
+        answers = self.kept.audit.predicted[self.kept.places(accepted)].tolist()
+        has_tags = isinstance(self.kept.audit, TagAudit)
+        counts = Counter(chain.from_iterable(answers) if has_tags else answers)
         return {
             name: replace(result, accepted=counts[name])
             for name, result in self.result.classes.items()
@@ -112,10 +153,12 @@ class Verdict:
 
 
 class Audits:
-    """The one store, for the page and for every command."""
+    """The one store, for the page and for every command. `spelling` gives None for classes."""
 
-    def __init__(self, ledger: Ledger, column: str) -> None:
-        self._ledger, self._column = ledger, column
+    def __init__(
+        self, ledger: Ledger, column: str, spelling: Callable[[], TagSpelling | None] = lambda: None
+    ) -> None:
+        self._ledger, self._column, self._spelling = ledger, column, spelling
         self._loaded: dict[str, KeptAudit] = {}
 
     @property
@@ -141,11 +184,21 @@ class Audits:
         classes = self.state["classes"][str(number)]
         if (name := f"{number} {classes}") not in self._loaded:
             (kept,) = self._ledger.arrays(f"audit {number}")
-            predicted = np.array(classes, dtype=object)[kept["codes"]]
+            sets = [tag_set([classes[at] for at in places]) for places in kept.get("sets", ())]
             terms = {term: kept[term] for term in _TERMS if term in kept}
-            audit = Audit(kept["rows"], predicted, kept["bands"], **terms)
+            audit = Audit(
+                kept["rows"], objects(sets or classes)[kept["codes"]], kept["bands"], **terms
+            )
+            audit = TagAudit.of(audit, dict.fromkeys(classes)) if sets else audit
             self._loaded[name] = KeptAudit(number, audit, kept["covered"])
-        return self._loaded[name]
+        loaded = self._loaded[name]
+        if isinstance(loaded.audit, TagAudit):
+            spelling = self._spelling() or TagSpelling()
+            known = tuple(dict.fromkeys([*spelling.known, *loaded.audit.tags]))
+            known = loaded.audit.tags if spelling.is_closed else known
+            if (spelling := replace(spelling, known=known)) != loaded.spelling:
+                loaded = self._loaded[name] = replace(loaded, spelling=spelling)
+        return loaded
 
     def standing(self) -> list[KeptAudit]:
         """The audits that have not been given up, the oldest first."""
@@ -164,9 +217,12 @@ class Audits:
         """A new audit, to `add`. Until a drawn row gets a label, asking again gives the same."""
         begun = self._begun()
         seed, risk = [len(ids), len(begun)], risk_left(begun, ids, answers)
-        return draw_audit(
+        if spelling := self._spelling():
+            answers = _tag_sets(answers, spelling)
+        audit = draw_audit(
             answers, confidence, n, precision, seed, risk=risk, accept_commonest=accept_commonest
         )
+        return TagAudit.of(audit, spelling.known * spelling.is_closed) if spelling else audit
 
     def _begun(self) -> list[KeptAudit]:
         """The audits of which some row has had a label, even one that has since been cleared."""
@@ -190,8 +246,16 @@ class Audits:
         audit = self._spend(number, audit, covered)
         codes, classes = distinct(audit.predicted.astype(object))
         arrays = {"covered": covered, "rows": audit.rows, "bands": audit.bands.astype(np.int32)}
-        arrays["codes"] = codes.astype(np.int16)
-        chunk = pack(arrays | {term: getattr(audit, term) for term in _TERMS})
+        arrays["codes"] = codes.astype(np.min_scalar_type(len(classes)))
+        terms = {term: getattr(audit, term) for term in _TERMS}
+        if isinstance(audit, TagAudit):  # the settings are read often, so they get only the tags
+            sets, classes = (
+                classes,
+                list(dict.fromkeys([*audit.tags, *sorted(set(chain(*classes)))])),
+            )
+            places = {tag: place for place, tag in enumerate(classes)}
+            terms["sets"] = [[places[tag] for tag in tags] for tags in sets]
+        chunk = pack(arrays | terms)
         self._ledger.add_arrays(f"audit {number}", [chunk])
         if replacing is None:
             self.give_up()
@@ -264,10 +328,12 @@ class AuditView:
         audit = self.latest.audit
         assert audit.precision is not None
         answers, classes = distinct(audit.predicted)
+        if has_tags := isinstance(audit, TagAudit):
+            classes = list(map(TagSpelling().join, classes))
         codes, pairs = pd.factorize(audit.bands.astype(np.intp) * len(classes) + answers)
         draw = f"{len(audit.bands)} rows at {percent(audit.precision)}"
         risk = np.format_float_positional(audit.risk)
-        terms = f"risk {risk}{'; any class' * audit.accept_commonest}"
+        terms = f"risk {risk}{'; any class' * audit.accept_commonest}{'; tags' * has_tags}"
         return codes, [
             f"band {band + 1} of {draw} ({audit.sizes.draws[band]} drawn; "
             f"{audit.boundary[band]} allowed; {terms}): {classes[code]}"
@@ -296,10 +362,10 @@ def import_audit(
 
     codes, cells = distinct(frozen[covered])
     fields = [match for cell in cells if (match := FROZEN_CELL.fullmatch(cell.strip()))]
-    terms = {match.group("n_rows", "precision", "risk", "any_class") for match in fields}
+    terms = {match.group("n_rows", "precision", "risk", "any_class", "tags") for match in fields}
     if len(fields) < len(cells) or len(terms) > 1:
         raise broken(f"cells of {label}_{FROZEN} have been changed")
-    n_rows, stated, risk, any_class = terms.pop()
+    n_rows, stated, risk, any_class, has_tags = terms.pop()
     if int(n_rows) != len(covered):
         raise broken(f"it was drawn from {int(n_rows):,} rows, and has {len(covered):,}")
     _, firsts, bands = np.unique(
@@ -311,6 +377,11 @@ def import_audit(
         raise broken(f"the marks in {label}_{AUDIT} have been changed or moved")
     predicted = np.array([match["answer"] for match in fields], dtype=object)[codes]
     audit = Audit(rows, predicted, bands, float(stated) / 100)
+    if has_tags:
+        view = tag_views(table).get(label)
+        tags = tuple(view.answered) if view else ()
+        sets = _tag_sets(predicted, TagSpelling(known=tags, is_closed=bool(tags)))
+        audit = TagAudit.of(replace(audit, predicted=sets), tags)
     if risk:
         allowed = np.array([int(fields[first]["allowed"]) for first in firsts])
         audit = replace(audit, risk=float(risk), allowed=allowed, accept_commonest=bool(any_class))

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from neurochaos._utils.wording import counted, listing
+from neurochaos.data.cells import distinct, objects
 from neurochaos.data.labels import read_labels
+from neurochaos.data.spelling import tidy
 from neurochaos.model.audit import Audit
 from neurochaos.project.added_columns import AUDIT, columns_by_role, read_added_numbers
 from neurochaos.project.audit import KeptAudit, Verdict, import_audit, read_columns
@@ -36,6 +38,10 @@ class AnsweredFile:
         assert project.record is not None
         self._record, self.ids = project.record, project.record.row_ids()
         predicted, self._confidence = read_columns(table, [roles["predicted"], roles["confidence"]])
+        if project.has_tags:
+            codes, cells = distinct(predicted)
+            self.answers = objects(list(map(tidy, cells)))[codes]
+            return
         # Answers and labels are spelled alike, and without what a spreadsheet added to them.
         self.answers = read_labels(predicted, known=set(project.labels.values())).by_row()
         self.answers[pd.isna(self.answers)] = ""
@@ -83,7 +89,7 @@ class AnsweredFile:
             )
             raise ValueError(
                 f"The audit in {table.path} lacks {counted(len(waiting), 'label')}: type "
-                f"them in {project.label!r} on {listing(named)}, or start again with --new."
+                f"them in {project.typing_place} on {listing(named)}, or start again with --new."
             )
         if (
             precision not in (None, kept.audit.precision)

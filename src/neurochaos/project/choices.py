@@ -21,6 +21,7 @@ from neurochaos.model.published_reading import image_part
 from neurochaos.project.added_columns import AddedColumns, parse_name
 
 LEAVE_OUT, USE = "leave out", "use"
+TAG_COLUMNS = "tags"
 _NOT_FOR_THE_PAPER = "the paper's method takes only numbers"
 
 
@@ -33,6 +34,7 @@ class Choices:
     use: Sequence[str] = ()
     group: str | None = None
     unlabelled: Sequence[str] = ()  # texts that stand for no label
+    tag_columns: Sequence[str] = ()  # yes-and-no columns that together are the labels
     may_be_new: bool = False  # whether the label column may be empty or absent
     paper: bool = False  # whether the model is the paper's, and not the default
 
@@ -115,6 +117,9 @@ def choose_inputs(
     for position, name in enumerate(table.names):  # they would give the answer away
         if parse_name(name) == (label, "predicted") and position not in wanted:
             reasons.setdefault(position, "predictions")
+    for name, owner in table.tag_parts.items():
+        if (at := table.find(name)) is not None and (owner == label or at not in wanted):
+            reasons[at] = TAG_COLUMNS
     reasons |= reserved_columns(source, choices)
     label_position = table.find(label)
     free = [at for at in range(len(table.names)) if at not in reasons and at != label_position]
@@ -138,6 +143,7 @@ def choose_inputs(
 
     used = {name for part in parts for name in part.columns}
     left_out = {table.names[at]: why for at, why in reasons.items() if table.names[at] not in used}
+    left_out.pop(label, None)
     if not parts:
         cure = f": left out {_by_reason(left_out)}; --use takes one back" if left_out else ""
         raise ValueError(f"{source.description} has no column to learn from{cure}.")
@@ -162,6 +168,7 @@ def describe_kind(part: Part) -> str:
 def choice_notes(schema: Schema, left_out: dict[str, str]) -> list[str]:
     """Which columns are used and which are not, in sentences."""
     notes = [f"Using {counted(len(schema.inputs), 'column')}: {describe_parts(schema.parts)}."]
+    left_out = {name: why for name, why in left_out.items() if why != TAG_COLUMNS}
     return [*notes, f"Left out: {_by_reason(left_out)}."] if left_out else notes
 
 

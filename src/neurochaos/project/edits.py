@@ -1,6 +1,7 @@
 """The one rule: a cell that differs from our record of it is an edit."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,6 +19,15 @@ class Edit(NamedTuple):
     row: int  # its id
     label: str
     is_answer: bool = False  # whether it was typed over an answer
+    was: str = ""  # what the cell held
+
+
+# The names in a cell. Two cells that have the same mean the same.
+Names = Callable[[str], frozenset[str]]
+
+
+def one_class(text: str) -> frozenset[str]:
+    return frozenset([text])
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,11 +96,16 @@ class Base:
 
 
 def file_edits(
-    now: FileRecord, answers: WrittenAnswers, base: Base, moved: Mapping[int, int]
+    now: FileRecord,
+    answers: WrittenAnswers,
+    base: Base,
+    moved: Mapping[int, int],
+    names_in: Callable[[str], Names],
 ) -> list[Edit]:
     """A file's edits. Its record `now` is completed with what only its base still knows.
 
     A `moved` row's path named the row with the other id, whose cell it may still have.
+    `names_in` says how to compare the cells of a label column.
     """
     edits, old_labels = [], base.record.labels
     for column, cells in now.labels.items():
@@ -101,12 +116,14 @@ def file_edits(
         pairs = ((old[row], text) for row, text in cells.items() if row in old)
         respelled = _respellings(pairs, set(cells.values()))
         cells |= {row: respelled[text] for row, text in cells.items() if text in respelled}
+        names = names_in(column)
         shared = base.sibling.labels.get(column, old) if base.sibling else old
         for row in dict.fromkeys([*cells, *(row for row in old if is_present[row])]):
-            text, known = cells.get(row, ""), (old, shared)
-            is_old = any(text == seen.get(row, "") for seen in known)
-            if not is_old and text != old.get(moved.get(row, row), "") and (text or base.is_exact):
-                edits.append(Edit(column, row, text))
+            text, was = cells.get(row, ""), old.get(row, "")
+            known = (was, shared.get(row, ""), old.get(moved.get(row, row), ""))
+            is_old = text in known or names(text) in map(names, known)
+            if not is_old and (text or base.is_exact):
+                edits.append(Edit(column, row, text, was=was))
         cells |= {row: text for row, text in old.items() if not is_present[row]}
     now.labels = old_labels | now.labels
     if base.original is None or answers.predicted is None or now.answered is None:
@@ -114,33 +131,39 @@ def file_edits(
         return edits
 
     in_labels = {edit.row: edit.label for edit in edits if edit.column == now.answered}
-    renamed = _renamed_classes(old_labels.get(now.answered, {}), in_labels)
-    for row, text in _answer_edits(now, answers.predicted, base, base.original, renamed).items():
+    names = names_in(now.answered)
+    renamed = _renamed_classes(old_labels.get(now.answered, {}), in_labels, names)
+    for row, text, was in _answer_edits(now, answers.predicted, base, renamed, names):
         if text or row not in in_labels:  # of a row's two cells, one that is filled beats the other
-            edits.append(Edit(now.answered, row, text, is_answer=True))
+            edits.append(Edit(now.answered, row, text, True, was))
     filled = {(edit.column, edit.row) for edit in edits if edit.label}
     return [edit for edit in edits if edit.label or (edit.column, edit.row) not in filled]
 
 
 def _answer_edits(
-    now: FileRecord, new: np.ndarray, base: Base, original: Original, renamed: Mapping[str, str]
-) -> dict[int, str]:
+    now: FileRecord, new: np.ndarray, base: Base, renamed: Mapping[str, str], names: Names
+) -> list[tuple[int, str, str]]:
     """The answers that were typed over since the base, with "" for a typed one that was emptied.
 
+    Each comes as its row's id, its text and the text that it had.
     A class that was `renamed` in every cell, as by find and replace, has not been typed over.
     """
-    ids, typed = now.row_ids(), base.record.typed
+    ids, typed, original = now.row_ids(), base.record.typed, base.original
+    assert original is not None
     written, old = original.answers_of(ids, {}), original.answers_of(ids, typed)
     changed = np.flatnonzero((new != old) & (original.record.positions(ids) >= 0)).tolist()
     present = set(new.tolist())
     respelled = _respellings(((old[at], new[at]) for at in changed), present)
-    now.typed, edits = dict(typed), {}
+    in_use = frozenset[str]().union(*map(names, present)) if renamed else frozenset()
+    renamed = {name: other for name, other in renamed.items() if name not in in_use}
+    now.typed, edits = dict(typed), []
     shared = base.sibling.typed if base.sibling else {}
     for at in changed:
         row, text = int(ids[at]), respelled.get(new[at], new[at])
-        is_renamed = old[at] not in present and renamed.get(old[at]) == text
-        if text not in (old[at], shared.get(row)) and not is_renamed and (text or row in typed):
-            edits[row] = text
+        known = [names(old[at]), names(shared.get(row, old[at]))]
+        known.append(frozenset(renamed.get(name, name) for name in known[0]))
+        if names(text) not in known and (text or row in typed):
+            edits.append((row, text, old[at]))
         if text in ("", written[at]):
             now.typed.pop(row, None)
         else:
@@ -157,9 +180,18 @@ def _respellings(pairs: Iterable[tuple[str, str]], present: Collection[str]) -> 
     return {new: old for old, new in sorted(changed) if is_respelling(old, new)}
 
 
-def _renamed_classes(old: Mapping[int, str], edits: Mapping[int, str]) -> dict[str, str]:
-    """The classes whose every label has been changed to one other name."""
-    outcomes: dict[str, set[str]] = {}
-    for row, text in old.items():
-        outcomes.setdefault(text, set()).add(edits.get(row, text))
-    return {name: min(new) for name, new in outcomes.items() if len(new) == 1 and name not in new}
+def _renamed_classes(
+    old: Mapping[int, str], edits: Mapping[int, str], names: Names
+) -> dict[str, str]:
+    """The classes or tags whose every label has been changed to one other name."""
+    always: dict[str, frozenset[str]] = {}  # what all the rows that had a name now have
+    gained: dict[str, set[str]] = defaultdict(set)
+    kept: set[str] = set()
+    for row, text in old.items() if edits else ():
+        before, after = names(text), names(edits.get(row, text))
+        kept |= before & after
+        for name in before - after:
+            always[name] = always.get(name, after) & after
+            gained[name] |= after - before
+    outcomes = {name: always[name] & gained[name] for name in always.keys() - kept}
+    return {name: min(new) for name, new in outcomes.items() if len(new) == 1}

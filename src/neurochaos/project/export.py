@@ -34,7 +34,9 @@ def export_answers(
     """Write the source with an answer for every row, and with any `picks` numbered."""
     result, reading = project.learn(), project.reading
     labelled = reading.rows[result.examples.labels.given]
-    answering = Answering(project.source, result.model, labelled, probabilities)
+    answering = Answering(
+        project.source, result.model, labelled, probabilities, project.tag_spelling
+    )
     answer, number = _answer_columns(project, result, answering), _pick_column(project, picks)
 
     def add_columns(block: Block, rows: np.ndarray) -> Added:
@@ -77,10 +79,11 @@ def answer_again(project: Project) -> tuple[Spool, bool] | None:
     source, model, answers, start = project.source, project.model, Spool(), 0
     answer: AddColumns
     if model:
-        answer = Answering(source, model).read_and_answer
-    elif project.request.learns and len(project.reading.dataset.labels.classes) > 1:
+        answer = Answering(source, model, spelling=project.tag_spelling).read_and_answer
+    elif project.request.learns and project.can_learn_from(project.reading.dataset):
         result = project.learn_from(project.reading.dataset)
-        answer = _answer_columns(project, result, Answering(source, result.model))
+        answering = Answering(source, result.model, spelling=project.reading.spelling)
+        answer = _answer_columns(project, result, answering)
     else:
         return None
     for block in source.progress(source.table.blocks(), "Comparing"):
@@ -102,7 +105,7 @@ def claim_model(project: Project, target: Path) -> None:
 
 def save_model(project: Project, target: Path) -> str:
     """Write the model of the labels as they are now, and say so."""
-    saved = SavedModel(project.learn().model)
+    saved = SavedModel(project.learn().model, tag_spelling=project.spelling_state())
     if not project.ledger.is_spare(target, file_digest(target)):
         keep_other_examples(project.outputs, project.examples, target)
     with replacing(project, target) as draft:

@@ -11,7 +11,9 @@ from neurochaos.data.cells import distinct
 from neurochaos.data.labels import has_label
 from neurochaos.data.numbers import read_numbers
 from neurochaos.data.roles import NOTE_WORDS
-from neurochaos.data.spelling import words
+from neurochaos.data.spelling import spelling_key, tidy, words
+from neurochaos.data.tag_cells import tag_key
+from neurochaos.data.tag_detection import has_tag_name, look_like_tags
 from neurochaos.io.layout.header import LABEL_WORDS
 from neurochaos.io.table import Block, Table
 from neurochaos.project.added_columns import SUGGESTED, parse_name
@@ -19,12 +21,17 @@ from neurochaos.project.choices import Choices
 
 
 def guess_label_column(
-    table: Table, sample: Block, skip: Collection[int], may_be_new: bool = False
+    table: Table,
+    sample: Block,
+    skip: Collection[int],
+    may_be_new: bool = False,
+    classes: Collection[str] = (),
 ) -> int | None:
     """The column that is plainly the labels.
 
     With `may_be_new` the rows need have no labels yet: a column that is full is then a
     candidate only by its name, an empty one is too, and None says that there is none.
+    A column that has some of a codebook's `classes` comes first.
     """
     for label, kind in map(parse_name, reversed(table.names)):
         if kind in ("predicted", SUGGESTED) and label in table.names:
@@ -36,7 +43,10 @@ def guess_label_column(
     candidates, sparse, empty = [], [], []
     for position in (i for i in range(len(table.names)) if i not in skip):
         name = table.names[position]
-        share = _labelled_share(sample.columns[position], name)
+        share = labelled_share(sample.columns[position], name)
+        is_named = has_tag_name(name) or LABEL_WORDS.intersection(words(name)[-1:])
+        if position in table.list_columns and position in table.unused and not is_named:
+            continue  # such as authors or links
         if share is None or NOTE_WORDS.intersection(words(name)):
             continue
         if share == 0:
@@ -50,6 +60,25 @@ def guess_label_column(
     def named(positions: list[int]) -> list[int]:
         return [i for i in positions if LABEL_WORDS.intersection(words(table.names[i])[-1:])]
 
+    known = set(map(spelling_key, classes))
+
+    def has_known(position: int) -> bool:
+        cells = distinct(sample.columns[position])[1]
+        return any(
+            spelling_key(tag) in known
+            for cell in cells
+            for tag in tag_key(tidy(cell)) | {tidy(cell)}
+        )
+
+    if known and len(fitting := list(filter(has_known, sparse))) == 1:
+        return fitting[0]
+    lists = [
+        at
+        for at, name in enumerate(table.names)
+        if at not in skip
+        and has_tag_name(name)
+        and look_like_tags(distinct(sample.columns[at])[1], name)
+    ]
     if may_be_new:
         unfinished = [i for i in candidates if not has_label(sample.columns[i]).all()]
         # Instruments leave columns empty, so only a lone one at the end is meant for labels.
@@ -60,8 +89,13 @@ def guess_label_column(
             return None
     else:
         plain = named(sparse) or sorted({*sparse, *named(candidates + empty)})
-        plain = plain or sorted(candidates + empty)  # a sample may have missed every label
+        plain = plain or lists or sorted(candidates + empty)  # a sample may have missed every label
     if len(plain) == 1:
+        if known and plain[0] in candidates and not has_known(plain[0]):
+            raise ValueError(
+                f"No label in {table.names[plain[0]]!r} of {table.path} is in the codebook: name "
+                "that column with --label to use both, or give --label a new name."
+            )
         return plain[0]
     names = listing((table.names[i] for i in plain or range(len(table.names))), 20)
     raise ValueError(
@@ -82,7 +116,7 @@ def finished_label_column(table: Table, choices: Choices) -> str | None:
     return None
 
 
-def _labelled_share(column: np.ndarray, name: str) -> float | None:
+def labelled_share(column: np.ndarray, name: str) -> float | None:
     """The share of cells that are filled, or None for a column that cannot be classes."""
     values = read_numbers(column[:50], ".")
     if _has_fractions(values):  # most columns of most tables stop here

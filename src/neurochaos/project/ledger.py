@@ -17,10 +17,11 @@ from typing import Any
 from neurochaos._utils.atomic import draft_of
 from neurochaos.project.records import FileRecord, pack, unpack
 
-VERSION, ENDING = 2, ".labels.db"
+VERSION, ENDING = 3, ".labels.db"
+_JOURNAL = 1  # the version that release 0.2.0 wrote
 WAIT_SECONDS = 30  # for another program to unlock the file
 _FORMER_FILES = 10  # a spreadsheet may still hold an output that has since been replaced
-_TABLES = f"""
+_TABLES = """
 create table if not exists settings (name text primary key, value text);
 create table row_labels (
     label_column text, row integer, label text, primary key (label_column, row)
@@ -30,8 +31,7 @@ create table files (
     draft text, record blob
 );
 create table arrays (name text, arrays blob);
-create index arrays_by_name on arrays (name);
-pragma user_version = {VERSION}
+create index arrays_by_name on arrays (name)
 """
 
 
@@ -55,7 +55,8 @@ class Ledger:
         self._connect()
         if (version := self._query("pragma user_version")[0][0]) > VERSION:
             raise ValueError(f"{path} is from a newer neurochaos: upgrade neurochaos.")
-        self.is_journal = self.is_kept and version < VERSION  # as release 0.2.0 wrote them
+        self.is_journal = self.is_kept and version <= _JOURNAL
+        self.is_outdated = self.is_kept and version < VERSION
         if not self.is_kept:
             self.upgrade()
         elif not os.access(path, os.W_OK):  # its labels can still be read
@@ -80,12 +81,14 @@ class Ledger:
     def upgrade(self) -> None:
         """Add today's tables. A journal's labels wait in its own until their rows are found."""
         with self.transaction():
-            if self._query("pragma user_version")[0][0] < VERSION:
+            if self._query("pragma user_version")[0][0] <= _JOURNAL:
                 for statement in _TABLES.split(";"):
                     self._query(statement)
                 columns = [line[1] for line in self.journal_labels()] + [self.setting("label")]
                 self.set("label columns", list(dict.fromkeys(filter(None, columns))))
-        self.is_journal = False
+            # Version 3 has the tables of version 2, but release 0.3.0 would take tags for classes.
+            self._query(f"pragma user_version = {VERSION}")
+        self.is_journal = self.is_outdated = False
 
     def keep(self) -> None:
         """Give the ledger its file. From then on, a change is on disk when it returns."""

@@ -14,6 +14,7 @@ from neurochaos.project.added_columns import find_added
 from neurochaos.project.ledger import ENDING, Ledger
 from neurochaos.project.registry import Registry
 from neurochaos.project.sightings import WatchedFile
+from neurochaos.project.tag_groups import kept_groups, with_groups
 
 
 def open_ledger(source: Source, output: Path | None) -> Ledger:
@@ -84,7 +85,7 @@ def _has_made(ledger: Ledger, source: Source) -> bool:
 
 
 def _watch(ledger: Ledger, source: Source) -> WatchedFile | None:
-    registry = Registry(ledger, None, ())
+    registry, source = Registry(ledger, None, ()), with_groups(source, kept_groups(ledger))
     if registry.set_for(source.table) is None:
         return None
     return WatchedFile(ledger, registry, source, None, source.table.locate)

@@ -1,7 +1,7 @@
 """Take the edits of a project's files into its ledger, as a three-way merge does."""
 
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -13,16 +13,20 @@ import numpy as np
 
 from neurochaos._utils.wording import counted, listing
 from neurochaos.data.spelling import meaning_key, spelling_key_among
+from neurochaos.data.tag_marks import in_words
 from neurochaos.io.folder import FolderTable, open_source
+from neurochaos.io.layout.tag_columns import tag_views
 from neurochaos.io.outputs import file_digest, is_stored
 from neurochaos.io.source import Source
 from neurochaos.io.table import Hints
 from neurochaos.project.audit import import_audit
-from neurochaos.project.edits import Base, Original, file_edits
+from neurochaos.project.edits import Base, Names, Original, file_edits
 from neurochaos.project.ledger import FileEntry, Ledger
+from neurochaos.project.mark_edits import MarkChanges, are_at_odds, changed_label, mark_changes
 from neurochaos.project.records import FileRecord, Spool, WrittenAnswers, unpack
 from neurochaos.project.registry import Registry, Sighting
 from neurochaos.project.sightings import WatchedFile, source_digest
+from neurochaos.project.tag_groups import keep_groups, kept_groups, with_groups
 from neurochaos.project.version_1 import migrate_journal
 
 _NAMED_CONFLICTS = 5
@@ -40,6 +44,7 @@ class _Cell:
     path: Path
     place: str = ""
     is_answer: bool = False
+    changes: MarkChanges | None = None  # if each tag has a column
 
 
 class Merge:
@@ -47,7 +52,8 @@ class Merge:
 
     A model can check its own answers exactly. So for an output of which there is no record,
     `answer_again` gives the packed answers for the source's rows of the model that may have
-    written it, and whether that model learned from the source's labels.
+    written it, and whether that model learned from the source's labels. `names_in` says how to
+    compare the cells of a label column.
     """
 
     def __init__(
@@ -57,10 +63,15 @@ class Merge:
         source: Source,
         label: str,
         answer_again: Callable[[], tuple[Spool, bool] | None],
+        names_in: Callable[[str], Names],
     ) -> None:
         self._ledger, self._registry, self._source, self._label = ledger, registry, source, label
         self._answer_again = cache(answer_again)
-        self._has_new_column = label not in ledger.setting("label columns", [])
+        self._names_in, self._views = cache(names_in), tag_views(source.table)
+        kept_tags = {tag for group in kept_groups(ledger) for tag in group.columns}
+        self._has_new_column = label not in ledger.setting("label columns", []) or any(
+            view.labelled.keys() - kept_tags for view in self._views.values()
+        )
         self._edits: dict[tuple[str, int], list[_Cell]] = defaultdict(list)
         self._superseded: dict[tuple[str, int], set[str]] = {}  # by labels from a journal
         self._uncounted: set[Path] = set()
@@ -74,6 +85,7 @@ class Merge:
         If the command `reads_files` that the source names, its rows are those as they are now.
         """
         source, registry = self._source, self._registry
+        keep_groups(self._ledger, source.table)
         data = self._watch(source)
         self.record = self._take(data, digest, is_named=True)
         if reads_files and registry.contents_have_changed(self.record, data.locate):
@@ -107,9 +119,11 @@ class Merge:
             return
         hints = self._ledger.record(entry).hints if entry else asdict(output_hints(self._source))
         if hints:  # a model or a report has none
-            file = self._watch(open_source(path, Hints(**hints)))
+            source = with_groups(open_source(path, Hints(**hints)), kept_groups(self._ledger))
+            file = self._watch(source)
             if entry or file.is_output:
-                self._take(file, source_digest(file.source), is_named=False)
+                self._take(file, source_digest(source), is_named=False)
+                keep_groups(self._ledger, source.table)
 
     def _take(self, file: WatchedFile, digest: str, is_named: bool) -> FileRecord:
         """Gather a file's edits, and record it as it is now."""
@@ -189,7 +203,11 @@ class Merge:
         is_unchanged: bool,
     ) -> None:
         moved = {} if base.original else file.moved_rows(now)
-        edits, table = file_edits(now, sighting.answers, base, moved), file.source.table
+        edits, table = (
+            file_edits(now, sighting.answers, base, moved, self._names_in),
+            file.source.table,
+        )
+        views = tag_views(table)
         for column, cells in sighting.scan.labels.items():
             # People empty a whole column to have someone else label the rows blind.
             if file.is_output and not cells and len(base.record.labels.get(column, ())) > 2:
@@ -199,7 +217,14 @@ class Merge:
                 )
         lines = sighting.lines[now.positions([edit.row for edit in edits])].tolist()
         kept = cache(self._ledger.labels)
-        for (column, row, label, is_answer), line in zip(edits, lines, strict=True):
+        emptied = self._emptied_tags(file, sighting, base)
+        for edit, line in zip(edits, lines, strict=True):
+            (column, row, label, is_answer, _), changes = edit, None
+            if view := views.get(column):
+                changes = mark_changes(view, edit, base.is_exact)
+                changes = {t: m for t, m in changes.items() if is_answer or t not in emptied}
+                if not changes or (is_unchanged and not is_named):
+                    continue
             key, has_record = (column, row), is_answer or column in base.record.labels
             if label in base.record.blanks and (row in kept(column) or not is_named):
                 continue  # only this run's options have made a label of it
@@ -208,11 +233,30 @@ class Merge:
                 if is_unchanged or label in self._superseded.get(key, [kept(column).get(row)]):
                     continue
                 if row in kept(column) and key not in self._superseded:
-                    self._edits[key].append(_Cell(kept(column)[row], shortest(self._ledger.path)))
+                    held = _Cell(kept(column)[row], shortest(self._ledger.path))
+                    marks = MarkChanges(view.group.marks_of(held.label)) if view else None
+                    self._edits[key].append(replace(held, changes=marks))
             elif not has_record and table is self._source.sheet:
                 self._edits[key].clear()  # a new sheet overrides the subfolders
             place = table.paths[line] if isinstance(table, FolderTable) else f"{table.place} {line}"
-            self._edits[key].append(_Cell(label, file.path, place, is_answer))
+            self._edits[key].append(_Cell(label, file.path, place, is_answer, changes))
+
+    def _emptied_tags(self, file: WatchedFile, sighting: Sighting, base: Base) -> set[str]:
+        """The tags whose whole column has been emptied in an output, which clears no label."""
+        emptied = set()
+        for column, view in tag_views(file.source.table).items() if file.is_output else ():
+            now, before = (
+                Counter(
+                    tag
+                    for text in cells.get(column, {}).values()
+                    for tag in view.group.marks_of(text)
+                )
+                for cells in (sighting.scan.labels, base.record.labels)
+            )
+            for tag in (t for t in view.labelled if now and not now[t] and before[t] > 2):
+                emptied.add(tag)
+                self.notes.append(f"All of {tag!r} is empty in {file.path}, which clears no label.")
+        return emptied
 
     def _take_journal(self, now: FileRecord) -> None:
         """A label from the page stands, unless the source has had another typed in since."""
@@ -224,7 +268,12 @@ class Merge:
                 self._superseded[key] = {label, *replaced}
 
     def _apply(self) -> None:
-        if conflicts := [_describe(edits) for edits in self._edits.values() if _disagree(edits)]:
+        conflicts = [
+            _describe(edits)
+            for (column, _), edits in self._edits.items()
+            if len(edits) > 1 and _disagree(edits, self._names_in(column))
+        ]
+        if conflicts:
             more = len(conflicts) - _NAMED_CONFLICTS
             raise ConflictError(
                 f"Labels were changed in different ways: {'; '.join(conflicts[:_NAMED_CONFLICTS])}"
@@ -232,28 +281,38 @@ class Merge:
                 "cells agree, or delete a file that is out of date, and run this again."
             )
         kept = cache(self._ledger.labels)
+        groups = {group.name: group for group in kept_groups(self._ledger)}
         changes: dict[str, dict[int, str]] = defaultdict(dict)
         taken: dict[Path, list[tuple[_Cell, str]]] = defaultdict(list)
         for (column, row), edits in self._edits.items():
-            if edits and edits[0].label != (before := kept(column).get(row, "")):
-                changes[column][row] = edits[0].label
-                taken[edits[0].path].append((edits[0], before))
+            if not edits:
+                continue
+            first, before, names = edits[0], kept(column).get(row, ""), self._names_in(column)
+            if first.changes is not None:
+                label = changed_label(groups[column], before, (e.changes or {} for e in edits))
+                first = replace(first, label=label)
+            if first.label != before and names(first.label) != names(before):
+                changes[column][row] = first.label
+                taken[first.path].append((first, before))
         for column, labels in changes.items():
             self._ledger.set_labels(column, labels)
         for path in (path for path in taken if path not in self._uncounted):
             self.notes += _count_edits(path, taken[path])
 
 
-def _disagree(edits: Sequence[_Cell]) -> bool:
-    labels = {edit.label for edit in edits}
-    return len(labels) > 1 and len(set(map(spelling_key_among(labels), labels))) > 1
+def _disagree(edits: Sequence[_Cell], names: Names) -> bool:
+    if edits[0].changes is not None:
+        return are_at_odds(edit.changes or {} for edit in edits)
+    labels = {names(edit.label) for edit in edits}
+    key = spelling_key_among(name for label in labels for name in label)
+    return len({frozenset(map(key, label)) for label in labels}) > 1
 
 
 def _describe(edits: Sequence[_Cell]) -> str:
     return ", but ".join(
         f"{edit.place}{' of ' * bool(edit.place)}{edit.path} "
         + ("has the answer " if edit.is_answer and edit.label else "has ")
-        + (repr(edit.label) if edit.label else "none")
+        + (repr(in_words(edit.label)) if edit.label else "none")
         for edit in edits
     )
 
@@ -261,7 +320,11 @@ def _describe(edits: Sequence[_Cell]) -> str:
 def _count_edits(path: Path, taken: Sequence[tuple[_Cell, str]]) -> list[str]:
     """Sentences about the edits of one file. Each comes with the label that it replaced."""
     typed = [before for edit, before in taken if edit.label and not edit.is_answer]
-    answers = [f"{edit.place} ({edit.label})" for edit, _ in taken if edit.label and edit.is_answer]
+    answers = [
+        f"{edit.place} ({in_words(edit.label)})"
+        for edit, _ in taken
+        if edit.label and edit.is_answer
+    ]
     n_changed, n_cleared = sum(map(bool, typed)), sum(not edit.label for edit, _ in taken)
     changed = f", of which {n_changed:,} changed an earlier one" if n_changed else ""
     sentences = [

@@ -1,12 +1,15 @@
 """The one call that opens a project, for every command and the page."""
 
+import shlex
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
+from neurochaos.io.layout.tag_columns import tag_views
 from neurochaos.io.outputs import Outputs, file_digest, is_stored, names_beside
+from neurochaos.io.source import Source
 from neurochaos.project.added_columns import SUGGESTED, find_added
 from neurochaos.project.choices import PageChoices, with_names
 from neurochaos.project.export import answer_again
@@ -14,6 +17,8 @@ from neurochaos.project.label_column import finished_label_column
 from neurochaos.project.ledger import Ledger
 from neurochaos.project.locating import knows_rows, open_ledger, recording
 from neurochaos.project.project import LABELLED, Project, Request
+from neurochaos.project.tag_choice import with_tag_columns
+from neurochaos.project.tag_groups import answered_group, with_groups
 
 
 def open_project(
@@ -27,12 +32,18 @@ def open_project(
     It can be used until `outputs` is closed. To read the data again, the page gives the `target`
     that it has claimed already, and perhaps columns that are newly `chosen`.
     """
+    request = replace(request, tag_groups=())
     source = request.open_source()
     outputs.keep_private(request.data)
-    ledger = open_ledger(source, request.output if request.writes else None)
+    own = answered_group(source.table)
+    ledger = open_ledger(
+        with_groups(source, [own] if own else []), request.output if request.writes else None
+    )
     outputs.callback(ledger.close)
-    if ledger.is_journal:
+    if ledger.is_outdated:
         ledger.upgrade()
+    request, source = _as_last_read(request, source, ledger)
+    request, source = with_tag_columns(request, source, ledger, own)
     project = Project(request, source, ledger, outputs)
     if entry := ledger.current(request.data):
         project.added = find_added(source.table, ledger.record(entry).added)
@@ -54,12 +65,38 @@ def open_project(
         )
     if label is None or _is_in_doubt(project, chosen):
         _guess_label(project, earlier)
+    _refuse_misfits(project, request)
     if project.target and not target:
         try:
             outputs.allow_replacing(project.target, _is_earlier_output(project, project.target))
         except ValueError as error:  # the notes may say why the file was not known
             raise ValueError(" ".join([*project.notes, str(error)])) from None
     return project
+
+
+def _as_last_read(request: Request, source: Source, ledger: Ledger) -> tuple[Request, Source]:
+    """A field in which `[]` has said that no tag applies goes on saying so."""
+    entry = ledger.current(request.data) if source.table.kind == "jsonl" else None
+    fields = ledger.record(entry).hints.get("empty_lists", ()) if entry else ()
+    if set(fields) <= set(source.table.hints.empty_lists):
+        return request, source
+    request = replace(request, hints=replace(request.hints, empty_lists=fields))
+    return request, request.open_source()
+
+
+def _refuse_misfits(project: Project, request: Request) -> None:
+    """Some options make no sense for tags."""
+    other, shares = request.codebook.other, request.options.class_shares
+    if not (request.find or other or shares != "auto") or not project.has_tags:
+        return
+    if request.find:
+        cure = "" if project.tag_columns else " If its cells are classes, add --no-tags."
+        raise ValueError(
+            f"{project.label!r} holds tags, and a search would overwrite a row's other tags: give "
+            f"it a column of its own, with --label {shlex.quote(f'is {request.find}')}.{cure}"
+        )
+    option = "--other" if other else "--shares"
+    raise ValueError(f"{option} is for classes, and {project.label!r} holds tags: leave it out.")
 
 
 def _claim_output(project: Project) -> tuple[Path | None, list[Path]]:
@@ -85,14 +122,21 @@ def _stated_label(project: Project) -> str | None:
     table, ledger, name = project.source.table, project.ledger, project.request.choices.label
     known = ledger.setting("label columns", [])
     if fixed := project.source.label:
-        if name not in (None, fixed) or project.choices.ignore or project.choices.use:
+        if (
+            name not in (None, fixed)
+            or project.choices.ignore
+            or project.choices.use
+            or project.choices.tag_columns
+        ):
             raise ValueError(
                 "--label, --ignore and --use are for tables: for a folder see --labels."
             )
         return fixed
     if name is not None:
         is_number = name.isdecimal() and 0 < int(name) <= len(table.names) and name not in known
-        is_new = table.find(name) is None and (project.choices.may_be_new or name in known)
+        is_new = table.find(name) is None and (
+            project.choices.may_be_new or name in (*known, *tag_views(table))
+        )
         return name if is_new and not is_number else table.names[table.column(name)]
     if project.model:
         name = project.model.schema.label

@@ -28,7 +28,7 @@ def predict(
     """
     source, model = project.source, project.model
     assert model is not None
-    answering = Answering(source, model, probabilities=probabilities)
+    answering = Answering(source, model, probabilities=probabilities, spelling=project.tag_spelling)
     spot_check = SpotCheck(model, source.description)
 
     def answer(block: Block, rows: np.ndarray) -> Added:
@@ -59,4 +59,6 @@ def _on_cluster(project: Project, model: Classifier, scheduler: str, probabiliti
     added = [f"{project.label}_{role}" for role in ANSWERS]
     record = FileRecord(hints=asdict(source.table.hints), added=added, answered=project.label)
     with replacing(project, target, lambda: record) as draft:
-        return Export(*answer_on_cluster(scheduler, source, draft, model, probabilities))
+        return Export(
+            *answer_on_cluster(scheduler, source, draft, model, probabilities, project.tag_spelling)
+        )

@@ -4,24 +4,29 @@ Every front end gets one from `open_project`. It returns data, and prints nothin
 """
 
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from neurochaos._utils import limits
 from neurochaos._utils.progress import Progress, quietly
 from neurochaos._utils.wording import counted, listing
-from neurochaos.data.cells import as_text, distinct
+from neurochaos.data.cells import as_text, distinct, objects
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import class_names
 from neurochaos.data.options import Options
 from neurochaos.data.roles import IDS
 from neurochaos.data.spelling import tidy
+from neurochaos.data.tag_cells import NO_TAG, TagSpelling, tag_key
+from neurochaos.data.tag_marks import TagColumns
+from neurochaos.data.tags import Tags
 from neurochaos.io.folder import open_source
+from neurochaos.io.layout.tag_columns import TagColumnsTable, tag_views
 from neurochaos.io.outputs import Outputs, lock_of
 from neurochaos.io.source import Source
 from neurochaos.io.table import Block, Hints
@@ -30,18 +35,24 @@ from neurochaos.model.classifier import Classifier
 from neurochaos.model.learning import Learner
 from neurochaos.model.picks import pick
 from neurochaos.model.published import PublishedModel
-from neurochaos.project.added_columns import find_added
+from neurochaos.model.tag_model import TagModel
+from neurochaos.project.added_columns import answer_texts, find_added
 from neurochaos.project.audit import Audits, AuditView
 from neurochaos.project.choices import Choices
+from neurochaos.project.codebook import CLASSES, TAGS, Codebook, CodebookStore, StatedCodebook
+from neurochaos.project.coding import Coding
+from neurochaos.project.edits import Names, one_class
 from neurochaos.project.every_row import every_row
 from neurochaos.project.kept_searches import kept_searches
+from neurochaos.project.label_notes import codebook_notes, count_labels
 from neurochaos.project.ledger import Ledger
 from neurochaos.project.merge import Merge
-from neurochaos.project.reading import Reading, file_labels, read_file
+from neurochaos.project.reading import Reading, read_file
 from neurochaos.project.records import FileRecord, Spool
 from neurochaos.project.registry import Registry
 from neurochaos.project.search_classes import vague_labels
 from neurochaos.project.sightings import source_digest
+from neurochaos.project.tag_groups import keep_groups, kept_groups, with_groups
 
 LABELLED = "labelled"
 
@@ -53,6 +64,7 @@ class Request:
     `writes` is the word in the default name of the table that it writes, or None if that goes to
     standard output or there is none. It `learns` unless it only passes the rows through.
     With a class to `find`, which may be described as `like`, every row is read and not a sample.
+    `tag_spelling` is the model's, and `open_project` finds the `tag_groups`.
     """
 
     data: Path
@@ -68,9 +80,13 @@ class Request:
     progress: Progress = quietly
     find: str | None = None
     like: str | None = None
+    codebook: StatedCodebook = field(default_factory=StatedCodebook)
+    tag_spelling: dict[str, Any] = field(default_factory=dict)
+    tag_groups: Sequence[TagColumns] = ()
 
     def open_source(self) -> Source:
-        return open_source(self.data, self.hints, self.sheet, self.progress)
+        source = open_source(self.data, self.hints, self.sheet, self.progress)
+        return with_groups(source, self.tag_groups)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +103,9 @@ class Project:
 
     A row is known by its position among `examples`. `reading.rows` gives its position in the file,
     and `row_ids` its id in the ledger. One thread may set labels while another learns.
+
+    A label in the ledger is text. If the project `has_tags`, `spell_tags` makes that text,
+    `tags_in` reads it, and `spell_answers` gives the answers as an audit takes them.
     """
 
     def __init__(self, request: Request, source: Source, ledger: Ledger, outputs: Outputs) -> None:
@@ -104,6 +123,8 @@ class Project:
         self._reading: Reading | None = None
         self._examples: Dataset | None = None
         self._result: Result | None = None
+        self._codings: dict[str, Coding] = {}
+        self._spelled: tuple[object, object, TagSpelling | None] = (None, None, None)
 
     @property
     def label(self) -> str:
@@ -116,7 +137,117 @@ class Project:
 
     @cached_property
     def audits(self) -> Audits:
-        return Audits(self.ledger, self.label)
+        return Audits(self.ledger, self.label, lambda: self.tag_spelling)
+
+    @property
+    def codebook(self) -> Codebook:
+        """The label column's, with the command's options, and spelled as the labels are."""
+        codebook = self._coding(self.label).codebook
+        if not self.request.learns:
+            return codebook
+        return codebook.spelled_as(class_names(self.examples.labels.classes))
+
+    def set_codebook(self, codebook: Codebook) -> None:
+        """In `changing`, replace the codebook. The next `learn` uses it, and encodes no row again.
+
+        Its classes are the ledger's `classes of COLUMN`. No label is renamed or removed.
+        """
+        if self.tag_columns:
+            if codebook.holds == CLASSES:
+                raise ValueError("Each of these columns is a tag, so they cannot hold classes.")
+            self._check_new_tags(codebook.classes)
+        CodebookStore(self.ledger, self.label).save(codebook)
+
+    @property
+    def has_tags(self) -> bool:
+        """Whether the labels are tags. `examples.labels` are then `Tags`."""
+        return self.tag_spelling is not None
+
+    @property
+    def tag_columns(self) -> tuple[str, ...]:
+        """The tags, if each is a column. More can be added, but these cannot be renamed or lost."""
+        view = self._coding(self.label).view
+        return view.tags if view else ()
+
+    @property
+    def tag_spelling(self) -> TagSpelling | None:
+        """How the labels spell their tags, or None if they are classes."""
+        coding, labels = self._coding(self.label), self.labels
+        if self.record is None and self.request.learns:
+            return self.reading.spelling
+        if self._spelled[0] is not coding or self._spelled[1] is not labels:
+            texts, table = list(labels.values()), self.source.table
+            if not self.request.learns:  # its own labels may be few, or not yet in the ledger
+                columns = map(table.find, (self.label, f"{self.label}_predicted"))
+                for at in (at for at in columns if at is not None):
+                    texts += coding.texts(table.head.columns[at])
+            self._spelled = (coding, labels, coding.spelling(texts))
+        return self._spelled[2]
+
+    def spell_tags(self, tags: Sequence[str]) -> str:
+        """The label of a row that has these tags and no other. They may be new, or none."""
+        if view := self._coding(self.label).view:
+            self._check_new_tags(tags)
+            group = view.group.including(tags)
+            return group.text_of({tag: tag in tags for tag in (*view.tags, *tags)})
+        if reserved := [tag for tag in tags if not tag or tag.casefold() in NO_TAG]:
+            raise ValueError(f"{reserved[0]!r} says that no tag applies, so it cannot be one.")
+        return (self.tag_spelling or TagSpelling()).join(tags)
+
+    def tags_in(self, label: str) -> list[str]:
+        """The tags that a label, or one of `spell_answers`, gives its row."""
+        return replace(self.tag_spelling or TagSpelling(), is_closed=False).split(label)
+
+    def spell_answers(self, answers: Answers) -> np.ndarray:
+        """Each row's answer as text, whether it is a class or tags."""
+        codes, texts = answer_texts(answers, self.tag_spelling)
+        return objects(texts)[codes]
+
+    def spelling_state(self) -> dict[str, Any]:
+        """What a model file keeps of how the tags are written."""
+        return self._coding(self.label).spelling_state(self.tag_spelling)
+
+    @property
+    def typing_place(self) -> str:
+        """Where a person types a label, for a message."""
+        return f"each of {listing(self.tag_columns)}" if self.tag_columns else repr(self.label)
+
+    def _check_new_tags(self, tags: Iterable[str]) -> None:
+        for tag in tags:
+            if tag not in self.tag_columns and self.source.table.find(tag) is not None:
+                raise ValueError(f"Another column is named {tag!r}: give the tag another name.")
+
+    def _coding(self, label: str) -> Coding:
+        if (coding := self._codings.get(label)) is None:
+            coding = self._codings[label] = self._load_coding(label)
+        return coding
+
+    def _load_coding(self, label: str) -> Coding:
+        store, table = CodebookStore(self.ledger, label), self.source.table
+        codebook = store.load(self.request.codebook)
+        if view := tag_views(table).get(label):
+            codebook = codebook.spelled_as(view.group.columns)
+            self._add_tags(view, [] if self.model else codebook.described)
+        saved = self.request.tag_spelling
+        return Coding(table, label, self.choices, codebook, store.was_recognised, self.model, saved)
+
+    def _add_tags(self, view: TagColumnsTable, tags: Iterable[str]) -> None:
+        """Give a column to each of these tags that has none."""
+        table, known = self.source.table, view.group.columns
+        new = [tag for tag in dict.fromkeys(tags) if tag not in known and table.find(tag) is None]
+        view.group = view.group.including(new)
+        view.tags = view.tags if self.model else (*view.tags, *new)
+
+    def _names_in(self, column: str) -> Names:
+        """How the cells of a label column are compared."""
+        if view := tag_views(self.source.table).get(column):
+            return cache(view.group.key)
+        has_tags = CodebookStore(self.ledger, column).holds_tags()
+        if column == self.label:
+            has_tags |= self._coding(column).codebook.holds == TAGS
+            has_tags |= isinstance(self.model, TagModel)
+            has_tags |= bool(self._reading and self._reading.spelling)
+        return cache(tag_key) if has_tags else one_class
 
     @property
     def records_rows(self) -> bool:
@@ -152,7 +283,9 @@ class Project:
             source, digest, self.is_outdated = fresh, source_digest(fresh), True
         with self.ledger.transaction():
             self.ledger.settle_drafts(self.target)
-            merge = Merge(self.ledger, self.registry(), source, self.label, answer_again)
+            merge = Merge(
+                self.ledger, self.registry(), source, self.label, answer_again, self._names_in
+            )
             merge.run(digest, unrecorded, self.request.learns or self.model is not None)
         self.notes += [note for note in merge.notes if note not in self.notes]
         self.is_outdated |= bool(self.record and self.record.contents != merge.record.contents)
@@ -168,19 +301,38 @@ class Project:
             self.vague_labels = vague_labels(searches.values(), set(kept.values()) - set(blanks))
             blanks = (*blanks, *self.vague_labels)
         labels = {row: text for row, text in kept.items() if text not in blanks}
+        before = self._coding(self.label)
+        if view := before.view:
+            labels = self._with_tag_columns(view, labels)
+        coding = self._codings[self.label] = self._load_coding(self.label)
+        has_changed = labels != self.labels or coding.codebook.differs_from(before.codebook)
+        self.labels = labels
         audit = self.audits.view(labels)
-        has_changed = (labels, list(audit.checked)) != (self.labels, list(self.audit.checked))
-        self.labels, self.audit = labels, audit
+        has_changed |= list(audit.checked) != list(self.audit.checked)
+        self.audit = audit
         if self._reading and not self._reading.has_rows(self._wanted_rows()):
             self.is_outdated = True
         if has_changed and self._examples is not None and self.record:
             self._examples = self._labelled()
 
+    def _with_tag_columns(self, view: TagColumnsTable, labels: dict[int, str]) -> dict[int, str]:
+        """The labels of the tags in use. The ledger may know of more columns than the file."""
+        kept = next((g for g in kept_groups(self.ledger) if g.name == self.label), view.group)
+        if view.group.yes is None:
+            view.group = replace(view.group, yes=kept.yes, no=kept.no)
+        spelling, texts = TagSpelling(known=view.group.columns), dict.fromkeys(labels.values())
+        self._add_tags(view, (tag for text in texts for tag in spelling.split(text)))
+        if set(view.tags) == set(view.group.columns):
+            return labels
+        in_use = {text: view.group.only(text, view.tags) for text in texts}
+        return {row: in_use[text] for row, text in labels.items() if in_use[text]}
+
     def forget_reading(self) -> None:
         """Read the source again when it is next asked for."""
         self._reading = self._examples = self._result = None
         self.is_outdated = False
-        for name in ("learner", "audits"):
+        self._codings.clear()
+        for name in ("_learner", "audits"):
             vars(self).pop(name, None)
 
     def keep_ledger(self) -> None:
@@ -198,6 +350,7 @@ class Project:
         self.check_unchanged()
         self.ledger = other
         vars(self).pop("audits", None)
+        self._codings.clear()
         self.take_edits()
 
     def check_unchanged(self) -> None:
@@ -211,12 +364,26 @@ class Project:
         self.keep_ledger()
         is_named = self.request.choices.label and self.source.table.find(self.label) is not None
         with self.ledger.transaction():
+            is_described = self._keep_codebook()
             yield self.ledger
+            keep_groups(self.ledger, self.source.table)
             # A command's own options hold for it alone, unless they start a column.
-            if self.request.is_page or not (self.model or is_named):
+            if self.request.is_page or is_described or not (self.model or is_named):
                 self.ledger.set("label", self.label)
+        self.request = replace(self.request, codebook=StatedCodebook())  # the ledger has it now
         self.outputs.restrict(self.ledger.path)
         self.load_labels()
+
+    def _keep_codebook(self) -> bool:
+        """Keep what the command says of the labels. Return whether it gave classes."""
+        store, stated = CodebookStore(self.ledger, self.label), self.request.codebook
+        if stated != StatedCodebook():
+            store.save(store.load(stated), stated)
+        if self.model and self.has_tags and store.load().holds is None:
+            store.save(replace(store.load(), holds=TAGS))
+        elif not self.model and (self.has_tags or self.request.learns):
+            store.note_recognised(self.has_tags and not self.tag_columns)
+        return bool(stated.classes)
 
     def row_ids(self, rows: Sequence[int] | np.ndarray | slice = slice(None)) -> np.ndarray:
         assert self.record is not None
@@ -249,7 +416,14 @@ class Project:
         if self._reading is None:
             wanted = every_row(self.source) if self.request.find else self._wanted_rows()
             self._reading = read_file(
-                self.source, self.choices, self.options, self.added, self.model, wanted
+                self.source,
+                self.choices,
+                self.options,
+                self.added,
+                self._coding,
+                self.request.codebook.classes or (),
+                self.model,
+                wanted,
             )
             if self.record:
                 self.check_unchanged()
@@ -263,16 +437,13 @@ class Project:
         return self._examples
 
     def _labelled(self) -> Dataset:
-        reading, table, ids = self.reading, self.source.table, self.row_ids()
+        reading, ids, by_id = self.reading, self.row_ids(), self.labels
         # One empty cell stands for all the rows with no label, of which a search has many.
-        is_labelled = np.isin(ids, list(self.labels))
-        cells = np.array(["", *(self.labels[row] for row in ids[is_labelled].tolist())], object)
-        known = class_names(self.model.classes if self.model else reading.dataset.labels.classes)
-        if self.model is None:  # a class that was renamed must not lend its old spelling
-            known = list(set(known).intersection(cells))
-        labels = file_labels(
-            cells, self.choices, known, table.find(self.label) in table.categorical
-        )
+        is_labelled = np.isin(ids, list(by_id))
+        cells = np.array(["", *(by_id[row] for row in ids[is_labelled].tolist())], object)
+        # A class that was renamed must not lend its old spelling.
+        known = list(set(class_names(reading.dataset.labels.classes)).intersection(cells))
+        labels = self._coding(self.label).read(cells, self.tag_spelling, known)
         labels = replace(labels, codes=labels.codes[np.where(is_labelled, is_labelled.cumsum(), 0)])
         return replace(reading.dataset, labels=labels, audited=np.isin(ids, self.audit.checked))
 
@@ -296,7 +467,19 @@ class Project:
                 )
         if self.request.learns and not self.request.find:
             notes += self._search_notes()
-        return [*notes, self.describe_labels()] if self.request.learns else notes
+        if not self.request.learns:
+            return notes
+        labels = self.examples.labels
+        for tag in (tag for tag in self.tag_columns if any(self.changed_cells(tag).values())):
+            notes.append(
+                f"{name} has labels for {tag!r} alone, which count only as an output has them."
+            )
+        notes += [
+            *self._coding(self.label).notes(labels, self.tag_spelling),
+            self.describe_labels(),
+        ]
+        is_plain = self.model or self.choices.paper or self.request.find
+        return notes if is_plain else notes + codebook_notes(self.codebook, labels)
 
     def _search_notes(self) -> list[str]:
         notes = [
@@ -315,27 +498,35 @@ class Project:
             return {}
         has_column = self.source.table.find(column) is not None
         cells = self.record.by_position(self.record.labels.get(column, {}) if has_column else {})
-        kept = self.labels if column == self.label else self.ledger.labels(column)
-        labels = self.record.by_position(kept)
+        is_own = column == self.label and not self.tag_columns
+        labels = self.record.by_position(self.labels if is_own else self.ledger.labels(column))
         rows = (row for row in sorted({*cells, *labels}) if labels.get(row) != cells.get(row))
-        return {row: labels.get(row, "") for row in rows}
+        changed, names = {row: labels.get(row, "") for row in rows}, self._names_in(column)
+        return {row: t for row, t in changed.items() if names(t) != names(cells.get(row, ""))}
 
     def describe_labels(self) -> str:
         """How many labels each class has, as a sentence."""
-        labels = self.examples.labels
-        counts = (f"{name} ({n:,})" for name, n in zip(labels.classes, labels.counts, strict=True))
-        where = "" if self.source.label else f" in {self.label!r}"
-        found = f"Found {counted(int(labels.given.sum()), 'label')}{where}"
-        return f"{found}: {listing(counts, 20)}." if len(labels.classes) else f"{found}."
+        where = "" if self.source.label or self.tag_columns else f" in {self.label!r}"
+        return count_labels(self.examples.labels, where)
 
-    def require_two_classes(self) -> None:
-        if len(self.examples.labels.classes) < 2:
-            noun = self.source.noun
-            how = "label at least one row" if noun == "row" else f"fill a subfolder with {noun}s"
-            raise ValueError(
-                f"{' '.join(self.label_notes())[:-1]}, and two classes are needed: {how} of each "
-                "(`neurochaos suggest` picks good ones)."
+    def require_labels(self) -> None:
+        """Refuse to go on unless the project `can_learn`."""
+        if self.has_tags and self.choices.paper:
+            raise ValueError("The paper's method gives each row one class: tags need the default.")
+        if self.can_learn:
+            return
+        noun, need = self.source.noun, "a tag needs an example" if self.has_tags else ""
+        how = "label at least one row" if noun == "row" else f"fill a subfolder with {noun}s"
+        if len(self.codebook.described) > (not self.has_tags):
+            need = (
+                "names and descriptions stand in for labels only where they and the data are text"
             )
+        notes = [note for note in self.label_notes() if note != self.describe_labels()]
+        raise ValueError(
+            f"{' '.join([*notes, self.describe_labels()])[:-1]}, and "
+            f"{need or 'two classes are needed'}: {how} of each (`neurochaos suggest` picks good "
+            "ones)."
+        )
 
     def place(self, row: int, block: Block | None = None) -> str:
         """Where the user finds an example, or a row of `block`, with its id if it has one."""
@@ -361,15 +552,40 @@ class Project:
         return max(names, key=counts.__getitem__, default=None)
 
     @cached_property
-    def learner(self) -> Learner:
+    def _learner(self) -> Learner:
         return Learner(self.reading.dataset, self.options)
+
+    @property
+    def learner(self) -> Learner:
+        """The encoded rows, with the options that the codebook now gives."""
+        return self._learner_for(self.examples)
+
+    def _learner_for(self, examples: Dataset) -> Learner:
+        labels = examples.labels
+        codebook = self._coding(self.label).codebook.spelled_as(class_names(labels.classes))
+        if has_tags := isinstance(labels, Tags):
+            tags = {n: text for n, text in codebook.classes.items() if n in labels.classes}
+            codebook = replace(codebook, classes=tags)
+        return self._learner.with_options(codebook.in_options(self.options, has_tags))
+
+    @property
+    def can_learn(self) -> bool:
+        """Whether the labels and the codebook are enough for `learn`."""
+        return self.model is not None or self.can_learn_from(self.examples)
+
+    def can_learn_from(self, examples: Dataset) -> bool:
+        labels, codebook = examples.labels, self._coding(self.label).codebook
+        is_enough = labels.counts.any() if isinstance(labels, Tags) else len(labels.classes) > 1
+        if is_enough or self.choices.paper or not (codebook.described or codebook.other):
+            return bool(is_enough)
+        return self._learner_for(examples).can_learn(examples)
 
     def learn(self) -> Result:
         """The model of the labels as they are now."""
         examples, result = self.examples, self._result
         if result is None or result.examples is not examples:
             if self.model is None:
-                self.require_two_classes()
+                self.require_labels()
             result = self._result = self.learn_from(examples)
         return result
 
@@ -377,11 +593,12 @@ class Project:
         if self.model is not None or self.choices.paper:
             model = self.model or PublishedModel.learn(examples)
             return Result(examples, model, model.answer(examples))
-        default = self.learner.learn(examples)
-        return Result(examples, default, self.learner.answer(default))
+        learner = self._learner_for(examples)
+        default = learner.learn(examples)
+        return Result(examples, default, learner.answer(default))
 
     def suggest(self, n: int) -> np.ndarray:
         """The unlabelled rows that are most worth labelling, at most `n` of them."""
         examples, result = self.examples, self._result
         answers = result.answers if result and result.examples is examples else None
-        return pick(self.learner, examples, n, answers)
+        return pick(self._learner_for(examples), examples, n, answers)

@@ -6,19 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from neurochaos._utils import limits
-from neurochaos._utils.wording import counted, listing
-from neurochaos.data.cells import Cells, as_text, distinct
+from neurochaos._utils.wording import counted
+from neurochaos.data.cells import Cells, as_text
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import (
     Labels,
-    class_names,
     has_label,
-    look_like_measurements,
-    read_labels,
 )
 from neurochaos.data.options import Options
 from neurochaos.data.spelling import is_missing
+from neurochaos.data.tag_cells import TagSpelling
 from neurochaos.encoders.reading import read_dataset
 from neurochaos.io.sampling import Sample, take_sample
 from neurochaos.io.source import Problems, Source
@@ -33,6 +30,7 @@ from neurochaos.project.choices import (
     describe_kind,
     reserved_columns,
 )
+from neurochaos.project.coding import Coding
 from neurochaos.project.label_column import guess_label_column
 
 _PLACEHOLDERS = {"unknown", "unlabelled", "unlabeled", "tbd", "todo"}
@@ -56,6 +54,7 @@ class Reading:
     problems: Problems
     whole: list[Block]  # the file's own blocks, if every row of it was taken
     taken: np.ndarray  # the positions of the rows, and of those that could not be read
+    spelling: TagSpelling | None  # of the file's own labels, if they are tags
 
     def has_rows(self, positions: Collection[int]) -> bool:
         return bool(np.isin(list(positions), self.taken).all())
@@ -66,16 +65,22 @@ def read_file(
     choices: Choices,
     options: Options,
     added: AddedColumns,
+    coding_of: Callable[[str], Coding],
+    classes: Collection[str] = (),
     model: Classifier | None = None,
     wanted: Collection[int] = (),
 ) -> Reading:
-    """Read the labelled rows, the `wanted` ones and a sample of the rest, perhaps for a `model`."""
+    """Read the labelled rows, the `wanted` ones and a sample of the rest, perhaps for a `model`.
+
+    `coding_of` is asked once the label column is known. A codebook's `classes` help to find it.
+    """
     table = source.table
-    label, sample = _sample(source, choices, added, wanted)
+    label, sample = _sample(source, choices, added, classes, wanted)
     block, position = sample.block, table.find(label)
     cells = np.full(len(block), "", dtype=object) if position is None else block.columns[position]
-    known = class_names(model.classes) if model else ()
-    labels = file_labels(cells, choices, known, position in table.categorical)
+    coding = coding_of(label)
+    spelling = coding.spelling(coding.texts(cells))
+    labels = coding.read(cells, spelling)
     notes = [f"Read {counted(sample.total, source.noun)} from {source.description}.", *table.notes]
     if len(block) < sample.total:
         notes.append(
@@ -110,6 +115,8 @@ def read_file(
         kept = np.flatnonzero(readable)
         dataset, block, rows = dataset.select(kept), block.take(kept), rows[kept]
     notes += labels.notes + _placeholder_notes(labels)
+    if spelling and np.mean(as_text(cells) == "[]") > 0.5 and "[]" not in choices.unlabelled:
+        notes.append("`[]` says that no tag applies; if it means no label, add --unlabelled '[]'.")
     return Reading(
         dataset,
         block,
@@ -121,28 +128,8 @@ def read_file(
         problems,
         sample.blocks,
         sample.rows,
+        spelling,
     )
-
-
-def file_labels(
-    cells: np.ndarray, choices: Choices, known: Collection[str] = (), literal: bool = False
-) -> Labels:
-    """The labels in a file's column."""
-    if len(distinct(cells)[1]) > limits.CLASSES:
-        n_labels = len({cell.strip().casefold() for cell in as_text(cells)} - {""})
-        cure = "check that --label names the right column"
-        limits.check_limit(n_labels, limits.CLASSES, "different labels", cure)
-    labels = read_labels(cells, choices.unlabelled, known, literal)
-    # Labels that a person is still giving, one by one, are meant as classes.
-    is_meant = literal or choices.may_be_new
-    if not is_meant and look_like_measurements(labels):
-        raise ValueError(
-            f"The labels are {len(labels.classes):,} different numbers, such as "
-            f"{listing(labels.classes, 3)}, and neurochaos predicts classes, not numbers: check "
-            "--label, or group them into ranges such as low and high. If they are the codes of "
-            "classes, put a letter before each."
-        )
-    return labels
 
 
 def _placeholder_notes(labels: Labels) -> list[str]:
@@ -154,17 +141,25 @@ def _placeholder_notes(labels: Labels) -> list[str]:
 
 
 def _sample(
-    source: Source, choices: Choices, added: AddedColumns, wanted: Collection[int]
+    source: Source,
+    choices: Choices,
+    added: AddedColumns,
+    classes: Collection[str],
+    wanted: Collection[int],
 ) -> tuple[str, Sample]:
     """The name of the label column, and the rows to learn from."""
     table = source.table
     reserved = reserved_columns(source, choices)
 
     def take(label: int | None) -> Sample:
-        if label is not None and table.unused.get(label) == HOLDS_MANY:
+        if (
+            label is not None
+            and table.unused.get(label) == HOLDS_MANY
+            and label not in table.list_columns
+        ):
             raise ValueError(
-                f"Column {table.names[label]!r} of {table.path} holds {HOLDS_MANY}, and a row can "
-                "have only one class: name another column with --label."
+                f"Column {table.names[label]!r} of {table.path} holds {HOLDS_MANY}, and a label is "
+                "a name or a list of names: name another column with --label."
             )
 
         def is_labelled(block: Block) -> np.ndarray:
@@ -178,8 +173,12 @@ def _sample(
     if name := source.label or choices.label:
         return name, take(table.find(name))
     sample = take(None)
-    skip = {*reserved, *table.unused, *added}
-    label = guess_label_column(table, sample.block, skip, choices.may_be_new)
+    # A list is no input, but may well be the labels.
+    unused = {
+        at for at, why in table.unused.items() if why != HOLDS_MANY or at not in table.list_columns
+    }
+    skip = {*reserved, *unused, *added}
+    label = guess_label_column(table, sample.block, skip, choices.may_be_new, classes)
     if label is None:
         return ("label" if table.find("label") is None else "new_label"), sample
     return table.names[label], (sample if len(sample.block) == sample.total else take(label))

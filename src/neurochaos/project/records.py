@@ -146,7 +146,7 @@ class Scan:
         self._table, self._content_of, self.keys = table, content_of, Spool()
         self._order = hashlib.sha256()
         self.labels: LabelCells = {c: {} for c in label_columns if table.find(c) is not None}
-        skipped = {*added, *map(table.find, label_columns)}
+        skipped = {*added, *map(table.find, [*label_columns, *table.tag_parts])}
         self.maker = KeyMaker(table, key_columns, self._content, skipped)
 
     def _content(self, cell: str) -> int:

@@ -85,7 +85,8 @@ class Registry:
 
         `left_out` has the reasons of the columns that are no inputs, if those are known.
         """
-        table, skipped = source.table, {*added, *map(source.table.find, self.label_columns)}
+        table = source.table
+        skipped = {*added, *map(table.find, [*self.label_columns, *table.tag_parts])}
         free = [position for position in range(len(table.names)) if position not in skipped]
         if source.inputs is not None:
             names = [table.names[position] for position in source.inputs]
@@ -158,7 +159,7 @@ class Registry:
         keys = join_keys(map(unpack, scan.keys), fields)
         known = join_keys(self._ledger.arrays(f"keys {number}"), fields)
         known_ids = np.concatenate([np.arange(0), *self._id_ranges(number)])
-        required = set(key_columns.fields(table, self.label_columns))
+        required = set(key_columns.fields(table, [*self.label_columns, *table.tag_parts]))
         required = required - scan.maker.rounded or required
         unrounded, decimals = keys, key_columns.columns(LONG_DECIMALS)
         if decimals and None not in map(table.find, decimals):

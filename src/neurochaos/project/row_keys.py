@@ -169,6 +169,8 @@ class KeyMaker:
         for name in (*self._context, *self._others):
             at = table.column(name)
             column = block.columns[at]
+            if table.kind == "parquet" and at in table.list_columns:
+                continue  # older ledgers took these cells for empty
             if name in self._paths:
                 column = np.array(list(map(path_key, as_text(column))), dtype=object)
             hashes, spellings = hash_cells(column, table.marks[at])

@@ -1,17 +1,14 @@
 """The two labels of a search, and what they mean beside the classes that a project has."""
 
-import re
 import shlex
 from collections.abc import Collection, Mapping, Sequence
-from difflib import SequenceMatcher
 
 from neurochaos._utils.wording import listing
+from neurochaos.data.misspellings import codes_in, misspellings
 from neurochaos.data.spelling import meaning_key, spelling_key, tidy
 from neurochaos.project.kept_searches import Sought
 
 LONGEST_CLASS = 190  # the page takes names of 200 characters, which leaves room for "not "
-_ALIKE = 0.75  # one wrong letter in four
-_NEGATION = re.compile(r"(?:a|ab|dis|il|im|in|ir|no|non|not|un)[ _-]?")
 _OPPOSITES = {"1": "0", "yes": "no", "true": "false"}
 
 
@@ -27,7 +24,7 @@ def choose_sought(
     others = [c for c in classes if spelling_key(c) != spelling_key(name)]
     if earlier:
         _refuse_slips(earlier, others)
-    elif find not in classes and (alike := misspellings(find, others)):
+    elif find not in classes and (alike := _slips(find, others)):
         raise ValueError(
             f"No label is {find!r}, but {alike[0]!r} looks like it: correct --find or those "
             f"labels. If they really are two classes, first label one example of {find!r}."
@@ -45,33 +42,18 @@ def choose_sought(
 def _refuse_slips(sought: Sought, others: Sequence[str]) -> None:
     """A find that was typed as `relevnt` or as `yes` would count as evidence that none is left."""
     new = [name for name in others if name not in (*sought.known, sought.other)]
-    if alike := misspellings(sought.find, new):
+    if alike := _slips(sought.find, new):
         raise ValueError(
             f"The label {alike[0]!r} looks like {sought.find!r}, but would count as another class: "
             f"change it to {sought.find!r} or to {sought.other!r}, and run this again."
         )
 
 
-def misspellings(name: str, classes: Sequence[str]) -> list[str]:
-    """The classes that may be meant as `name`. `irrelevant` is no slip for `relevant`."""
-    return [other for other in classes if _is_slip(name.casefold(), other.casefold())]
-
-
-def _is_slip(one: str, other: str) -> bool:
-    if meaning_key(one) == meaning_key(other):
-        return True
-    if meaning_key(other) == meaning_key("yes"):  # beside `no`, `2` or `q`, it is a class
-        return meaning_key(one) != meaning_key("no") and _codes(one) != [one]
-    short, long = sorted((one, other), key=len)
-    is_negation = long.endswith(short) and _NEGATION.fullmatch(long.removesuffix(short))
-    if is_negation or _codes(one) != _codes(other) or {one[:2], other[:2]} == {"in", "ex"}:
-        return False
-    return SequenceMatcher(None, one, other).ratio() >= _ALIKE
-
-
-def _codes(name: str) -> list[str]:
-    """The numbers and lone letters that tell `type 1` from `type 2`, and `type a` from `type b`."""
-    return re.findall(r"\d+|(?<![^\W_])[^\W_](?![^\W_])", name)
+def _slips(find: str, classes: Sequence[str]) -> list[str]:
+    """Misspellings, and a `yes` that may mean a find. Beside `no`, `2` or `q`, it is a class."""
+    is_word = meaning_key(find) != meaning_key("no") and codes_in(find) != [find]
+    yeses = [name for name in classes if is_word and meaning_key(name) == meaning_key("yes")]
+    return misspellings(find, classes) + yeses
 
 
 def _refuse_answers_to_another_search(
@@ -109,6 +91,6 @@ def class_notes(sought: Sought, classes: Sequence[str]) -> list[str]:
     notes = []
     if others:
         notes.append(f"These labels count as not {sought.find!r}: {listing(map(repr, others))}.")
-    if alike := misspellings(sought.find, [*others, sought.other]):
+    if alike := _slips(sought.find, [*others, sought.other]):
         notes.append(f"If {alike[0]!r} is a slip for {sought.find!r}, correct it.")
     return notes

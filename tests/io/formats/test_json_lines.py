@@ -103,7 +103,7 @@ def test_several_columns_are_edited_at_once(save, tmp_path):
 def test_several_labels_are_refused_unless_they_are_not_the_labels(files, save):
     path = save([{"label": ["a"], "kind": "x"}, {"label": ["a", "b"], "kind": "y"}])
     for hints in ({}, {"label": "label"}, {"label": "1"}):
-        with pytest.raises(ValueError, match=r"Line 2 .* several labels"):
+        with pytest.raises(ValueError, match=r"Line 2 .* spans or records"):
             files.read(path, **hints)
     assert files.read(path, label="kind")[0].unused == {0: "lists or records"}
 

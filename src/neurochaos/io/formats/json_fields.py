@@ -27,13 +27,15 @@ class JsonField:
         self.keys = keys
         self.types: set[type] = set()  # of its values, and of the items of its lists
         self.has_lists = False
+        self.has_gaps = False  # whether some record lacks it, or has null
         self.holds_many = False  # whether some value is more than one cell can stand for
         self.children: dict[str, JsonField] = {}
-        self._order, self._widest = FieldOrder(), 0
+        self._order, self._widest, self._has_objects = FieldOrder(), 0, False
 
     def see(self, values: list[Any]) -> None:
         """Take in the field's values in some more records."""
-        types = set(map(type, values)) - {NoneType}
+        types = set(map(type, values))
+        self.has_gaps |= NoneType in types
         if list in types:
             lists = [value for value in values if type(value) is list]
             self.has_lists = True
@@ -61,7 +63,16 @@ class JsonField:
         for key in keys:
             if key not in self.children:
                 self.children[key] = JsonField((*self.keys, key))
+                self.children[key].has_gaps = self._has_objects
             self.children[key].see([record.get(key) for record in records])
+        for key in self.children.keys() - keys if records else ():
+            self.children[key].has_gaps = True
+        self._has_objects |= bool(records)
+
+    @property
+    def lists_names(self) -> bool:
+        """Whether it has lists, which could be of tags."""
+        return self.has_lists and self.types <= {str, int}
 
     def columns(self) -> Iterator["JsonField"]:
         """The fields that are columns: an object's members stand in its place."""
@@ -78,11 +89,11 @@ class JsonField:
             values = [value.get(key) if value else None for value in values]
         return values
 
-    def cells(self, values: list[Any]) -> np.ndarray:
-        """The values as a block's column. `["a"]` is `a`, and `[]` is an empty cell."""
-        if self.has_lists:
+    def cells(self, values: list[Any], keeps_lists: bool = False) -> np.ndarray:
+        """The values as a column. Unless it `keeps_lists`, `["a"]` is `a`, and `[]` is empty."""
+        if self.has_lists and not keeps_lists:
             values = [_unwrapped(value) if type(value) is list else value for value in values]
-        if self.types and self.types <= {int, float} and not self.holds_many:
+        if self.types and self.types <= {int, float} and not (self.holds_many or keeps_lists):
             try:
                 numbers = np.array(values, dtype=float)
             except OverflowError:

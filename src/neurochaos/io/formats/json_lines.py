@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from neurochaos._utils import limits
+from neurochaos.data.tag_cells import NO_TAG, written_list
 from neurochaos.io.formats import json_text
 from neurochaos.io.formats.json_fields import JsonField, Keys, cell_text, is_one_value
 from neurochaos.io.formats.text_file import ParsedOnce, TextFile
@@ -35,6 +37,7 @@ class JsonLinesTable(Table):
 
     kind = "jsonl"
     description = "JSON Lines"
+    has_lists = True
 
     def __init__(self, path: Path, hints: Hints, file: TextFile) -> None:
         super().__init__(path, hints)
@@ -64,7 +67,17 @@ class JsonLinesTable(Table):
                 self.unused[position] = HOLDS_MANY
             elif self._is_bookkeeping(field.keys) and position != self.declared_label:
                 self.unused[position] = "bookkeeping"
-        self._refuse_several_labels()
+        self.list_columns = {at for at, field in enumerate(self.fields) if field.lists_names}
+        # Labelling tools give `[]` to the records that nobody has seen. It says that no tag applies
+        # only where those records are marked in another way.
+        saying_none = [
+            name
+            for name, field in zip(self.names, self.fields, strict=True)
+            if field.lists_names
+            and ((field.holds_many and field.has_gaps) or name in hints.empty_lists)
+        ]
+        self.hints = replace(hints, empty_lists=saying_none)
+        self._refuse_spans()
 
     def _is_shown(self, keys: Keys) -> bool:
         """Whether this is the place of one of our answers in `meta`, which Prodigy shows."""
@@ -78,7 +91,7 @@ class JsonLinesTable(Table):
         is_prodigys = self._is_prodigy and keys[0] in _PRODIGY_FIELDS
         return is_meta or is_prodigys or keys[-1].startswith("_")
 
-    def _refuse_several_labels(self) -> None:
+    def _refuse_spans(self) -> None:
         if self.hints.label:
             named = self.hints.label
             labels = [self.column(named) if named.isdecimal() else self.find(named)]
@@ -89,15 +102,15 @@ class JsonLinesTable(Table):
         else:
             labels = [i for i, name in enumerate(self.names) if name.casefold() in LABEL_WORDS]
         fields = [self.fields[position] for position in labels if position is not None]
-        if not fields or not all(field.holds_many for field in fields):
+        if not fields or not all(f.holds_many and not f.lists_names for f in fields):
             return
         for _, numbers, records, _ in self._batches:
             for number, value in zip(numbers, fields[0].values(records), strict=True):
                 if not is_one_value(value):
                     raise ValueError(
-                        f"Line {number} of {self.path} has several labels or spans in "
-                        f"{fields[0].keys[-1]!r}, {cell_text(value)[:60]}, and a row can have "
-                        "only one class: keep one, or name another field with --label."
+                        f"Line {number} of {self.path} has spans or records in "
+                        f"{fields[0].keys[-1]!r}, {cell_text(value)[:60]}, and a label is a name "
+                        "or a list of names: name another field with --label."
                     )
 
     def _parse(self) -> Iterator[tuple[list[str], list[int], list[Any], float]]:
@@ -133,13 +146,20 @@ class JsonLinesTable(Table):
                 lines = batch[start : start + most]
                 rows = slice(*every_place.searchsorted([seen, seen + len(lines)], "right"))
                 places, records = every_place[rows], parsed[rows]
-                columns = [field.cells(self._values(field, records)) for field in self.fields]
+                columns = [self._cells(position, records) for position in range(width)]
                 is_record = np.zeros(len(lines), dtype=bool)
                 is_record[places - seen - 1] = True
                 seen += len(lines)
                 share = done if start + most >= len(batch) else min(done, 0.999)
                 widths = np.full(len(places), width)
                 yield Block(columns, places, widths, [], share, (lines, is_record))
+
+    def _cells(self, position: int, records: list[dict[str, Any]]) -> np.ndarray:
+        field, name = self.fields[position], self.names[position]
+        values = self._values(field, records)
+        if name in self.hints.empty_lists:
+            values = ["[]" if value == [] else value for value in values]
+        return field.cells(values, field.lists_names and name.endswith("_predicted"))
 
     def _values(self, field: JsonField, records: list[dict[str, Any]]) -> list[Any]:
         values = field.values(records)
@@ -175,7 +195,11 @@ class JsonLinesTable(Table):
                     f"{name!r}: give the labels another name with --label."
                 )
             labels = self.answered_column(name)
-            values = spell(column, partial(self._json, labels), "null")
+            write = partial(self._json, labels)
+            if labels is None or labels in self.list_columns or not self.fields[labels].types:
+                is_answer = name.endswith("_predicted")
+                write = partial(self._json_or_list, labels, is_answer)
+            values = spell(column, write, "null")
             if self._is_shown(("meta", name)):
                 for row, value in zip(rows, values.tolist(), strict=True):
                     lines[row] = json_text.with_value(lines[row], ("meta", name), value, comma)
@@ -189,12 +213,27 @@ class JsonLinesTable(Table):
     def _edited(self, line: str, position: int, text: str, comma: str) -> str:
         """The record with a new label, in the form of the field's other labels."""
         field = self.fields[position]
-        value = self._json(position, text) if text else ""
-        value = f"[{value}]" if field.has_lists else value or "null"
+        says_none = self.names[position] in self.hints.empty_lists
+        if not text:
+            value = "[]" if field.has_lists and not says_none else "null"
+        elif field.has_lists or not field.types:
+            text = "[]" if says_none and text.casefold() in NO_TAG else text
+            value = self._json_or_list(position, says_none, text)
+            value = f"[{value}]" if field.has_lists and value[0] != "[" else value
+        else:
+            value = self._json(position, text)
         is_question = self._is_prodigy and field.keys in _PRODIGY_QUESTIONS
         if text and is_question and _is_turned_down(_decode(line.strip(_PADDING))[0]):
             line = json_text.with_value(line, _PRODIGY_VERDICT, '"accept"', comma)
         return json_text.with_value(line, field.keys, value, comma)
+
+    def _json_or_list(self, labels: int | None, may_be_empty: bool, value: Any) -> str:
+        """As `_json`, but the text of a JSON list becomes a list."""
+        is_list = isinstance(value, str) and (value == "[]" or value.startswith('["'))
+        if not is_list or (items := written_list(value)) is None:
+            return self._json(labels, value)
+        items = items if items or may_be_empty else ["none"]
+        return f"[{', '.join(self._json(labels, item) for item in items)}]"
 
     def _json(self, labels: int | None, value: Any) -> str:
         """A value as JSON. A class has the type of the `labels`, if it reads back the same."""

@@ -17,7 +17,10 @@ import pyarrow.parquet as pq
 
 from neurochaos._utils import limits
 from neurochaos._utils.atomic import atomic_folder
-from neurochaos.data.cells import as_text
+from neurochaos.data.cells import as_text, objects
+from neurochaos.data.tag_cells import NO_TAG, written_list
+from neurochaos.data.tag_detection import has_tag_name
+from neurochaos.io.layout.header import LABEL_WORDS
 from neurochaos.io.outputs import open_output
 from neurochaos.io.table import HOLDS_MANY, Added, Block, Hints, Table
 
@@ -33,6 +36,7 @@ class ParquetTable(Table):
     kind = "parquet"
     place = "row"
     description = "Parquet"
+    has_lists = True
 
     def __init__(self, path: Path, hints: Hints, parts: list[Path]) -> None:
         super().__init__(path, hints)
@@ -56,6 +60,7 @@ class ParquetTable(Table):
                 self.unused[position] = "the index of a data frame"
             elif pa.types.is_nested(field.type):
                 self.unused[position] = HOLDS_MANY
+        self.list_columns = {at for at, field in enumerate(self.schema) if _lists_names(field)}
 
     def only(self, part: Path) -> Self:
         """One file of the data set, with the columns and types of the whole."""
@@ -79,7 +84,10 @@ class ParquetTable(Table):
                 total, read = file.metadata.num_rows, 0
                 for batch in _batches(part, file, size):
                     count, batch = batch.num_rows, self._in_order(batch)
-                    columns = [_values(column) for column in batch.columns]
+                    columns = [
+                        _list_texts(column) if at in self.list_columns else _values(column)
+                        for at, column in enumerate(batch.columns)
+                    ]
                     columns += [np.full(count, keys.get(key, ""), object) for key in self.keys]
                     lines = np.arange(seen + 1, seen + count + 1)
                     seen, read = seen + count, read + count
@@ -179,7 +187,10 @@ class ParquetTable(Table):
             if pa.types.is_dictionary(array.type):
                 labels = self.answered_column(name)
                 arrow_type = fields[labels].type if labels in kept else pa.string()
-                array = _typed(array.dictionary.cast(pa.string()), arrow_type).take(array.indices)
+                texts = array.dictionary.cast(pa.string())
+                if labels not in kept and _are_lists(texts):
+                    arrow_type = pa.list_(pa.string())
+                array = _typed(texts, arrow_type).take(array.indices)
             output.append(pa.field(name, array.type))
             arrays.append(array)
         return pa.Table.from_arrays(arrays, schema=pa.schema(output, self._metadata(drop, fields)))
@@ -281,6 +292,44 @@ def _values(column: pa.Array) -> np.ndarray:
     return texts.dictionary.to_numpy(zero_copy_only=False)[texts.indices.to_numpy()]
 
 
+def _is_list(arrow_type: pa.DataType) -> bool:
+    return bool(pa.types.is_list(arrow_type) or pa.types.is_large_list(arrow_type))
+
+
+def _lists_names(field: pa.Field) -> bool:
+    """Whether a column could list tags. Long lists of numbers are slow to spell, and seldom do."""
+    if not _is_list(field.type):
+        return False
+    items, name = field.type.value_type, field.name.removesuffix("_predicted")
+    if pa.types.is_integer(items):
+        return has_tag_name(name) or name.casefold() in LABEL_WORDS
+    return items in (pa.string(), pa.large_string(), pa.null())
+
+
+def _list_texts(column: pa.Array) -> np.ndarray:
+    """Lists as JSON text. Each different one is spelled once."""
+    joined = pc.binary_join(column.cast(pa.list_(pa.string())), "\x1f").dictionary_encode()
+    different: list[str] = joined.dictionary.to_pylist()
+    lists = (list(filter(None, text.split("\x1f"))) for text in different)
+    texts = objects([*(json.dumps(items, ensure_ascii=False) for items in lists), ""])
+    return texts[pc.fill_null(joined.indices, -1).to_numpy()]
+
+
+def _are_lists(texts: pa.Array) -> bool:
+    found = texts.to_pylist()
+    return bool(found) and all(text == "[]" or text.startswith('["') for text in found)
+
+
+def _as_lists(texts: pa.Array, arrow_type: pa.DataType) -> pa.Array:
+    def items(text: str) -> list[str]:
+        return written_list(text) or ([] if text.casefold() in NO_TAG else [text])
+
+    lists = pa.array([text and items(text) for text in texts.to_pylist()], pa.list_(pa.string()))
+    with suppress(pa.ArrowException):
+        return lists.cast(arrow_type)
+    return lists
+
+
 def _cast(column: pa.Array, arrow_type: pa.DataType) -> pa.Array:
     if column.type == arrow_type:
         return column
@@ -297,6 +346,8 @@ def _widened(table: pa.Table, schema: pa.Schema) -> pa.Table:
 def _typed(texts: pa.Array, arrow_type: pa.DataType) -> pa.Array:
     """Labels in the type of the label column, if they read back the same from it."""
     arrow_type = arrow_type.value_type if pa.types.is_dictionary(arrow_type) else arrow_type
+    if _is_list(arrow_type):
+        return _as_lists(texts, arrow_type)
     with suppress(pa.ArrowException):
         typed = texts.cast(arrow_type)
         same = pc.utf8_lower(texts) if pa.types.is_boolean(arrow_type) else texts

@@ -64,10 +64,12 @@ class RisTable(Table):
         self._stretches = ParsedOnce(file, self._parse)
         tags, noted = set[str](), FieldOrder()
         self._has_votes = self._uses_asreview = False
-        disputed = 0
+        disputed, self._repeated = 0, {KEYWORD}
         for stretch in self._stretches:
             for record in stretch.records:
                 tags.update(record.fields)
+                if hints.label and len(record.fields.get(hints.label, ())) > 1:
+                    self._repeated.add(hints.label)
                 noted.add(record.noted)
                 if votes := record.votes():
                     self._has_votes = True
@@ -191,7 +193,8 @@ class RisTable(Table):
     ) -> str:
         """The record's text with a new label, unless that belongs among our `cells`."""
         if key not in self._noted:
-            return ris_record.with_field(text, TEXT_TAGS.get(key, (key,)), value, newline)
+            values = value.split("; ") if key in self._repeated else [value]
+            return ris_record.with_field(text, TEXT_TAGS.get(key, (key,)), values, newline)
         if key == LABEL and self._uses_asreview:
             text = ris_record.with_asreview_label(text, value, newline)
         decided = RisRecord(text).decision() if key == LABEL else ""

@@ -158,12 +158,12 @@ def without_noted(text: str) -> str:
     return "".join(kept)
 
 
-def with_field(text: str, tags: tuple[str, ...], value: str, newline: str) -> str:
-    """The record with this one value in place of those that it had under these tags."""
+def with_field(text: str, tags: tuple[str, ...], values: list[str], newline: str) -> str:
+    """The record with these values in place of those that it had under these tags."""
     fields = [(tag, start + old) for tag, start, old in _raw_fields(text)]
     place = next((i for i, (tag, _) in enumerate(fields) if tag in tags), len(fields))
     kept = [field for tag, field in fields if tag not in tags]
-    kept.insert(place, f"{tags[0]}  - {_on_one_line(value)}{newline}")
+    kept[place:place] = [f"{tags[0]}  - {_on_one_line(value)}{newline}" for value in values]
     return "".join(kept)
 
 
