@@ -175,7 +175,8 @@ def test_a_workbook_keeps_the_type_of_its_marks(run):
 def test_repeated_fields_of_ris(run):
     def record(number, tags):
         keywords = "".join(f"KW  - {tag}\n" for tag in tags if number < KNOWN)
-        return f"TY  - JOUR\nTI  - A study of {' and '.join(tags)} things, {number}\n{keywords}ER  - \n"
+        title = f"A study of {' and '.join(tags)} things, {number}"
+        return f"TY  - JOUR\nTI  - {title}\n{keywords}ER  - \n"
 
     Path("a.ris").write_text("".join(map(record, range(200), LISTS)))
     assert "lists tags" in run("label a.ris --label KW --no-pretrained -o out.ris").err

@@ -25,7 +25,8 @@ def tickets(run, needs):
     [
         'class,description\nbilling,"Charges, invoices"\nlate delivery,Slow parcels\nlogin,\n',
         "billing,Charges, invoices\nlate delivery,Slow parcels\nlogin\n",
-        "Our codes;;\n\nNo;Code name;Definition\n1;billing;Charges, invoices\n2;late delivery;Slow parcels\n3;login;\n",
+        "Our codes;;\n\nNo;Code name;Definition\n1;billing;Charges, invoices\n"
+        "2;late delivery;Slow parcels\n3;login;\n",
         "Description\tLabel\nCharges, invoices\tbilling\nSlow parcels\tlate delivery\n\tlogin\n",
         "billing: Charges, invoices\nlate delivery: Slow parcels\nlogin\n",
     ],

@@ -6,6 +6,7 @@
 import csv
 import os
 import random
+import re
 import shutil
 import warnings
 from itertools import count
@@ -15,7 +16,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from neurochaos.cli import main
+from neurochaos.cli import build_parser, main, steps
 from neurochaos.project.ledger import Ledger
 
 SEEDS = [*range(40), 455, 509, 579, 2241, 2870, 3358]  # the last six once went wrong
@@ -25,12 +26,99 @@ CLASSES = ["cat", "dog", "owl", "sveen", "7"]
 LABEL, ANSWER = "label", "label_predicted"
 
 
+class OneClass:
+    """A story's rows have a cell for a label and one for an answer, whatever the file has."""
+
+    labels, first_options = CLASSES, ""
+
+    def from_file(self, row):
+        return row
+
+    def to_file(self, row):
+        return row
+
+    def meant_after(self, meant, was, typed, column):
+        return typed
+
+
+class ListedTags(OneClass):
+    """A story's label has a 1, a 0 or a ? for each tag. Every save shuffles the lists."""
+
+    tags, labels, first_options = CLASSES[:3], ["100", "010", "110", "000", "011"], "--tags"
+
+    def from_file(self, row):
+        lists = {name: re.split("[;,|] ?", row[name]) for name in (LABEL, ANSWER) if row.get(name)}
+        return row | {
+            n: "".join(str(int(t in tags)) for t in self.tags) for n, tags in lists.items()
+        }
+
+    def to_file(self, row):
+        def spell(marks):
+            tags = [tag for tag, mark in zip(self.tags, marks, strict=True) if mark == "1"]
+            rng = random.Random(str(row))
+            return rng.choice([";", "; ", "|", ", "]).join(rng.sample(tags, len(tags))) or "none"
+
+        return row | {name: spell(row[name]) for name in (LABEL, ANSWER) if row.get(name)}
+
+
+class TagsInColumns(ListedTags):
+    first_options, cells = "--label cat --label dog --label owl", {"1": "1", "0": "0", "?": ""}
+
+    def from_file(self, row):
+        folded = {}
+        for name, cell in row.items():
+            if name in ("cat", "cat_predicted"):
+                ending = name.removeprefix("cat")
+                cells = [row[tag + ending] for tag in self.tags]
+                folded[LABEL + ending] = self.marks(cells, is_answer=bool(ending))
+            elif name.removesuffix("_predicted") not in self.tags:
+                folded[re.sub("^tags_", "label_", name)] = cell
+        return folded
+
+    def marks(self, cells, is_answer):
+        return "".join(cell or "?" for cell in cells) if any(cells) else ""
+
+    def to_file(self, row):
+        spread = {}
+        for name, cell in row.items():
+            if name in (LABEL, ANSWER):
+                cells = [self.cells[mark] for mark in cell or "???"]
+                cells[0] = cells[0] or "-" * (cell == "000" and name == LABEL)
+                names = [tag + name.removeprefix(LABEL) for tag in self.tags]
+                spread |= dict(zip(names, cells, strict=True))
+            else:
+                spread[re.sub("^label_", "tags_", name)] = cell
+        return spread
+
+    def meant_after(self, meant, was, typed, column):
+        """Only the cells that were changed say anything."""
+        cells = zip(meant or "???", was or "???", typed or "???", strict=True)
+        marks = "".join(kept if old == new else new for kept, old, new in cells)
+        return "" if marks == "???" else marks
+
+
+class TickedTags(TagsInColumns):
+    cells = {"1": "x", "0": "", "?": ""}  # noqa: RUF012
+
+    def marks(self, cells, is_answer):
+        return "".join(str(int(cell == "x")) for cell in cells) if is_answer or any(cells) else ""
+
+    def meant_after(self, meant, was, typed, column):
+        if column == ANSWER or not typed:
+            return typed
+        return super().meant_after(meant, was, typed, column).replace("?", "0")
+
+
+FORM = OneClass()
+
+
 def read(path):
     with Path(path).open(newline="") as file:
-        return list(csv.DictReader(file))
+        return list(map(FORM.from_file, csv.DictReader(file)))
 
 
 def save(path, rows):
+    rows = list(map(FORM.to_file, rows))
     with Path(path).open("w", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
         writer.writeheader()
@@ -55,7 +143,7 @@ class Table:
         row["size"] = f"{like / 2:.1f}"
         row["mass"] = str(round(random.Random(like).gauss(like % 2, 1), self.digits))
         row["site"] = "north" if like % 3 else "South"
-        return row | {LABEL: CLASSES[item % 2] if item < 4 else ""}
+        return row | {LABEL: FORM.labels[item % 2] if item < 4 else ""}
 
     def item_of(self, row, path):
         return int(row["id"].lstrip("S")) % 100 if self.id_form else round(2 * float(row["size"]))
@@ -123,11 +211,13 @@ class Person:
 
     def __init__(self, seed, run, visit, capsys):
         self.rng = rng = random.Random(seed)
-        kind = rng.choice(["table"] * 4 + ["folder", "paths"])
+        kind = (
+            rng.choice(["table"] * 4 + ["folder", "paths"]) if FORM.labels is CLASSES else "table"
+        )
         self.world = Table(rng) if kind == "table" else Pictures(rng, kind == "folder")
         self.options = "" if kind == "table" else "--kind image"
         self.run, self.visit, self.capsys, self.names = run, visit, capsys, count()
-        self.meant = {item: CLASSES[item % 2] for item in range(4)}
+        self.meant = {item: FORM.labels[item % 2] for item in range(4)}
         self.touched, self.outputs, self.has_model = set(), [], False
 
     def play(self):
@@ -147,7 +237,9 @@ class Person:
             self.command: 6,
             self.kill_a_command: 1,
         }
+        self.options, usual = f"{self.options} {FORM.first_options}", self.options
         self.command("label")
+        self.options = usual
         for action in self.rng.choices(list(actions), list(actions.values()), k=20):
             print(action.__name__)
             action()
@@ -165,9 +257,12 @@ class Person:
             return None
         filled = [item for item in free if by_item[item][column]]
         item = item or self.rng.choice(filled if filled and self.rng.random() < 0.5 else free)
-        choices = CLASSES if column == ANSWER else [*CLASSES, "", ""]
+        choices = FORM.labels if column == ANSWER else [*FORM.labels, "", ""]
         choices = [text for text in choices if text != by_item[item][column]]
-        self.meant[item] = by_item[item][column] = label or self.rng.choice(choices)
+        was, by_item[item][column] = by_item[item][column], label or self.rng.choice(choices)
+        self.meant[item] = FORM.meant_after(
+            self.meant.get(item), was, by_item[item][column], column
+        )
         print("   ", path, column, item, repr(self.meant[item]))
         self.touched.add(item)
         save(path, rows)
@@ -361,14 +456,16 @@ class Person:
         """The process ends at once, at a random step of its work on the ledger or the files."""
         had_model = self.has_model
         command, target = self.choose_command("label", source=self.world.data)
-        self.has_model, steps = had_model, count(-self.rng.randrange(140))
+        self.has_model, countdown = had_model, count(-self.rng.randrange(140))
         before = Path(target).stat().st_ino if Path(target).exists() else None
         with warnings.catch_warnings(action="ignore"):  # of forking beside idle threads
             child = os.fork()
         if child == 0:
 
             def mortal(function):
-                return lambda *arguments: os._exit(9) if next(steps) == 0 else function(*arguments)
+                return lambda *arguments: (
+                    os._exit(9) if next(countdown) == 0 else function(*arguments)
+                )
 
             Ledger._query, Path.replace = mortal(Ledger._query), mortal(Path.replace)
             try:
@@ -393,6 +490,33 @@ class Person:
         assert {item: labels.get(item) or "" for item in items} == {
             item: self.meant.get(item, "") for item in items
         }
+
+
+class Tagger(Person):
+    def disagree(self):
+        """Tags are at odds cell by cell, which tests/cli/test_tags.py tries."""
+
+    def use_the_page(self):
+        """Label a row as the page does."""
+        args = build_parser().parse_args(["open", self.world.data])
+        with steps.project(args, may_be_new=True, is_page=True) as project:
+            self.touched.clear()
+            items = [self.world.item_of(row, None) for row in read(self.world.data)]
+            item = self.rng.choice([item for item in items if item > 1])
+            self.meant[item] = marks = self.rng.choice([*FORM.labels, ""])
+            print("    page", item, repr(marks))
+            tags = [tag for tag, mark in zip(FORM.tags, marks, strict=False) if mark == "1"]
+            with project.changing() as ledger:
+                (row,) = project.row_ids([items.index(item)]).tolist()
+                ledger.set_labels(project.label, {row: marks and project.spell_tags(tags)})
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="kills a forked command")
+@pytest.mark.parametrize("seed", SEEDS if asked else range(12))
+def test_the_tags_are_always_what_was_meant(seed, run, capsys, monkeypatch):
+    monkeypatch.setitem(globals(), "FORM", (ListedTags, TagsInColumns, TickedTags)[seed % 3]())
+    Path("iris.csv").unlink()
+    Tagger(seed, run, None, capsys).play()
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="kills a forked command")

@@ -100,8 +100,8 @@ def test_several_columns_are_edited_at_once(save, tmp_path):
     assert load(output) == [{"a": "p", "data": {"b": "q"}}, {"data": {"b": "r"}}]
 
 
-def test_several_labels_are_refused_unless_they_are_not_the_labels(files, save):
-    path = save([{"label": ["a"], "kind": "x"}, {"label": ["a", "b"], "kind": "y"}])
+def test_spans_are_refused_unless_they_are_not_the_labels(files, save):
+    path = save([{"label": ["a"], "kind": "x"}, {"label": [[0, 4, "a"]], "kind": "y"}])
     for hints in ({}, {"label": "label"}, {"label": "1"}):
         with pytest.raises(ValueError, match=r"Line 2 .* spans or records"):
             files.read(path, **hints)

@@ -121,8 +121,8 @@ def test_a_parquet_data_set_keeps_its_folders(tables):
     assert written["kind_predicted"].to_pylist() == ["a"] * 8
 
 
-@pytest.mark.parametrize("labels", [[["a", "b"], ["a"]], [{"name": "a"}, {"name": "b"}]])
-def test_lists_and_records_are_refused_as_labels(tables, tmp_path, labels):
+@pytest.mark.parametrize("labels", [[[0.5, 1.5], [2.5]], [{"name": "a"}, {"name": "b"}]])
+def test_vectors_and_records_are_refused_as_labels(tables, tmp_path, labels):
     pq.write_table(PART.set_column(2, "kind", pa.array(labels)), tmp_path / "a.parquet")
     with pytest.raises(ValueError, match=r"'kind' .* holds lists or records"):
         tables.read(tmp_path / "a.parquet", "kind")
