@@ -8,7 +8,9 @@ HOSTILE = '<img src=x onerror="alert(1)">'
 
 
 def current_row(page):
-    page.wait_for_selector("#card .item")
+    """Look at the item for long enough to label it."""
+    page.wait_for_selector("#card .item[data-painted]")
+    page.evaluate("clock += 1000")
     return int(page.get_attribute("#card", "data-row"))
 
 
@@ -50,9 +52,10 @@ def test_from_no_labels_to_an_audit_by_the_keyboard_alone(flowers, serve, tab):
     page.keyboard.press("ArrowLeft")
     page.wait_for_selector(f'#card[data-row="{row}"]')
     wait_for_labels(page, 9)
-    page.wait_for_timeout(600)  # a guess that has just changed cannot be confirmed
-    given[row] = page.inner_text("#card [data-do=confirm] .class")
-    page.keyboard.press("Enter")
+    while page.get_attribute("#card", "data-row") == str(row):  # a new guess needs a new look
+        given[row] = page.inner_text("#card [data-painted] [data-do=confirm] .class")
+        current_row(page)
+        page.keyboard.press("Enter")
     skipped = current_row(page)
     page.keyboard.press("ArrowRight")
     assert current_row(page) != skipped
@@ -78,11 +81,11 @@ def test_many_classes_many_rows_and_hostile_text(flowers, serve, tab):
     frame = frame.assign(label=names + [""] * 100).rename(columns={frame.columns[1]: HOSTILE})
     frame.to_csv("flowers.csv", index=False)
     page, given = tab(serve("flowers.csv --no-browser").address), dict(enumerate(names))
-    given[type_label(page, "d 47")] = "kind 47"
-    given[current_row(page)] = "cat"
-    page.keyboard.type("cat")
-    page.keyboard.press("ArrowUp")  # from the class that matches to a new one
+    given[current_row(page)] = "kind 47"
+    page.keyboard.type("47 kin")
+    page.keyboard.press("ArrowDown")  # from a new class to the one that matches
     page.keyboard.press("Enter")
+    given[type_label(page, "cat")] = "cat"
     wait_for_labels(page, 52)
     assert HOSTILE in page.inner_text("#card") and HOSTILE in page.inner_text("#side")
 
@@ -98,7 +101,15 @@ def test_many_classes_many_rows_and_hostile_text(flowers, serve, tab):
     page.wait_for_selector("#shown:text('of 11')")
     page.keyboard.press("Enter")
     page.keyboard.press("Control+a")
+    page.wait_for_selector("#list tr[data-painted]")
+    page.evaluate("clock += 1000")
+    seen = page.eval_on_selector_all(
+        "#list tr[data-painted]", "all => all.map(e => +e.dataset.row)"
+    )
     page.keyboard.press("1")
+    page.wait_for_selector(f"#unseen:has-text('{11 - len(seen)} rows that you had not seen')")
+    wait_for_labels(page, len(given.keys() | seen))
+    page.click("#unseen button")
     given |= dict.fromkeys([14, *range(140, 150)], HOSTILE)
     wait_for_labels(page, len(given))
     assert exported(page) == given
@@ -108,9 +119,10 @@ def test_many_classes_many_rows_and_hostile_text(flowers, serve, tab):
 def test_two_tabs_a_lost_connection_and_a_reload_lose_nothing(flowers, serve, tab):
     address = serve("flowers.csv --no-browser").address
     first, second = tab(address), tab(address)
+    row = current_row(second)
     given = {type_label(first, "one"): "one"}
-    second.wait_for_selector("#card .guess:has-text('Your label')")
-    second.keyboard.press("ArrowRight")
+    assert row in given
+    second.wait_for_selector(f'#card:not([data-row="{row}"])')  # a label moves both tabs on
     given[type_label(second, "two")] = "two"
     wait_for_labels(first, 2)
 
@@ -159,3 +171,38 @@ def test_a_table_shows_its_texts_and_the_pictures_that_it_names(media_folder, se
     row = current_row(page)
     assert page.inner_text("#card .text").strip() == notes[row].strip()
     page.wait_for_function("() => document.querySelector('#card img').naturalWidth === 32")
+
+
+def test_a_long_text_among_many_classes_stays_large_and_in_view(flowers, host, tab):
+    names = [f"reason_for_call_{number}" for number in range(30)]
+    texts = [f"Message {row} says that the parcel {row % 7} came late. " * 90 for row in range(60)]
+    pd.DataFrame({"text": texts, "label": names + [""] * 30}).to_csv("calls.csv", index=False)
+    page = tab(host("calls.csv --no-pretrained").address)
+    type_label(page, names[-1])
+    current_row(page)
+    box = page.locator("#card .stage").bounding_box()
+    assert box["y"] > 0 and box["height"] >= 280
+    assert page.evaluate("document.documentElement.scrollHeight") <= 720
+    page.keyboard.press("ArrowDown")
+    assert page.evaluate("document.querySelector('#card .stage').scrollTop") > 0
+    page.keyboard.press("Space")
+    assert page.locator("#card .stage").bounding_box()["height"] >= 500
+
+
+def test_a_picture_is_labelled_only_once_it_has_come_and_can_be_enlarged(media_folder, host, tab):
+    visitor, held = host(media_folder("pictures")), []
+    page, before = tab("about:blank"), visitor.labels
+    page.route("**/picture/**", lambda route: held.append(route))
+    page.goto(visitor.address, wait_until="commit")
+    picture = page.wait_for_selector("#card img")
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 50)))")
+    page.evaluate("clock += 5000")
+    page.keyboard.press("1")
+    page.wait_for_selector("#ignored:has-text('too soon')")
+    page.unroute("**/picture/**")  # which lets the pictures through
+    row, height = current_row(page), picture.bounding_box()["height"]
+    picture.click()
+    assert picture.bounding_box()["height"] > 1.5 * height
+    page.keyboard.press("2")
+    wait_for_labels(page, 5)
+    assert visitor.labels == before | {row: "low"}

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from neurochaos import load
 from neurochaos._utils import limits
 from neurochaos.cli import main
 from neurochaos.web import follower
-from neurochaos.web.views import class_keys
+from neurochaos.web.class_keys import class_keys, search_keys
 
 FEW = [0, 1, 50, 51, 100, 101]
 
@@ -64,7 +65,7 @@ def test_the_next_rows_have_no_label_and_a_skipped_one_goes_last(started):
     started.send("skip", row=first)
     assert first not in card_rows(started)
     assert started.session.labelling.follower.upcoming()[-1] == first
-    assert started.send("undo") == [first]
+    assert started.send("undo")["rows"] == [first]
 
 
 def test_classes_are_renamed_merged_and_removed_and_all_can_be_undone(started, flowers):
@@ -97,13 +98,95 @@ def test_a_bad_label_is_refused_and_changes_nothing(started, labels):
 
 def test_a_change_that_is_sent_twice_counts_once(started):
     started.label({5: "setosa"})
-    assert started.send("undo", id="same") == started.send("undo", id="same") == [5]
+    undone = {"what": "labelling row 7 (sample_id S5) “setosa”", "rows": [5]}
+    assert started.send("undo", id="same") == started.send("undo", id="same") == undone
     assert list(started.labels) == FEW
 
 
-def test_a_digit_keeps_its_own_key():
-    assert class_keys(["cat", "1", "12"]) == {"1": "1", "cat": "2", "12": "3"}
-    assert len(class_keys([f"c{number}" for number in range(50)])) == 10
+def test_a_digit_that_may_be_a_name_gives_no_other_class():
+    assert class_keys({"cat": 0, "1": 1, "12": 2}) == {"1": "1"}
+    assert class_keys({"cat": 0, "2fa": 1, "404": 2, "dog": 3}) == {
+        "cat": "1",
+        "2fa": "2",
+        "dog": "4",
+    }
+    assert len(class_keys({f"c{slot}": slot for slot in range(50)})) == 10
+    assert search_keys(["2fa", "not 2fa"]) == {"2fa": "1", "not 2fa": "3"}
+    assert search_keys(["2", "not 2"]) == {"2": "2", "not 2": "1"}
+
+
+def test_keys_and_colours_outlast_the_removal_of_a_class_and_a_restart(started, visit):
+    started.send("rename-class", old="setosa", new="")
+    assert "no class 'setosa' any more" in started.send(
+        "label", 400, labels=[[5, "setosa"]], isKnown=True
+    )
+    again = visit("flowers.csv")
+    assert again.session.labelling.slots == {"versicolor": 1, "virginica": 2}
+    assert "colour-0" not in again.state()["side"] and "colour-2" in again.state()["side"]
+    again.label({5: "new"})
+    assert again.session.labelling.slots == {"new": 0, "versicolor": 1, "virginica": 2}
+
+
+def test_a_label_is_taken_back_only_if_it_is_the_last_change(started):
+    started.label({5: "setosa"})
+    started.label({6: "setosa"})
+    started.send("take-back", labels=[[5, "setosa"]])
+    assert {5, 6} <= set(started.labels)
+    started.send("take-back", labels=[[6, "setosa"]])
+    assert set(started.labels) == {*FEW, 5}
+
+
+def test_a_label_that_looks_mistaken_is_counted_and_its_card_says_so(started, flowers):
+    started.label({row: flowers[row] for row in range(0, 150, 5)} | {3: "virginica"})
+    assert re.search(r"\d labels? may be mistaken", started.state()["side"])
+    card = started.get("cards", current=3).text.split("</article>")[0]
+    assert "chance of a slip" in card and 'data-give="setosa"' in card
+    assert 'data-guess=""' in card and "confirm" not in card
+    started.label({3: "setosa"})
+    assert 3 not in started.get("matches", show="suspect").json
+
+
+def test_the_view_of_the_data_speaks_of_its_own_controls(started, monkeypatch):
+    monkeypatch.setattr("neurochaos.web.views._SHOWN_COLUMNS", 3)
+    inputs = started.session.project.examples.schema.inputs
+    roles = dict.fromkeys(inputs, "leave out")
+    refusal = started.send("columns", 400, label="label", group=None, roles=roles)
+    assert "--" not in refusal and "Read as" in refusal
+    assert "no column 'x'" in started.send(
+        "columns", 400, label="a", group=None, roles={"x": "use"}
+    )
+    started.send("columns", label="label", group="sample_id", roles={inputs[0]: "leave out"})
+    page = started.client.get("http://127.0.0.1:8000/secret/").text.split("The same with no")[0]
+    assert "(your choice)" in page and 'name="other"' in page and not re.search(r"--\w", page)
+
+
+def test_labels_from_a_sorted_list_do_not_bias_the_shares(flowers, visit):
+    rng = np.random.default_rng(0)
+    is_rare = np.arange(800) % 8 == 0
+    truth = np.where(is_rare, "rare", "common")
+    frame = pd.DataFrame(rng.normal(size=(800, 4)) + 1.6 * is_rare[:, None]).add_prefix("x")
+    frame.assign(label=np.where(np.arange(800) < 40, truth, "")).to_csv("rare.csv", index=False)
+    visitor = visit("rare.csv")
+
+    def rare_share():
+        visitor.state()
+        return visitor.session.labelling.follower.learned.model.trust.shares.logs[1]
+
+    top = visitor.get("matches", show="unlabelled", order="probability of rare").json[:60]
+    labels, true_share = [[row, truth[row]] for row in top], np.log(1 / 7) / 2
+    visitor.send("label", labels=labels)
+    biased = rare_share()
+    visitor.send("undo")
+    visitor.send("label", labels=labels, isFromList=True)
+    visitor.send("rename-class", old="rare", new="scarce")
+    visitor.send("undo")
+    fair = rare_share()
+    assert biased + 0.2 < fair < true_share + 0.2
+    visitor = visit("rare.csv")
+    assert rare_share() == fair
+    visitor.send("write", report=False, model=True)
+    kept = load("rare.labelled.model").model_.examples
+    assert kept.listed.sum() == 60
 
 
 def test_answers_are_searched_filtered_and_sorted(started):

@@ -8,7 +8,9 @@ PRESS = "key => document.body.dispatchEvent(new KeyboardEvent('keydown', {...key
 
 
 def seen_row(page):
-    return int(page.wait_for_selector("#card[data-seen]").get_attribute("data-seen"))
+    page.wait_for_selector("#card .item[data-painted]")
+    page.evaluate("clock += 1000")
+    return int(page.get_attribute("#card", "data-row"))
 
 
 def wait_for_read(page, n):
@@ -28,12 +30,12 @@ def test_a_search_by_the_keyboard_alone_outlasts_a_kill(rare, serve, tab):
 
     row = answer()
     page.keyboard.press("ArrowLeft")
-    page.wait_for_selector(f'#card[data-seen="{row}"]')
+    page.wait_for_selector(f'#card[data-row="{row}"]')
     wait_for_read(page, 0)
     page.keyboard.press("ArrowRight")
     assert answer() != row
     page.click("#stop button")
-    page.wait_for_selector(f'#card[data-seen="{row}"]')
+    page.wait_for_selector(f'#card[data-row="{row}"]')
     answer()
     wait_for_read(page, 2)
     row = seen_row(page)
@@ -67,13 +69,20 @@ def test_no_key_labels_an_item_that_has_not_been_on_the_screen(rare, serve, tab)
     page.keyboard.press("?")
     page.keyboard.press("2")
     page.keyboard.press("Escape")
+    assert seen_row(page) == row
+
+    # In a narrow window the page scrolls, and the next item may come out of view.
     page.set_viewport_size({"width": 390, "height": 400})
     page.evaluate("scrollTo(0, 9999)")
+    page.keyboard.press("2")
+    wait_for_read(page, 2)
+    row = int(page.wait_for_selector("#card:has(.item)").get_attribute("data-row"))
+    page.evaluate("clock += 1000")
     page.keyboard.press("2")
     assert page.evaluate("scrollY") < 200
     assert page.get_attribute("#card", "data-row") == str(row)
     page.reload()
-    assert seen_row(page) == row and " in 1 read" in page.inner_text("#counts")
+    assert seen_row(page) == row and " in 2 read" in page.inner_text("#counts")
 
 
 def test_a_long_text_fits_one_screen_with_its_words_marked_and_stays_text(run, serve, tab):
@@ -88,7 +97,7 @@ def test_a_long_text_fits_one_screen_with_its_words_marked_and_stays_text(run, s
     assert page.text_content("#card .text") == frame["message"][row]
     assert "parcel" in page.locator("#card mark").all_inner_texts()
     assert "parcel" in page.inner_text("#reasons") and "parcel" in page.inner_text(".words")
-    assert "not <b>late</b>" in page.inner_text("#verdicts")
+    assert "not <b>late</b>" in page.inner_text("#buttons")
     assert page.evaluate("document.documentElement.scrollHeight") <= 720
     page.keyboard.press("ArrowDown")
     assert page.evaluate("document.querySelector('#card .stage').scrollTop") > 0

@@ -68,7 +68,7 @@ def test_undo_brings_a_row_back_and_a_skipped_one_comes_last(rare, visit):
     pd.read_csv("rare.csv")[:8].to_csv("rare.csv", index=False)
     page = visit(OPEN)
     (first,) = read(page, rare, 1)
-    assert page.send("undo") == [first] and page.rows()[0] == first
+    assert page.send("undo")["rows"] == [first] and page.rows()[0] == first
     page.send("skip", row=first)
     assert "You skipped 1 row" in page.state()["side"]
     assert read(page, rare, 8)[-1] == first

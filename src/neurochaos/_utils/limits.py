@@ -16,6 +16,7 @@ LABELLED_CELLS = 50_000_000
 LABELLED_FILES = 100_000
 CLASSES = 1_000  # in a file, where more are a sign of the wrong column
 MODEL_CLASSES = 5_000
+CLASS_CHARACTERS = 200  # in a name that is typed in the page, or given to a search
 CATEGORIES = 1_000  # a column with more is left out, not refused
 WORKBOOK_BYTES = 500_000_000  # unpacked
 WORKBOOK_CELLS = 20_000_000

@@ -5,11 +5,11 @@ import shlex
 from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
 
+from neurochaos._utils import limits
 from neurochaos._utils.wording import listing
 from neurochaos.data.spelling import meaning_key, spelling_key, tidy
 from neurochaos.project.kept_searches import Sought
 
-LONGEST_CLASS = 190  # the page takes names of 200 characters, which leaves room for "not "
 _ALIKE = 0.75  # one wrong letter in four
 _NEGATION = re.compile(r"(?:a|ab|dis|il|im|in|ir|no|non|not|un)[ _-]?")
 _OPPOSITES = {"1": "0", "yes": "no", "true": "false"}
@@ -20,7 +20,7 @@ def choose_sought(
 ) -> Sought:
     """What `--find TEXT` seeks among these classes. A `kept` search lends its description."""
     name = tidy(text)
-    if not name or len(name) > LONGEST_CLASS:
+    if not name or len(f"not {name}") > limits.CLASS_CHARACTERS:
         raise ValueError(f"{text[:40]!r} cannot be the name of a class: give --find another.")
     earlier = kept.get(spelling_key(name))
     find = next((c for c in classes if spelling_key(c) == spelling_key(name)), name)

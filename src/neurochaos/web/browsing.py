@@ -20,7 +20,7 @@ def matching_rows(labelling: Labelling, text: str, name: str, show: str, order: 
         confidence = np.where(is_open, learned.confidence, 1)
         filters["doubtful"] = is_open & learned.doubtful
         filters["unfamiliar"] = is_open & learned.unfamiliar
-        filters["suspect"] = labels.given & np.isin(range(len(is_open)), list(learned.suspects))
+        filters["suspect"] = np.isin(range(len(is_open)), list(labelling.suspects(learned)))
         for class_name, column in zip(learned.names, learned.probabilities.T, strict=True):
             keys[PROBABILITY_OF + class_name] = -np.where(is_open, column, classes == class_name)
     if judged := labelling.open_rows(learned):
@@ -43,12 +43,13 @@ def entries(labelling: Labelling, rows: list[int]) -> list[Entry]:
     if learned is None:
         return [Entry(row, labels[row]) for row in rows]
     judged, hidden = labelling.open_rows(learned), set(labelling.waiting())
+    suspects = labelling.suspects(learned)
     return [
         Entry(
             row,
             labels[row],
             None if row in hidden else learned.guess(row),
-            learned.suspects.get(row),
+            suspects.get(row),
             "accepted by the audit" if judged and judged.accepted[row] else "",
         )
         for row in rows

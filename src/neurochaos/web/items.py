@@ -2,22 +2,25 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from neurochaos.data.cells import as_text
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.media import media_items
+from neurochaos.data.signals import tick_places, ticks_of
 from neurochaos.encoders.kinds import KINDS
 from neurochaos.io.table import Block
 from neurochaos.project.added_columns import parse_name
 from neurochaos.project.project import Project
 from neurochaos.web import media
 from neurochaos.web.rendering import plain_number
+from neurochaos.web.traces import Plot, trace, usual_range
 
 _LONG_DECIMAL = re.compile(r"-?\d+\.\d{7,}")
 _DIGITS = 6
@@ -52,6 +55,7 @@ class Items:
         self._project, self._source = project, project.source
         self._block, self._dataset = block, dataset
         self._sorted: dict[str, np.ndarray] = {}  # the columns of numbers that have been shown
+        self._usual: dict[tuple[int, int], tuple[float, float]] = {}  # by part and channel
         self.pieces: list[Piece] = []
         self._cell_inputs: list[str] = []
         self._numbers: dict[str, np.ndarray] = {}
@@ -146,10 +150,30 @@ class Items:
     def _shown(self, part: int) -> np.ndarray:
         return next(iter(self._dataset.values[part].values()))
 
-    def signal(self, row: int, part: int, most: int) -> tuple[list[media.Trace], int, int]:
-        """The traces of a signal's first `most` channels, how many it has, and its length."""
-        series = self._shown(part)[row]
-        return [media.trace(channel) for channel in series[:most]], len(series), series.shape[1]
+    def signal(self, row: int, part: int, most: int) -> Plot:
+        """A signal's first `most` channels."""
+        series, traces = self._shown(part), []
+        for channel, samples in enumerate(series[row][:most]):
+            if (part, channel) not in self._usual:
+                self._usual[part, channel] = usual_range(self._learned_from(part), channel)
+            traces.append(trace(samples, self._usual[part, channel]))
+        n_channels, length = series[row].shape
+        return Plot(traces, n_channels, length, self._ticks(row, part, length))
+
+    def _learned_from(self, part: int) -> np.ndarray:
+        """A part's values in all the project's rows, of which these may be an odd few."""
+        return next(iter(self._project.reading.dataset.values[part].values()))
+
+    def _ticks(self, row: int, part: int, length: int) -> list[str]:
+        """The names of a run of columns, or a recording's own axis, or else samples' numbers."""
+        planned = self._dataset.schema.parts[part]
+        if places := planned.details.get("places"):
+            return [planned.columns[places[0][at]] for at in tick_places(length)]
+        # The values keep no axis, so the recording is read again.
+        recording = self._media_item(row, part) if planned.details.get("axes") else None
+        if isinstance(recording, np.ndarray) and (ticks := ticks_of(recording)):
+            return ["" if np.isnan(tick) else plain_number(tick, _DIGITS) for tick in ticks]
+        return [f"{at + 1:,}" for at in tick_places(length)]
 
     def picture(self, row: int, part: int, side: int) -> bytes:
         """A WebP of a picture, or of a sound's spectrogram."""
@@ -158,19 +182,28 @@ class Items:
         return media.picture(self._file(row, part), side)
 
     def embedded_picture(self, row: int, part: int, side: int) -> str:
-        """The same as an address that holds it, or "" if there is none."""
-        try:
-            return f"data:image/webp;base64,{b64encode(self.picture(row, part, side)).decode()}"
-        except ValueError:
-            return ""
+        return _embedded("image/webp", lambda: self.picture(row, part, side))
 
     def sound(self, row: int, part: int) -> bytes:
         return media.wave(self._file(row, part))
 
+    def embedded_sound(self, row: int, part: int) -> str:
+        return _embedded("audio/mpeg", lambda: media.excerpt(self._file(row, part)))
+
     def _file(self, row: int, part: int) -> Path:
-        schema = self._dataset.schema
-        cells = self._source.cells(self._block.take(np.array([row])), schema)
-        (path,) = media_items(cells, schema.locate(cells)[part][0])
-        if path is None:
+        if (path := self._media_item(row, part)) is None:
             raise ValueError(f"{self.place(row)} names no file.")
         return path
+
+    def _media_item(self, row: int, part: int) -> Any:
+        schema = self._dataset.schema
+        cells = self._source.cells(self._block.take(np.array([row])), schema)
+        return media_items(cells, schema.locate(cells)[part][0])[0]
+
+
+def _embedded(media_type: str, read: Callable[[], bytes]) -> str:
+    """An address that holds a file's content, or "" if that cannot be read."""
+    try:
+        return f"data:{media_type};base64,{b64encode(read()).decode()}"
+    except ValueError:
+        return ""

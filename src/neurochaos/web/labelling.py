@@ -1,6 +1,6 @@
 """What a person changes in the page: labels, classes and the audit. All of it can be undone."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from neurochaos._utils import limits
+from neurochaos._utils.wording import counted
 from neurochaos.data.labels import class_names
 from neurochaos.data.spelling import spelling_key_among, tidy
 from neurochaos.io.outputs import file_digest
@@ -16,21 +17,33 @@ from neurochaos.model.audit_result import ClassResult
 from neurochaos.model.risk import FIRST_RISK, usual_size
 from neurochaos.project.audit import Audits, Verdict, risk_left
 from neurochaos.project.project import Project
+from neurochaos.web.class_keys import with_classes
 from neurochaos.web.follower import Follower
 from neurochaos.web.learned import Learned
 
 _WATCHED_BYTES = 5_000_000  # a larger file is too slow to look at between two keys
-_LONGEST_NAME = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Change:
-    """The classes and the skipped rows as they are to be, with changes to labels or audits."""
+    """The classes and the skipped rows as they are to be, with changes to labels or audits.
 
-    classes: list[str]
+    `listed` are the rows among `labels` that count as labelled in a list.
+    """
+
+    slots: dict[str, int]
     skipped: list[int]
     labels: Mapping[int, str] = field(default_factory=dict)
+    listed: Collection[int] = ()
     audits: Callable[[Audits], Any] | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """What a person did, in words that can follow "undid", and the rows that it was about."""
+
+    what: str
+    rows: list[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +70,17 @@ class Labelling:
         self.project, self._announce = project, announce
         self._ids = pd.Index(project.row_ids())
         known = project.ledger.setting(f"classes of {project.label}", [])
-        known = [name for name in known if name not in project.vague_labels]
-        self.classes = _ordered(known, class_names(project.examples.labels.classes))
+        kept = project.ledger.setting(f"slots of {project.label}", {})
+        slots = with_classes({name: kept[name] for name in known if name in kept}, known)
+        self._set_slots({name: n for name, n in slots.items() if name not in project.vague_labels})
         self.n_notes_shown = len(project.notes)
         self.follower = follower
-        self._undoing: list[tuple[Change, list[int]]] = []
+        self._undoing: list[tuple[Change, Step]] = []
         self._digests: list[str] | None = None
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self.slots)
 
     @property
     def can_undo(self) -> bool:
@@ -86,6 +104,13 @@ class Labelling:
         classes = verdict.classes(self._ids.to_numpy()[accepted])
         return OpenRows(verdict, accepted, is_open & ~accepted, n_changed, classes)
 
+    def suspects(self, learned: Learned | None) -> dict[int, tuple[str, float]]:
+        """`learned.suspects`, but for the labels that have been changed since."""
+        if learned is None or not learned.suspects:
+            return {}
+        now, then = self.project.examples.labels.by_row(), learned.model.examples.labels.by_row()
+        return {row: doubt for row, doubt in learned.suspects.items() if now[row] == then[row]}
+
     def repeat_size(self, learned: Learned | None) -> int | None:
         """How many rows a new audit should have, if these answers have been audited before."""
         is_open = ~self.project.examples.labels.given
@@ -98,39 +123,56 @@ class Labelling:
     def take_edits(self) -> None:
         """Take what has been typed in the project's files, or given by another command."""
         self.project.take_edits()
-        self._publish(self.classes)
+        self._publish(self.slots)
 
-    def label(self, labels: Mapping[int, str]) -> None:
+    def label(self, labels: Mapping[int, str], is_from_list: bool = False) -> None:
         """Give rows these labels, or none for "". A new name makes a class."""
         self._check_rows(labels)
-        classes, names = list(self.classes), {"": ""}
+        slots, names = self.slots, {"": ""}
         for text in dict.fromkeys(filter(None, labels.values())):
-            names[text] = self._find_class(text, classes)
-            classes = list(dict.fromkeys([*classes, names[text]]))
+            names[text] = self._find_class(text, slots)
+            slots = with_classes(slots, [*slots, names[text]])
         labels = {row: names[text] for row, text in labels.items()}
-        self._make(replace(self._now(), classes=classes, labels=labels), list(labels))
+        # A correction leaves a row as it was first chosen.
+        examples = self.project.examples
+        is_listed = np.where(examples.labels.given, examples.listed, is_from_list)
+        listed = [row for row, name in labels.items() if name and is_listed[row]]
+        change = replace(self._now(), slots=slots, labels=labels, listed=listed)
+        self._make(change, self._describe(labels), list(labels))
+
+    def check_classes(self, names: Collection[str]) -> None:
+        """Refuse a class that has been renamed or removed since the page showed it."""
+        if gone := [name for name in names if name not in self.slots]:
+            raise ValueError(f"There is no class {gone[0]!r} any more.")
 
     def skip(self, row: int) -> None:
         self._check_rows([row])
         skipped = [other for other in self.follower.skipped if other != row]
-        self._make(replace(self._now(), skipped=[*skipped, row]), [row])
+        what = f"skipping {self.project.place(row)}"
+        self._make(replace(self._now(), skipped=[*skipped, row]), what, [row])
 
     def add_class(self, text: str) -> None:
-        classes = list(dict.fromkeys([*self.classes, self._find_class(text, self.classes)]))
-        self._make(replace(self._now(), classes=classes))
+        name = self._find_class(text, self.slots)
+        slots = with_classes(self.slots, [*self.slots, name])
+        self._make(replace(self._now(), slots=slots), f"adding “{name}”")
 
     def rename_class(self, old: str, text: str) -> None:
         """Another class's name merges the two, and "" removes the class and its labels."""
-        if old not in self.classes:
-            raise ValueError(f"There is no class {old!r} any more.")
-        others = [name for name in self.classes if name != old]
-        new = self._find_class(text, others) if text else ""
-        classes = others
-        if new and new not in others:
-            classes = [new if name == old else name for name in self.classes]
-        rows = np.flatnonzero(self.project.examples.labels.by_row() == old).tolist()
+        self.check_classes([old])
+        slots = {name: slot for name, slot in self.slots.items() if name != old}
+        new = self._find_class(text, slots) if text else ""
+        examples = self.project.examples
+        rows = np.flatnonzero(examples.labels.by_row() == old).tolist()
+        if not new:
+            what = f"removing “{old}” and its {counted(len(rows), 'label')}"
+        elif new in slots:
+            what = f"merging “{old}” into “{new}”"
+        else:
+            what, slots[new] = f"renaming “{old}” to “{new}”", self.slots[old]
+        listed = [row for row in rows if new and examples.listed[row]]
         rename = (lambda audits: audits.rename_class(old, new)) if new else None
-        self._make(Change(classes, self.follower.skipped, dict.fromkeys(rows, new), rename))
+        change = Change(slots, self.follower.skipped, dict.fromkeys(rows, new), listed, rename)
+        self._make(change, what)
 
     def start_audit(self, n: int, precision: float, accept_commonest: bool = False) -> None:
         learned = Learned.of(self.project.learn())
@@ -141,7 +183,8 @@ class Labelling:
         )
         if advice := audit.too_small():
             raise ValueError(advice)
-        self._make(replace(self._now(), audits=lambda audits: audits.add(audit, covered)))
+        change = replace(self._now(), audits=lambda audits: audits.add(audit, covered))
+        self._make(change, "drawing an audit")
 
     def accept_commonest(self) -> None:
         """Judge the finished audit again, and withhold no class."""
@@ -149,24 +192,40 @@ class Labelling:
             raise ValueError("There is no finished audit.")
         kept = verdict.kept
         audit = kept.audit.judged_at(None, accept_commonest=True)
-        self._make(replace(self._now(), audits=lambda a: a.add(audit, kept.covered, kept.number)))
+        change = replace(self._now(), audits=lambda a: a.add(audit, kept.covered, kept.number))
+        self._make(change, "accepting the commonest class")
 
     def end_audit(self) -> None:
-        self._make(replace(self._now(), audits=Audits.give_up))
+        self._make(replace(self._now(), audits=Audits.give_up), "giving up the audit")
 
-    def undo(self) -> list[int]:
-        """Take back the last change, and return the rows that it was about."""
+    def undo(self) -> Step:
+        """Take back the last change."""
         if not self._undoing:
             raise ValueError("There is nothing to undo.")
         self._apply(self._undoing[-1][0])
         return self._undoing.pop()[1]
 
-    def _now(self) -> Change:
-        return Change(self.classes, self.follower.skipped)
+    def take_back(self, labels: Mapping[int, str]) -> None:
+        """Undo the giving of these labels, unless another tab has made a change since."""
+        self._check_rows(labels)
+        if self._undoing and self._undoing[-1][1] == Step(self._describe(labels), list(labels)):
+            self.undo()
 
-    def _make(self, change: Change, rows: list[int] | None = None) -> None:
-        limits.check_limit(len(change.classes), limits.CLASSES, "classes", "merge some")
-        self._undoing.append((self._apply(change), rows or []))
+    def _describe(self, labels: Mapping[int, str]) -> str:
+        project, names = self.project, set(labels.values())
+        where = counted(len(labels), project.source.noun)
+        if len(labels) == 1:
+            where = project.place(*labels)
+        if names == {""}:
+            return f"clearing {where}"
+        return f"labelling {where} “{names.pop()}”" if len(names) == 1 else f"labelling {where}"
+
+    def _now(self) -> Change:
+        return Change(self.slots, self.follower.skipped)
+
+    def _make(self, change: Change, what: str, rows: list[int] | None = None) -> None:
+        limits.check_limit(len(change.slots), limits.CLASSES, "classes", "merge some")
+        self._undoing.append((self._apply(change), Step(what, rows or [])))
 
     def _apply(self, change: Change) -> Change:
         """Make a change, and return the one that undoes it."""
@@ -174,16 +233,21 @@ class Labelling:
         if change.labels:
             self._watch_files()
         undoing = self._now()
-        if change.labels or change.audits or change.classes != self.classes:  # a skip is not kept
+        if change.labels or change.audits or change.slots != self.slots:  # a skip is not kept
             with project.changing() as ledger:
                 ids = project.row_ids(list(change.labels)).tolist()
                 kept = ledger.labels(project.label)
                 old = {row: kept.get(id_, "") for row, id_ in zip(change.labels, ids, strict=True)}
-                undoing = replace(undoing, labels=old)
+                listed = ledger.listed(project.label)
+                was_listed = [row for row, id_ in zip(old, ids, strict=True) if id_ in listed]
+                undoing = replace(undoing, labels=old, listed=was_listed)
+                newly_listed = set(project.row_ids(list(change.listed)).tolist())
+                ledger.set_listed(project.label, (listed - set(ids)) | newly_listed)
                 ledger.set_labels(
                     project.label, dict(zip(ids, change.labels.values(), strict=True))
                 )
-                ledger.set(f"classes of {project.label}", change.classes)
+                ledger.set(f"classes of {project.label}", list(change.slots))
+                ledger.set(f"slots of {project.label}", change.slots)
                 if change.labels or change.audits:
                     ledger.set("is_exported", False)
                 if change.audits:
@@ -192,7 +256,7 @@ class Labelling:
                     change.audits(project.audits)
             self._ids = pd.Index(project.row_ids())  # another command may have made the ledger
         self.follower.skipped = change.skipped
-        self._publish(change.classes)
+        self._publish(change.slots)
         return undoing
 
     def _watch_files(self) -> None:
@@ -204,8 +268,11 @@ class Labelling:
             if self._digests not in (seen, [entry.digest for entry in small]):
                 self.project.take_edits()
 
-    def _publish(self, classes: list[str]) -> None:
-        self.classes = _ordered(classes, class_names(self.project.examples.labels.classes))
+    def _set_slots(self, slots: Mapping[str, int]) -> None:
+        self.slots = with_classes(slots, class_names(self.project.examples.labels.classes))
+
+    def _publish(self, slots: Mapping[str, int]) -> None:
+        self._set_slots(slots)
         self.follower.wake()
         self._announce()
 
@@ -213,20 +280,12 @@ class Labelling:
         if not all(0 <= row < len(self._ids) for row in rows):
             raise ValueError("There is no such row.")
 
-    def _find_class(self, text: str, classes: list[str]) -> str:
+    def _find_class(self, text: str, classes: Collection[str]) -> str:
         """The class that is spelled like this text, or else the text as a new class's name."""
         name = tidy(text)
         if text in classes:
             return text
-        if not name or name in self.project.choices.unlabelled or len(name) > _LONGEST_NAME:
+        if not 0 < len(name) <= limits.CLASS_CHARACTERS or name in self.project.choices.unlabelled:
             raise ValueError(f"{text[:40]!r} cannot be the name of a class: choose another.")
         key = spelling_key_among([*classes, name])
         return {key(known): known for known in classes}.get(key(name), name)
-
-
-def _ordered(known: list[str], labelled: list[str]) -> list[str]:
-    """The classes in their `known` order, which gives their keys, spelled as the labels are."""
-    key = spelling_key_among([*known, *labelled])
-    spellings = {key(name): name for name in labelled}
-    respelled = (n if n in labelled else spellings.get(key(n), n) for n in known)
-    return list(dict.fromkeys([*respelled, *labelled]))

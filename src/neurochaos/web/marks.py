@@ -22,7 +22,7 @@ class Mark:
 NO_CLASS = Mark("no-class", _SHAPES[0])
 
 
-def mark_of(position: int) -> Mark:
-    """The mark of the class at this position. The first 50 all differ."""
-    turn, colour = divmod(position, _N_COLOURS)
-    return Mark(f"colour-{colour}", _SHAPES[(position + turn) % len(_SHAPES)])
+def mark_of(slot: int) -> Mark:
+    """The mark of the class in this slot. The first 50 all differ."""
+    turn, colour = divmod(slot, _N_COLOURS)
+    return Mark(f"colour-{colour}", _SHAPES[(slot + turn) % len(_SHAPES)])

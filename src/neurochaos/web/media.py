@@ -1,10 +1,9 @@
-"""Pictures, sounds and signals in forms that every browser can show.
+"""Pictures and sounds in forms that every browser can show.
 
 Files are decoded and encoded afresh, so nothing but pixels and samples ever reaches a page.
 """
 
 import io
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,20 +12,11 @@ from PIL import Image
 
 from neurochaos.data.images import open_image
 from neurochaos.data.sound_files import read_sound
-from neurochaos.web.rendering import plain_number
 
-_TRACE_POINTS, _TRACE_WIDTH, _TRACE_HEIGHT = 400, 1000, 100
+EXCERPT_SECONDS = 15
+_EXCERPT_RATE, _EXCERPT_BITS = 32_000, 48_000  # a second
 _LOUDNESS_RANGE = 70  # decibels
 _SPECTROGRAM_COLOURS = np.array([[16, 18, 38], [84, 39, 143], [226, 88, 96], [253, 231, 160]])
-
-
-@dataclass(frozen=True)
-class Trace:
-    """One channel of a signal, as an SVG path, with its least and its greatest value."""
-
-    path: str
-    low: str
-    high: str
 
 
 def picture(path: Path, side: int) -> bytes:
@@ -70,18 +60,15 @@ def wave(path: Path) -> bytes:
     return file.getvalue()
 
 
-def trace(samples: np.ndarray) -> Trace:
-    """A line through the samples that breaks at gaps, and loses no peak of a long signal."""
-    if np.isnan(samples).all():
-        return Trace("", "", "")
-    low, high = np.nanmin(samples), np.nanmax(samples)
-    if len(samples) > 2 * _TRACE_POINTS:
-        starts = np.linspace(0, len(samples), _TRACE_POINTS, endpoint=False).astype(int)
-        extremes = [np.fmin.reduceat(samples, starts), np.fmax.reduceat(samples, starts)]
-        samples = np.column_stack(extremes).ravel()
-    across = np.linspace(0, _TRACE_WIDTH, len(samples))
-    down = _TRACE_HEIGHT * (high - samples) / ((high - low) or 1)
-    follows_gap = np.isnan(np.append(np.nan, down[:-1]))
-    points = zip(np.where(follows_gap, "M", "L"), across.tolist(), down.tolist(), strict=True)
-    path = "".join(f"{move}{x:.0f} {y:.1f}" for move, x, y in points if y == y)
-    return Trace(path, plain_number(low, 3), plain_number(high, 3))
+def excerpt(path: Path) -> bytes:
+    """The start of a sound file as an MP3, which is small enough to put inside a report."""
+    import av  # loads native libraries
+
+    samples, rate = read_sound(path)
+    mono = samples[:, : EXCERPT_SECONDS * rate].mean(axis=0, keepdims=True, dtype=np.float32)
+    frame = av.AudioFrame.from_ndarray(mono.clip(-1, 1), "flt", "mono")
+    frame.rate = rate
+    with av.open(file := io.BytesIO(), "w", format="mp3") as container:
+        stream = container.add_stream("mp3", _EXCERPT_RATE, layout="mono", bit_rate=_EXCERPT_BITS)
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()

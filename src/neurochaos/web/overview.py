@@ -1,7 +1,7 @@
 """What the page's side and the report's top both show: the classes, the accuracy and the map."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,6 +32,7 @@ class Overview:
     classes: list[ClassCount]
     accuracy: tuple[float, float] | None
     may_be_guessing: bool
+    untested: list[str]  # the classes that the accuracy could not be tested on
     drawing: Drawing
 
     @property
@@ -44,7 +45,7 @@ class Overview:
 
 
 def overview(
-    classes: Sequence[str],
+    slots: Mapping[str, int],
     labels: Labels,
     learned: Learned | None,
     map_: Map,
@@ -56,11 +57,13 @@ def overview(
     The rows may be a sample of `n_rows`. Unless all have been `answered`, counts are scaled up.
     """
     given = dict(zip(class_names(labels.classes), labels.counts.tolist(), strict=True))
-    codes, open_rows = _positions(classes, list(given))[labels.codes], ~labels.given
+    codes, open_rows = _slots_of(list(given), slots)[labels.codes], ~labels.given
     likely, trust, answered = {}, None, answered or Counter()
+    untested = []
     if learned is not None:
         names, trust = learned.names, learned.model.trust
-        codes[open_rows] = _positions(classes, names)[learned.codes[open_rows]]
+        untested = [names[code] for code in trust.untested]
+        codes[open_rows] = _slots_of(names, slots)[learned.codes[open_rows]]
         n_open = n_rows - sum(given.values())
         sample = np.flatnonzero(open_rows)[spaced(int(open_rows.sum()), _RANGE_ROWS)]
         ranges = trust.count_ranges(learned.probabilities[sample], n_open)
@@ -70,14 +73,14 @@ def overview(
             scaled = np.rint(counts * n_open / counts.sum()).astype(int).tolist()
             answered = Counter(dict(zip(names, scaled, strict=True)))
     return Overview(
-        [ClassCount(n, given.get(n, 0), answered[n], likely.get(n)) for n in classes],
+        [ClassCount(n, given.get(n, 0), answered[n], likely.get(n)) for n in slots],
         trust.accuracy_interval if trust else None,
         bool(trust and trust.may_be_guessing),
-        map_.draw(classes, codes, labels.given),
+        untested,
+        map_.draw(slots, codes, labels.given),
     )
 
 
-def _positions(classes: Sequence[str], names: Sequence[str]) -> np.ndarray:
-    """Where each name is among the classes, with a last entry for `UNLABELLED` to pick."""
-    positions = {name: position for position, name in enumerate(classes)}
-    return np.array([*(positions.get(name, UNLABELLED) for name in names), UNLABELLED])
+def _slots_of(names: Sequence[str], slots: Mapping[str, int]) -> np.ndarray:
+    """The slot of each name, with a last entry for `UNLABELLED` to pick."""
+    return np.array([*(slots.get(name, UNLABELLED) for name in names), UNLABELLED])

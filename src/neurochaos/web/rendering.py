@@ -7,18 +7,32 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from neurochaos import __version__
+from neurochaos._utils import limits
 from neurochaos._utils.shortening import shortened
-from neurochaos._utils.wording import counted
+from neurochaos._utils.wording import counted, listing
 from neurochaos.model.answers import DOUBTFUL
 from neurochaos.web.marks import mark_of
+from neurochaos.web.media import EXCERPT_SECONDS
 
 _PIECE = re.compile(r"[^_./]+[_./]*|[_./]+")
+_PAGE_TERMS = {
+    "(--ignore)": "(your choice)",
+    "(--group)": "(marks replicates)",
+    "--use takes one back": "take one back under “Read as”",
+}
 
 
 def render(name: str, **values: Any) -> str:
     """A template's HTML. Bytes of a file's name that are no text become question marks."""
     html = _environment().get_template(f"templates/{name}.html").render(values)
     return html.encode(errors="replace").decode()
+
+
+def in_page_terms(sentence: str) -> str:
+    """A sentence about the columns, without the options for which the page has controls."""
+    for option, term in _PAGE_TERMS.items():
+        sentence = sentence.replace(option, term)
+    return sentence
 
 
 def percent(share: float) -> str:
@@ -44,6 +58,10 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters.update(percent=percent, counted=counted, whole="{:,}".format)
-    environment.filters.update(shortened=shortened, pieces=_PIECE.findall)
+    environment.filters.update(shortened=shortened, pieces=_PIECE.findall, listing=listing)
+    environment.filters.update(in_page_terms=in_page_terms)
     environment.globals.update(version=__version__, DOUBTFUL=DOUBTFUL, mark_of=mark_of)
+    environment.globals.update(
+        CLASS_CHARACTERS=limits.CLASS_CHARACTERS, EXCERPT_SECONDS=EXCERPT_SECONDS
+    )
     return environment

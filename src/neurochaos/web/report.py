@@ -65,19 +65,21 @@ def write_report(
         for row, suspicion in list(learned.suspects.items())[:_LISTED_SUSPECTS]
     ]
     weights = sorted(zip(examples.schema.inputs, learned.importances, strict=True), key=_heaviest)
+    slots = {name: slot for slot, name in enumerate(learned.names)}
     page = render(
         "report",
         title=project.source.table.path.resolve().name,
         noun=project.source.noun,
-        overview=overview(learned.names, labels, learned, map_, n_rows, tally.classes),
-        marks={name: position for position, name in enumerate(learned.names)},
+        overview=overview(slots, labels, learned, map_, n_rows, tally.classes),
+        marks=slots,
         picture=Items.embedded_picture,
+        sound=Items.embedded_sound,
         n_rows=n_rows,
         tally=tally,
         columns=items.input_names(learned.importances),
         weights=weights[:_MAIN_COLUMNS],
         n_weights=len(weights),
-        doubtful=Listing(least_sure_items, doubtful, tally.classes.total()),
+        doubtful=Listing(least_sure_items, doubtful, tally.flags["doubtful"]),
         unfamiliar=Listing(least_sure_items, unfamiliar, tally.flags["unfamiliar"]),
         suspects=Listing(items, suspects, len(learned.suspects)),
         could_check=not np.isnan(learned.model.trust.label_doubt).all(),
@@ -100,10 +102,11 @@ def _heaviest(pair: tuple[str, float]) -> float:
 
 
 def _least_sure(learned: Learned, is_open: np.ndarray) -> tuple[list[int], list[int]]:
-    """The least confident of the open rows, and the least confident of the unfamiliar ones."""
+    """Of the open rows, the least confident of the doubtful ones, and of the unfamiliar ones."""
     order = np.argsort(learned.confidence, kind="stable")
     order = order[is_open[order]]
-    return order[:_LISTED].tolist(), order[learned.unfamiliar[order]][:_LISTED].tolist()
+    doubtful, unfamiliar = order[learned.doubtful[order]], order[learned.unfamiliar[order]]
+    return doubtful[:_LISTED].tolist(), unfamiliar[:_LISTED].tolist()
 
 
 def _least_sure_of_file(project: Project, learned: Learned) -> tuple[Items, Learned, np.ndarray]:

@@ -1,6 +1,7 @@
 """What the page can ask for, and what it can change."""
 
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 from flask import Blueprint, Response, abort, request
@@ -103,15 +104,24 @@ def _views(session: Session) -> Views:
 
 def _actions(session: Session, body: dict[str, Any]) -> dict[str, Callable[[], Any]]:
     labelling = session.labelling
+    labels = {int(row): str(name) for row, name in body.get("labels", [])}
+
+    def label() -> None:
+        # Only a name that was typed may make a class. A search has its two from the start.
+        if body.get("isKnown") and not isinstance(session, SearchSession):
+            labelling.check_classes(set(labels.values()) - {""})
+        session.label(labels, bool(body.get("isFromList")))
+
     shared: dict[str, Callable[[], Any]] = {
-        "label": lambda: session.label({int(row): str(name) for row, name in body["labels"]}),
+        "label": label,
         "skip": lambda: labelling.skip(int(body["row"])),
-        "undo": labelling.undo,
+        "undo": lambda: asdict(labelling.undo()),
         "write": lambda: session.write(bool(body["report"]), bool(body["model"])),
     }
     if isinstance(session, SearchSession):
         return shared
     return shared | {
+        "take-back": lambda: labelling.take_back(labels),
         "add-class": lambda: labelling.add_class(str(body["name"])),
         "rename-class": lambda: labelling.rename_class(body["old"], str(body["new"])),
         "start-audit": lambda: labelling.start_audit(

@@ -33,6 +33,7 @@ def write_search_report(
         entries=[Entry(row, search.sought.find) for row in found[:_LISTED].tolist()],
         marks={search.sought.find: 0},
         picture=Items.embedded_picture,
+        sound=Items.embedded_sound,
         output=project.target,
         notes=notes,
     )

@@ -20,7 +20,7 @@ class SearchSession(Session):
         assert isinstance(self.labelling.follower, Ranker)
         return self.labelling.follower
 
-    def label(self, labels: Mapping[int, str]) -> None:
+    def label(self, labels: Mapping[int, str], is_from_list: bool = False) -> None:
         """Give one of the search's two labels to rows that it has offered."""
         search = self.ranker.search
         if not set(labels) <= set(search.log.rows.tolist()):

@@ -3,10 +3,11 @@
 from typing import Any
 
 from neurochaos.project.search_summary import summarise
+from neurochaos.web.class_keys import search_keys
 from neurochaos.web.learned import Entry
 from neurochaos.web.search_plot import found_curve
 from neurochaos.web.search_session import SearchSession
-from neurochaos.web.views import Card, Views, class_keys
+from neurochaos.web.views import Card, Views
 
 _WORDS = 12
 
@@ -20,12 +21,14 @@ class SearchViews(Views):
 
     def page(self) -> str:
         sought = self._search.sought
+        keys = search_keys([sought.find, sought.other])
         return self._render(
             "search",
             title=self._project.source.table.path.resolve().name,
             session=self._session,
             sought=sought,
-            keys=class_keys([sought.find, sought.other]),
+            keys=keys,
+            buttons=self._buttons(list(keys), keys, marks={}),
             label=self._project.label,
         )
 

@@ -10,6 +10,7 @@ from flask import Flask, Response, abort, redirect, request
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
+from neurochaos.web.rendering import in_page_terms
 from neurochaos.web.routes import routes
 from neurochaos.web.session import Session
 
@@ -90,7 +91,7 @@ def make_app(session: Session, port: int, token: str, ticket: str) -> Flask:
 
     @app.errorhandler(ValueError)
     def refuse_bad_input(error: ValueError) -> Response:
-        return _sentence(str(error), 400)
+        return _sentence(in_page_terms(str(error)), 400)
 
     @app.errorhandler(OSError)
     def report_disk(error: OSError) -> Response:

@@ -81,8 +81,8 @@ class Session:
     def _has_results(self) -> bool:
         return len(self.project.examples.labels.classes) > 1
 
-    def label(self, labels: Mapping[int, str]) -> None:
-        self.labelling.label(labels)
+    def label(self, labels: Mapping[int, str], is_from_list: bool = False) -> None:
+        self.labelling.label(labels, is_from_list)
 
     def choose_columns(
         self, label: str, group: str | None, roles: Mapping[str, str], moves_labels: bool
@@ -93,6 +93,8 @@ class Session:
             raise ValueError("Give the new column of labels a name.")
         if label == group:
             raise ValueError("One column cannot be both the labels and the groups: choose another.")
+        if unknown := [name for name in roles if name not in old.source.table.names]:
+            raise ValueError(f"There is no column {unknown[0]!r}: check its spelling.")
         before = roles_of(old.choices, old.options)
         if isinstance(old.options.kinds, str):
             before = dict.fromkeys(old.examples.schema.inputs, old.options.kinds) | before

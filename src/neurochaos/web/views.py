@@ -9,6 +9,7 @@ from neurochaos.encoders.kinds import KINDS
 from neurochaos.model.reasons import Reason
 from neurochaos.project.choices import LEAVE_OUT, USE
 from neurochaos.web import browsing
+from neurochaos.web.class_keys import class_keys, in_any_case
 from neurochaos.web.items import Items
 from neurochaos.web.learned import Entry
 from neurochaos.web.overview import overview
@@ -16,7 +17,6 @@ from neurochaos.web.rendering import render
 from neurochaos.web.session import Session
 
 _UPCOMING = 4
-_KEYS = "1234567890"
 _SHOWN_COLUMNS = 200
 
 
@@ -30,13 +30,6 @@ class Card:
     place: list[float] | None
 
 
-def class_keys(classes: list[str]) -> dict[str, str]:
-    """The digit that gives each of the first classes. A class that is a digit has its own."""
-    keys = {name: name for name in classes if name in set(_KEYS)}
-    free = (key for key in _KEYS if key not in keys)
-    return keys | dict(zip((name for name in classes if name not in keys), free, strict=False))
-
-
 class Views:
     """The session as it is at one moment."""
 
@@ -45,7 +38,7 @@ class Views:
         self._labelling = session.labelling
         self._project, self._follower = self._labelling.project, self._labelling.follower
         self._updates, self._is_behind = self._follower.updates, self._follower.is_behind
-        self._learned, self._classes = self._follower.learned, self._labelling.classes
+        self._learned, self._slots = self._follower.learned, self._labelling.slots
 
     def page(self) -> str:
         project, names = self._project, self._project.source.table.names
@@ -81,7 +74,7 @@ class Views:
         """All that follows a change, but for the cards and the list."""
         labelling, labels = self._labelling, self._project.examples.labels
         judged = labelling.open_rows(self._learned)
-        summary = overview(self._classes, labels, self._learned, self._follower.map, self._total)
+        summary = overview(self._slots, labels, self._learned, self._follower.map, self._total)
         shared: dict[str, Any] = {"overview": summary, "judged": judged}
         shared["audit"] = self._project.audit.latest
         shared |= {"waiting": labelling.waiting(), "n_open": int(np.sum(~labels.given))}
@@ -94,11 +87,16 @@ class Views:
             else 0,
             "isAuditing": bool(shared["waiting"]),
             "canUndo": labelling.can_undo,
-            "classes": self._classes,
+            "classes": list(self._slots),
             "counts": [count.given for count in summary.classes],
             "probabilityOf": browsing.PROBABILITY_OF,
-            "buttons": self._render("buttons", keys=class_keys(self._classes)),
-            "side": self._render("side", failure=self._follower.failure, **shared),
+            "buttons": self._buttons(list(self._slots), class_keys(self._slots)),
+            "side": self._render(
+                "side",
+                failure=self._follower.failure,
+                n_suspects=len(labelling.suspects(self._learned)),
+                **shared,
+            ),
             "audit": self._render(
                 "audit", repeat_size=labelling.repeat_size(self._learned), **shared
             ),
@@ -139,18 +137,26 @@ class Views:
     def _address(self, items: Items, row: int, part: int, side: int) -> str:
         return f"{self._reading}/picture/{row}/{part}/{side}"
 
+    def _sound_address(self, items: Items, row: int, part: int) -> str:
+        return f"{self._reading}/sound/{row}/{part}"
+
+    def _buttons(self, names: list[str], keys: dict[str, str], **values: Any) -> str:
+        return self._render(
+            "buttons", names=names, keys=keys, any_case=in_any_case(names), **values
+        )
+
     def _render(self, name: str, **values: Any) -> str:
         items, learned = self._follower.items, self._learned
         return render(
             name,
             items=items,
             noun=self._project.source.noun,
-            marks={name: position for position, name in enumerate(self._classes)},
             columns=items.input_names(learned.importances if learned else None),
             has_model=learned is not None,
             picture=self._address,
+            sound=self._sound_address,
             n_rows=self._total,
             n_examples=len(self._project.examples),
             output=self._project.target,
-            **{"reading": self._reading, **values},
+            **{"reading": self._reading, "marks": self._slots, **values},
         )

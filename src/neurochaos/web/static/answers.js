@@ -1,9 +1,9 @@
 // The list of answers. Its rows stay where they are until the query changes, so that none moves
 // from under the cursor when the model learns.
 
-import { get, send } from "./api.js";
+import { act, get, send, showIgnored, showRefusal } from "./api.js";
 import { $, $$, counted, parsed, replay } from "./dom.js";
-import { hasNewGuess, noteNewGuess } from "./guesses.js";
+import { hasBeenSeen, hasLookedBack, lookAway, lookBack, watch } from "./sight.js";
 
 const PAGE = 48;
 
@@ -15,6 +15,22 @@ export class Answers {
   #isSearching = false; // a key must then not label the rows of the last search
   #searches = 0;
   #refreshes = 0;
+  #seenEarlier = new Set(); // rows that were on the screen on other pages of this list
+
+  keys = {
+    Enter: () => act(() => this.confirm()),
+    " ": () => this.#toggle(),
+    ".": () => $("#list .cursor [data-show]")?.click(),
+    Escape: () => this.select("none"),
+  };
+  repeatingKeys = {
+    ArrowDown: (event) => this.move(this.across, event.shiftKey),
+    ArrowUp: (event) => this.move(-this.across, event.shiftKey),
+    ArrowRight: (event) => this.move(1, event.shiftKey),
+    ArrowLeft: (event) => this.move(-1, event.shiftKey),
+    PageDown: () => this.turnPage(1),
+    PageUp: () => this.turnPage(-1),
+  };
 
   constructor() {
     $("#query").addEventListener("input", () => this.#search());
@@ -36,7 +52,7 @@ export class Answers {
       if (event.shiftKey) this.#select(...[this.#cursor, position].sort((a, b) => a - b));
       this.#cursor = position;
       if (event.shiftKey) this.#mark();
-      else this.space();
+      else this.#toggle();
       this.#play();
       document.activeElement.blur();
     });
@@ -59,24 +75,31 @@ export class Answers {
     for (const select of [chosen, order]) select.selectedIndex = Math.max(select.selectedIndex, 0);
   }
 
-  label(name) {
-    return this.#send(this.#targets().map((row) => [row, name]), name ? `as ${name}` : "with no label");
+  // Labels the targets that have been on the screen, and returns a function that takes that back.
+  label(name, isKnown = true) {
+    const seen = new Set([...this.#seenEarlier, ...this.#seenRows()]);
+    const labels = this.#targets().filter((row) => seen.has(row)).map((row) => [row, name]);
+    const how = name ? `as ${name}` : "with no label";
+    const takeBack = this.#send(labels, isKnown, how);
+    if (takeBack && this.#selected.size) this.#offerRest(name, how);
+    return takeBack;
   }
 
-  // Only answers that are on the screen can be confirmed, as nobody has looked at the others.
+  // An answer may have changed since it was on another page, so only this page's are confirmed.
   confirm() {
     const targets = new Set(this.#targets());
     const lines = $$("#list [data-row]").filter((line) => line.dataset.guess && targets.has(Number(line.dataset.row)));
-    if (lines.some(hasNewGuess)) return;
-    return this.#send(lines.map((line) => [Number(line.dataset.row), line.dataset.guess]), "confirmed");
+    const seen = lines.filter((line) => hasBeenSeen(line) && hasBeenSeen($(".verdict", line)));
+    if (lines.length) this.#send(seen.map((line) => [Number(line.dataset.row), line.dataset.guess]), true, "confirmed");
   }
 
-  async undoing(result) {
-    const rows = await result;
-    if (this.#rows.includes(rows[0])) this.move(this.#rows.indexOf(rows[0]) - this.#cursor);
+  async undo() {
+    const row = (await send("undo", {}, "undone").catch(showRefusal))?.rows[0];
+    if (this.#rows.includes(row)) this.move(this.#rows.indexOf(row) - this.#cursor);
+    lookAway();
   }
 
-  space() {
+  #toggle() {
     const row = this.#rows[this.#cursor];
     if (row !== undefined && !this.#selected.delete(row)) this.#selected.add(row);
     this.#mark();
@@ -102,6 +125,7 @@ export class Answers {
   }
 
   select(which) {
+    $("#unseen").replaceChildren();
     this.#selected.clear();
     if (which === "page") this.#select(this.#start, this.#start + PAGE - 1);
     if (which === "all") this.#select(0, this.#rows.length);
@@ -124,22 +148,29 @@ export class Answers {
   #draw(fresh) {
     const [before, after] = [$("#list"), fresh].map((list) => $$("[data-row]", list));
     const rowsOf = (lines) => lines.map((line) => line.dataset.row).join();
-    if (!after.length || rowsOf(before) !== rowsOf(after)) return $("#list").replaceChildren(...fresh.children);
+    if (!after.length || rowsOf(before) !== rowsOf(after)) {
+      for (const row of this.#seenRows()) this.#seenEarlier.add(row);
+      $("#list").replaceChildren(...fresh.children);
+      return $$("#list :is([data-row], .verdict)").forEach(watch);
+    }
     before.forEach((line, position) => {
-      if (line.dataset.guess !== after[position].dataset.guess) noteNewGuess(line);
+      if (line.dataset.guess !== after[position].dataset.guess) watch($(".verdict", line));
       line.dataset.guess = after[position].dataset.guess;
-      $(".verdict", line).replaceWith($(".verdict", after[position]));
+      $(".verdict", line).replaceChildren(...$(".verdict", after[position]).childNodes);
     });
   }
 
   async #search() {
     const turn = ++this.#searches;
     this.#isSearching = true;
+    $("#unseen").replaceChildren();
     const rows = await get("matches", new FormData($("#query")));
     if (turn !== this.#searches) return;
     [this.#rows, this.#cursor, this.#isSearching] = [rows, 0, false];
     this.#selected.clear();
     await this.refresh(true);
+    this.#seenEarlier.clear();
+    lookAway();
   }
 
   #play() {
@@ -158,12 +189,51 @@ export class Answers {
     return $(`#list [data-row="${row}"]`) ? [row] : [];
   }
 
-  #send(labels, how) {
-    if (!labels.length || this.#isSearching) return;
-    const done = send("label", { labels }, `${counted(labels.length)} ${how}`);
-    if (this.#selected.size) this.select("none");
+  #seenRows() {
+    return $$("#list [data-row]").filter(hasBeenSeen).map((line) => Number(line.dataset.row));
+  }
+
+  // Selected rows that get no label stay selected, and the first of them comes into view.
+  #send(labels, isKnown, how) {
+    if (!labels.length || this.#isSearching || !hasLookedBack()) {
+      if (this.#rows.length) showIgnored("too soon to have seen that");
+      this.#showTarget();
+      return undefined;
+    }
+    const [cursor, selected] = [this.#cursor, new Set(this.#selected)];
+    send("label", { labels, isKnown, isFromList: true }, `${counted(labels.length)} ${how}`).catch(showRefusal);
+    for (const [row] of labels) this.#selected.delete(row);
+    $("#unseen").replaceChildren();
+    if (selected.size) this.#showTarget();
     else this.move(1);
-    return done;
+    lookAway();
+    return () => {
+      send("take-back", { labels }, `took back ${counted(labels.length, "label")}`).catch(showRefusal);
+      for (const [row] of labels) this.#seenEarlier.add(row);
+      $("#unseen").replaceChildren();
+      this.#selected = selected;
+      this.move(cursor - this.#cursor);
+      lookBack();
+    };
+  }
+
+  #showTarget() {
+    const position = this.#rows.findIndex((row) => this.#selected.has(row));
+    if (position >= 0) this.move(position - this.#cursor);
+    $("#list .cursor")?.scrollIntoView({ block: position >= 0 ? "start" : "nearest" });
+    this.#mark();
+  }
+
+  // No key labels rows that were not seen, but a person may still ask for that.
+  #offerRest(name, how) {
+    const rest = [...this.#selected];
+    const button = Object.assign(document.createElement("button"), { textContent: `Save them unseen ${how}` });
+    button.addEventListener("click", () => act(() => {
+      const labels = rest.filter((row) => this.#selected.has(row)).map((row) => [row, name]);
+      send("label", { labels, isFromList: true }, `${counted(labels.length)} ${how}`).catch(showRefusal);
+      this.select("none");
+    }));
+    $("#unseen").replaceChildren(`Still selected: ${counted(rest.length)} that you had not seen. `, button);
   }
 
   #mark(shouldScroll = false) {

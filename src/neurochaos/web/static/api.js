@@ -1,10 +1,10 @@
 // Talk to the server. Changes go one at a time and in order, and none is dropped unanswered.
 
-import { $, sleep } from "./dom.js";
+import { $, $$, sleep } from "./dom.js";
 
 const reading = document.body.dataset.reading;
 const OUTDATED = 409, DISK_FAILED = 507;
-const RETRY_MS = 1000;
+const RETRY_MS = 1000, NOTICE_MS = 2500;
 const GONE = "The connection to neurochaos is lost. If it was stopped, run it again: it resumes with every label that was shown as saved.";
 
 // Changes that the server has not answered yet. They outlive a reload of the tab, but are kept
@@ -32,7 +32,16 @@ function unblock() {
 
 function showSaved(mark, word, detail = "") {
   const more = Object.assign(document.createElement("span"), { textContent: detail && `: ${detail}` });
-  $("#saved").replaceChildren(`${mark} ${word}`, more);
+  for (const status of $$("[data-saved]")) status.replaceChildren(`${mark} ${word}`, more.cloneNode(true));
+}
+
+let ignoredTimer;
+
+// Say for a moment why a key did nothing.
+export function showIgnored(reason) {
+  $("#ignored").textContent = `Key ignored: ${reason}.`;
+  clearTimeout(ignoredTimer);
+  ignoredTimer = setTimeout(() => $("#ignored").replaceChildren(), NOTICE_MS);
 }
 
 export async function get(path, values = {}) {
@@ -63,16 +72,13 @@ export async function* states(first) {
 }
 
 // While a change cannot be saved, no more are taken, so that little is ever at risk.
-export async function act(job, onRefusal) {
-  if (isStuck) return;
+export function act(job) {
+  if (isStuck) return undefined;
   showProblem("");
-  try {
-    await job();
-  } catch (error) {
-    showProblem(error.message);
-    onRefusal?.();
-  }
+  return job();
 }
+
+export const showRefusal = (error) => showProblem(error.message);
 
 // Resolves with the server's result once the change is on disk, and rejects if it is refused.
 export function send(action, values = {}, description = "") {
@@ -106,6 +112,7 @@ function remember() {
 }
 
 function enqueue(change) {
+  $("#ignored").replaceChildren();
   showSaved("…", "Saving");
   const done = queue.then(() => deliver(change));
   queue = done.catch(() => {});
@@ -123,8 +130,10 @@ async function deliver(change) {
   remember();
   unblock();
   if (!response.ok) showSaved("!", "Not saved", change.description);
-  else if (isSettled()) showSaved("✓", "Saved", change.description);
-  return result(response);
+  const answer = await result(response);
+  // Tabs share one history, so only the server knows what an undo took back.
+  if (isSettled()) showSaved("✓", "Saved", answer?.what ? `undid ${answer.what}` : change.description);
+  return answer;
 }
 
 function post(address, body) {
@@ -136,5 +145,5 @@ async function result(response) {
   return (await response.json()).result;
 }
 
-for (const change of outbox) enqueue(change).catch((error) => showProblem(error.message));
+for (const change of outbox) enqueue(change).catch(showRefusal);
 addEventListener("beforeunload", (event) => isSettled() || event.preventDefault());

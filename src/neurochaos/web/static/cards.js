@@ -1,10 +1,15 @@
 // The item to label. The next few are fetched ahead, so that a key never waits for the server.
 
-import { get, isSettled, send } from "./api.js";
+import { act, get, isSettled, send, showIgnored, showRefusal } from "./api.js";
 import { $, $$, parsed, replay } from "./dom.js";
-import { hasNewGuess, noteNewGuess } from "./guesses.js";
+import { hasBeenSeen, hasLookedBack, lookAway, lookBack, watch } from "./sight.js";
 
 const AHEAD = 3;
+const LINE = 24; // pixels
+
+const scroll = (lines) => () => $("#card .stage")?.scrollBy(0, LINE * lines);
+export const enlarge = () => $("main").classList.toggle("enlarged");
+document.addEventListener("click", ({ target }) => target.matches("#card img.picture") && enlarge());
 
 export class Cards {
   #current = null;
@@ -16,7 +21,15 @@ export class Cards {
   #turn = 0;
   #undos = 0;
 
-  // `onDraw` hears of each card as it is put on the screen, and of null for none.
+  keys = {
+    Enter: () => act(() => this.confirm()),
+    ArrowRight: () => act(() => this.skip()),
+    ArrowLeft: () => act(() => this.undo()),
+    " ": () => ($("#card audio") ? replay($("#card audio")) : enlarge()),
+  };
+  repeatingKeys = { ArrowDown: scroll(3), ArrowUp: scroll(-3), PageDown: scroll(10), PageUp: scroll(-10) };
+
+  // `onDraw` hears of each card as it is put on the screen.
   constructor(mode, onDraw) {
     this.mode = mode;
     this.onDraw = onDraw;
@@ -46,34 +59,39 @@ export class Cards {
     this.refresh();
   }
 
-  label(name) {
-    if (!this.#current || this.#undos) return;
-    const { row, place } = this.#current;
-    const done = send("label", { labels: [[row, name]] }, name ? `${place} is ${name}` : `${place} has no label`);
+  // Returns a function that takes the label back and shows the item again, if it was given.
+  label(name, isKnown = true) {
+    const card = this.#current;
+    if (!this.#isSeen(card?.item)) return undefined;
+    const labels = [[card.row, name]];
+    this.#send("label", { labels, isKnown }, name ? `${card.place} is ${name}` : `${card.place} has no label`);
     this.#advance();
-    return done;
+    return () => {
+      this.#send("take-back", { labels }, `took back the label of ${card.place}`);
+      this.#turn++;
+      this.#upcoming = [this.#current, ...this.#upcoming].filter(Boolean);
+      this.#current = card;
+      this.#draw();
+      lookBack(card.item);
+    };
   }
 
   confirm() {
-    if (this.#current?.guess && !hasNewGuess(this.#current)) return this.label(this.#current.guess);
+    if (this.#current?.guess && this.#isSeen(this.#current.guessBar)) this.label(this.#current.guess);
   }
 
   skip() {
     if (!this.#current || this.#undos) return;
-    const done = send("skip", { row: this.#current.row }, `skipped ${this.#current.place}`);
+    this.#send("skip", { row: this.#current.row }, `skipped ${this.#current.place}`);
     this.#advance();
-    return done;
   }
 
   // Until the undone row is back, a key must not label the one that is still on the screen.
-  async undoing(result) {
+  async undo() {
     this.#undos++;
-    const rows = await result.finally(() => this.#undos--);
-    if (rows.length === 1) this.show(rows[0]);
-  }
-
-  space() {
-    replay($("#card audio"));
+    const undone = await send("undo", {}, "undone").catch(showRefusal);
+    this.#undos--;
+    if (undone?.rows.length === 1) this.show(undone.rows[0]);
   }
 
   async refresh() {
@@ -82,11 +100,13 @@ export class Cards {
     this.#isFetching = true;
     while (this.#isStale && this.isActive) {
       this.#isStale = false;
-      if (isSettled()) this.#handled.clear();
+      const wasSettled = isSettled();
+      if (wasSettled) this.#handled.clear();
       const turn = this.#turn;
       const current = this.#wanted ?? this.#current?.row ?? "";
       const html = await get("cards", { mode: this.mode, current, handled: [...this.#handled] });
-      if (turn === this.#turn && this.isActive) this.#receive(readCards(html));
+      if (turn === this.#turn && this.isActive) this.#receive(readCards(html), wasSettled && isSettled());
+      else this.#isStale = true;
     }
     this.#isFetching = false;
   }
@@ -100,29 +120,48 @@ export class Cards {
     $("#side .map")?.append(ring);
   }
 
-  #receive(cards) {
+  #isSeen(element) {
+    const card = this.#current;
+    if (card && !this.#undos && hasBeenSeen(element) && hasLookedBack()) return true;
+    if (card) showIgnored(`too soon to have seen ${card.place}`);
+    element?.scrollIntoView({ block: "nearest" }); // a narrow page scrolls
+    return false;
+  }
+
+  async #send(action, values, description) {
+    const isRefused = await send(action, values, description).then(() => false, (error) => (showRefusal(error), true));
+    // Only once an answer is saved can the server tell that nothing else is left.
+    if (isRefused || !this.#current) this.refresh();
+  }
+
+  // `isCurrent` says that the cards allow for all of this tab's changes.
+  #receive(cards, isCurrent) {
     const shown = this.#current;
-    const fresh = cards.filter((card) => card.row === this.#wanted || !this.#handled.has(card.row));
+    const fresh = cards.filter((card) => [this.#wanted, shown?.row].includes(card.row) || !this.#handled.has(card.row));
     this.#upcoming = fresh.filter((card) => card.row !== shown?.row);
     this.#wanted = null;
     const again = fresh.find((card) => card.row === shown?.row);
-    if (again) {
-      // The item itself stays, so that a sound plays on and a text stays scrolled.
-      if (again.guess !== shown.guess) noteNewGuess(shown);
-      if (!again.guessBar.isEqualNode(shown.guessBar)) {
-        shown.guessBar.replaceWith(again.guessBar);
-        shown.guessBar = again.guessBar;
-      }
-      if (!again.reasons.isEqualNode($("#reasons").firstChild)) $("#reasons").replaceChildren(again.reasons);
-      Object.assign(shown, { guess: again.guess, map: again.map });
-      this.drawRing();
-    } else if (!shown) {
+    if (!shown) {
       this.#current = this.#upcoming.shift() ?? null;
       this.#draw(this.#handled.size === 0);
+    } else if (again && isCurrent && again.label && !shown.label && !$("#name").value) {
+      this.#advance(); // another tab has labelled it, and no name is being typed for it here
+    } else if (again && (isCurrent || !again.label)) {
+      this.#revise(shown, again);
     }
   }
 
+  // The item itself stays, so that a sound plays on and a text stays scrolled.
+  #revise(shown, again) {
+    if (again.guessBar.innerHTML !== shown.guessBar.innerHTML) shown.guessBar.replaceChildren(...again.guessBar.childNodes);
+    if (again.guess !== shown.guess) watch(shown.guessBar);
+    if (!again.reasons.isEqualNode($("#reasons").firstChild)) $("#reasons").replaceChildren(again.reasons);
+    Object.assign(shown, { guess: again.guess, map: again.map });
+    this.drawRing();
+  }
+
   #advance() {
+    lookAway();
     this.#handled.add(this.#current.row);
     this.#current = this.#upcoming.shift() ?? null;
     this.#draw();
@@ -136,7 +175,10 @@ export class Cards {
     $("#card").dataset.row = card?.row ?? "";
     $("#reasons").replaceChildren(card?.reasons ?? "");
     this.drawRing();
-    this.space();
+    if (!card) return;
+    replay($("audio", card.item));
+    watch(card.item);
+    watch(card.guessBar);
     this.onDraw?.(card);
   }
 }
