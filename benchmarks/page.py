@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 from timing import data_folder, print_table
 
 SHOTS, KEYS = 3, 15
-BURST_PAUSE_MS = 200
+READING_MS = 450  # the page ignores a key that comes much sooner after its item
 
 # For each key: the milliseconds until the next item is painted, until the label is shown as
 # saved, until the side panel has the answers of a model that knows it, and until their accuracy.
@@ -79,18 +79,18 @@ def opened(browser, frame):
                 server.kill()
 
 
-def press_keys(page, truth, pause_ms=None):
-    """Label rows rightly: at this pace, or else each a moment after the last one's answers."""
+def press_keys(page, truth, is_hurried=False):
+    """Label rows rightly: as fast as the page allows, or each after the last one's answers."""
     keys = page.eval_on_selector_all(
         "#buttons [data-key]",
         "all => Object.fromEntries(all.map(b => [b.dataset.class, b.dataset.key]))",
     )
     for _ in range(KEYS):
-        page.wait_for_selector("#card .item")
+        page.wait_for_selector("#card .item[data-painted]")
+        page.wait_for_timeout(READING_MS)
         page.keyboard.press(keys[truth()])
-        if pause_ms is None:
+        if not is_hurried:
             page.wait_for_function("() => 'accuracy' in times.at(-1)", polling=100)
-        page.wait_for_timeout(pause_ms or 400)
     page.wait_for_function("() => times.every(own => Object.keys(own).length === 4)", polling=100)
     return pd.DataFrame(page.evaluate("times.splice(0)"))
 
@@ -107,7 +107,7 @@ def measure(browser, name, frame):
             return frame["class"].iloc[int(re.search(r"\d+", page.inner_text("#card h2"))[0]) - 2]
 
         page.evaluate(WATCH)
-        calm, burst = press_keys(page, truth), press_keys(page, truth, BURST_PAUSE_MS)
+        calm, burst = press_keys(page, truth), press_keys(page, truth, is_hurried=True)
     times = [calm["next"], burst["next"], calm["saved"], calm["fresh"], calm["accuracy"]]
     return [name, f"{len(frame):,}", f"{seconds:.1f}", *map(spread, times)]
 
@@ -124,7 +124,7 @@ def main():
         "rows",
         "opens, s",
         "next item",
-        "at 5 keys a second",
+        "at 2 keys a second",
         "saved",
         "fresh answers",
         "fresh accuracy",

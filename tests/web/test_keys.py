@@ -163,7 +163,9 @@ def test_classes_are_found_by_words_renamed_and_removed_and_keys_stay(flowers, h
     window.wait(f"{BUTTONS}[1].class === 'ham'")
     new = {"card_payment_fee": "fee", "not spam": "ham"}
     given = {row: new.get(name, name) for row, name in given.items()}
-    given[type_calmly(window, "3")] = "top_up_limits"
+    given[type_calmly(window, "1", "Backspace", "3")] = "top_up_limits"
+    given[shown_row(window)] = "1/2"
+    window.type([*"1/2", "Enter"], [LOOK, 900, 900, 900])
     given[type_calmly(window, "Backspace", *"=3", "Enter")] = "=3"
     assert saved(window, visitor) == given
 

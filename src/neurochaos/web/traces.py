@@ -10,13 +10,14 @@ from neurochaos.web.rendering import plain_number
 _POINTS, _WIDTH, _HEIGHT = 400, 1000, 100  # the sizes are as in parts.html
 _SAMPLE_ROWS = 500
 _EXTREME = 0.1  # the share of the rows that may pass each end of the usual range
+_MUCH_WIDER = 1.5
 
 
 @dataclass(frozen=True)
 class Trace:
     """One channel of a signal as an SVG path, and the values at the ends of its scale.
 
-    If it needs a wider scale than the usual range, `usual` is that range's top and bottom.
+    If it needs a much wider scale than the usual range, `usual` is that range's top and bottom.
     """
 
     path: str
@@ -65,5 +66,5 @@ def trace(samples: np.ndarray, usual: tuple[float, float] = (np.nan, np.nan)) ->
     points = zip(np.where(follows_gap, "M", "L"), across.tolist(), down.tolist(), strict=True)
     path = "".join(f"{move}{x:.0f} {y:.1f}" for move, x, y in points if y == y)
     bottom, top = depths(np.array(usual)).round(1).tolist()
-    band = (top, bottom) if low < usual[0] or high > usual[1] else None
+    band = (top, bottom) if high - low > _MUCH_WIDER * (usual[1] - usual[0]) else None
     return Trace(path, plain_number(low, 3), plain_number(high, 3), band)

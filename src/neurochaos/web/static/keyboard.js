@@ -78,6 +78,7 @@ export class Keyboard {
     if (!view) return this.keys[key];
 
     if (open && key === "Enter") return () => {}; // it ends the name that the digit was
+    if (open && key === "Backspace" && this.picker.mayCreate) return () => open.takeBack?.();
     if (open && isCharacter(key) && this.picker.mayCreate && pressedAt - open.at < READING_MS) {
       return () => this.#join(open, key);
     }
@@ -85,7 +86,9 @@ export class Keyboard {
     if (button) return () => this.#press(button);
     const command = view.repeatingKeys[key] ?? view.keys[key] ?? this.keys[key];
     if (open && key === " ") this.#open = { ...open, text: `${open.text} `, at: pressedAt };
-    if (command && !(isCharacter(key) && this.picker.startsName(key))) return command;
+    // A sign such as `/` is no command where it may belong to a name.
+    const mayBeName = isCharacter(key) && key !== " " && ((open && this.picker.mayCreate) || this.picker.startsName(key));
+    if (command && !mayBeName) return command;
 
     if (key === "Backspace") return () => this.picker.open();
     if (isCharacter(key) || ["Dead", "Process"].includes(key)) {
