@@ -53,8 +53,8 @@ def test_from_no_labels_to_an_audit_by_the_keyboard_alone(flowers, serve, tab):
     page.wait_for_selector(f'#card[data-row="{row}"]')
     wait_for_labels(page, 9)
     while page.get_attribute("#card", "data-row") == str(row):  # a new guess needs a new look
-        given[row] = page.inner_text("#card [data-painted] [data-do=confirm] .class")
         current_row(page)
+        given[row] = page.inner_text("#card [data-painted] [data-do=confirm] .class")
         page.keyboard.press("Enter")
     skipped = current_row(page)
     page.keyboard.press("ArrowRight")
@@ -102,10 +102,8 @@ def test_many_classes_many_rows_and_hostile_text(flowers, serve, tab):
     page.keyboard.press("Enter")
     page.keyboard.press("Control+a")
     page.wait_for_selector("#list tr[data-painted]")
-    page.evaluate("clock += 1000")
-    seen = page.eval_on_selector_all(
-        "#list tr[data-painted]", "all => all.map(e => +e.dataset.row)"
-    )
+    look = "lines => (clock += 1000, lines.map(line => Number(line.dataset.row)))"
+    seen = page.eval_on_selector_all("#list tr[data-painted]", look)
     page.keyboard.press("1")
     page.wait_for_selector(f"#unseen:has-text('{11 - len(seen)} rows that you had not seen')")
     wait_for_labels(page, len(given.keys() | seen))

@@ -14,7 +14,7 @@ SEEDS = range(int(os.environ.get("NEUROCHAOS_KEY_SEEDS", 1)))
 PAINTED = "document.querySelector('#card .item[data-painted]')"
 SAVED = "document.querySelector('#saved').textContent.startsWith('✓')"
 BUTTONS = "[...document.querySelectorAll('#buttons [data-key]')].map(b => ({...b.dataset}))"
-LOOK = 1000  # milliseconds in which an item has surely been read
+LOOK = 1100  # milliseconds in which an item has surely been read
 
 # For how long each row has been in the page, by the browser's own clock.
 TIMER = """(() => {

@@ -126,7 +126,7 @@ def test_a_sound_can_be_played(media_folder):
 @pytest.mark.parametrize("data", ["spectra.csv", "spectra"])
 def test_spectra_have_their_axis_and_one_scale(flowers, data):
     axis, rng = np.arange(400, 701, 10), np.random.default_rng(0)
-    spectra = np.exp(-(((axis - rng.normal(550, 30, (12, 1))) / 40) ** 2)).round(3)
+    spectra = np.exp(-(((axis - rng.normal(550, 30, (12, 1))) / 90) ** 2)).round(3)
     spectra *= np.array([1, 1, 1, 1, 0.5, 10, 1, 1, 1, 1, 1, 1])[:, None]
     labels = ["a", "b"] * 2 + [""] * 8
     pd.DataFrame(spectra, columns=axis).assign(label=labels).to_csv("spectra.csv", index=False)

@@ -215,7 +215,7 @@ class Labelling:
         project, names = self.project, set(labels.values())
         where = counted(len(labels), project.source.noun)
         if len(labels) == 1:
-            where = project.place(*labels)
+            where = project.place(next(iter(labels)))
         if names == {""}:
             return f"clearing {where}"
         return f"labelling {where} “{names.pop()}”" if len(names) == 1 else f"labelling {where}"
