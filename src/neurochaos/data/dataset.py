@@ -26,6 +26,7 @@ class Dataset:
     Rows that share a number in `groups` are replicates. `group_names` names those numbers, so
     that later rows can join a group. Names are often ids of people, so no file ever keeps them.
     An `audited` row was drawn at random before it was labelled, so it tells of the class shares.
+    A `listed` row was labelled in a sorted or filtered list, so its label says nothing of them.
     """
 
     schema: Schema
@@ -33,12 +34,13 @@ class Dataset:
     labels: Labels
     groups: np.ndarray
     audited: np.ndarray
+    listed: np.ndarray
     group_names: tuple[str | None, ...] = ()
 
     @staticmethod
     def unlabelled(schema: Schema, values: tuple[Values, ...], n_rows: int) -> "Dataset":
-        groups = np.full(n_rows, NO_GROUP)
-        return Dataset(schema, values, Labels.none(n_rows), groups, np.zeros(n_rows, bool))
+        groups, (audited, listed) = np.full(n_rows, NO_GROUP), np.zeros((2, n_rows), bool)
+        return Dataset(schema, values, Labels.none(n_rows), groups, audited, listed)
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -66,6 +68,7 @@ class Dataset:
             labels=self.labels.select(rows),
             groups=self.groups[rows],
             audited=self.audited[rows],
+            listed=self.listed[rows],
         )
 
     def with_groups(self, column: np.ndarray) -> "Dataset":
@@ -97,6 +100,7 @@ class Dataset:
             self.labels.join(more.labels),
             np.concatenate([self.groups, renumbered]),
             np.concatenate([self.audited, more.audited]),
+            np.concatenate([self.listed, more.listed]),
             tuple(names),
         )
 

@@ -46,15 +46,27 @@ def as_recording(columns: dict[str, np.ndarray], has_names: bool) -> np.ndarray:
     # Some instruments write a spectrum from its far end.
     is_reversed = bool(axes) and np.nanargmax(columns[axes[0]]) < np.nanargmin(columns[axes[0]])
     samples = np.array(list(channels.values()), dtype=float)[:, :: -1 if is_reversed else 1]
+    along = columns[axes[0]][:: -1 if is_reversed else 1] if axes else np.empty(0)
+    metadata = {"axes": axes, "ticks": along[tick_places(len(along))].tolist()}
     if not has_names:
-        return samples.view(np.dtype(float, metadata={"axes": axes}))
-    fields = np.dtype([(name, float) for name in channels], metadata={"axes": axes})
+        return samples.view(np.dtype(float, metadata=metadata))
+    fields = np.dtype([(name, float) for name in channels], metadata=metadata)
     return samples.T.copy().view(fields)[:, 0]
 
 
 def axes_of(array: np.ndarray) -> list[str]:
     """The columns that `as_recording` left out of this array as its axis."""
     return array.dtype.metadata.get("axes", []) if array.dtype.metadata else []
+
+
+def tick_places(length: int) -> list[int]:
+    """The first, the middle and the last position of an axis."""
+    return [0, (length - 1) // 2, length - 1] if length else []
+
+
+def ticks_of(array: np.ndarray) -> list[float]:
+    """The values of a recording's axis at `tick_places`, if it has an axis."""
+    return array.dtype.metadata.get("ticks", []) if array.dtype.metadata else []
 
 
 def _is_bookkeeping(name: str, values: np.ndarray) -> bool:

@@ -1,6 +1,6 @@
 """Learn the default model, and from held-out rows how far to trust it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
@@ -70,7 +70,7 @@ class Learner:
             shots = (labelled_units.max() + 1) / len(labels.classes)
             weighted = targets / np.bincount(labelled_units)[labelled_units, None]
             held_out = HeldOut(scores[tested], weighted[tested], readout.prior_temperature(shots))
-            unlabelled = self._unlabelled_scores(readout, labels)
+            unlabelled = self._unlabelled_scores(readout, examples)
             trust = learn_trust(examples, self.options, places, tested, held_out, unlabelled, shots)
         return Model(examples, self.options, self.encoding, readout, familiarity, trust)
 
@@ -117,16 +117,27 @@ class Learner:
         np.add.at(targets, (places, labels.codes[labels.given]), 1 / np.bincount(places)[places])
         return labelled, places, targets
 
-    def _unlabelled_scores(self, readout: Readout, labels: Labels) -> UnlabelledScores:
-        """The scores of a sample of the rows with no label, in which repeats count."""
-        rows, n_classes = self.numbers[~labels.given], len(labels.classes)
-        rows = rows[spaced(len(rows), max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS * n_classes))]
-        scores, label_scores = np.empty((2, len(rows), n_classes))
-        for block in row_blocks(len(rows), readout.width, SCORING_VALUES):
-            stimuli = self.pool.stimuli[rows[block]]
-            scores[block] = readout.scores(stimuli)
-            label_scores[block] = readout.label_scores(stimuli, readout.points(stimuli))
-        return UnlabelledScores(scores, label_scores, readout.pool_share)
+    def _unlabelled_scores(self, readout: Readout, examples: Dataset) -> UnlabelledScores:
+        """The scores of a sample of the rows with no label, in which repeats count.
+
+        A list takes the plainest rows of a class away from those. So the scores that tell of the
+        shares are of a sample that has the listed rows too.
+        """
+        is_open, n_classes = ~examples.labels.given, len(examples.labels.classes)
+
+        def sample(chosen: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+            rows = self.numbers[chosen]
+            rows = rows[spaced(len(rows), max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS * n_classes))]
+            scores = np.empty((len(rows), n_classes))
+            for block in row_blocks(len(rows), readout.width, SCORING_VALUES):
+                scores[block] = score(self.pool.stimuli[rows[block]])
+            return scores
+
+        def by_labels(stimuli: np.ndarray) -> np.ndarray:
+            return readout.label_scores(stimuli, readout.points(stimuli))
+
+        label_scores = sample(is_open | examples.listed, by_labels)
+        return UnlabelledScores(sample(is_open, readout.scores), label_scores, readout.pool_share)
 
     def _threads(self) -> AbstractContextManager[None]:
         return one_blas_thread() if self._is_small else nullcontext()

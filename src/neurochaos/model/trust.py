@@ -27,7 +27,8 @@ _PICKED_POWER = 0.5
 class UnlabelledScores:
     """A readout's scores for some unlabelled rows, and its scores from the labels alone.
 
-    `pool_share` is the part that the unlabelled rows have in the former.
+    `pool_share` is the part that the unlabelled rows have in the former. The latter are of a sample
+    that has listed rows too.
     """
 
     scores: np.ndarray
@@ -98,7 +99,10 @@ def learn_trust(
     logits = np.zeros((len(rows), n_classes))
     logits[was_tested] = temperature * held_out.scores[held_out_places]
     audited = examples.audited[rows]
-    guess = _guess_shares(held_out, temperature, unlabelled, logits[audited])
+    # Listed rows were chosen for their scores, so those say nothing of how a class stands out.
+    unlisted = np.unique(held_out_places[~examples.listed[rows[was_tested]]])
+    typical = HeldOut(held_out.scores[unlisted], held_out.targets[unlisted], held_out.prior)
+    guess = _guess_shares(held_out, typical, temperature, unlabelled, logits[audited])
     estimate = estimate_shares(
         guess, temperature * unlabelled.scores, logits[audited], codes[audited]
     )
@@ -123,14 +127,21 @@ def learn_trust(
 
 
 def _guess_shares(
-    held_out: HeldOut, temperature: float, unlabelled: UnlabelledScores, audited_logits: np.ndarray
+    held_out: HeldOut,
+    typical: HeldOut,
+    temperature: float,
+    unlabelled: UnlabelledScores,
+    audited_logits: np.ndarray,
 ) -> np.ndarray:
-    """The logarithms of the shares, before any audited label is looked at."""
+    """The logarithms of the shares, before any audited label is looked at.
+
+    `typical` is `held_out` without the listed rows.
+    """
     # The readout evens out the classes over the unlabelled rows, which hides their shares from
     # its scores, but not from the scores of the labels alone.
     guess = em_log_shares(np.vstack([temperature * unlabelled.label_scores, audited_logits]))
     # It also makes the labelled rows of a rare class stand out more.
-    guess -= unlabelled.pool_share * temperature * held_out.true_class_leads()
+    guess -= unlabelled.pool_share * temperature * typical.true_class_leads()
     # Labels that were picked along the boundaries have put those in their place already, and
     # mislead both clues. They were picked without regard to class, so their counts tell more.
     counts = _PICKED_POWER * np.log1p(held_out.targets.sum(axis=0))

@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
+import numpy as np
+
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import Labels
 from neurochaos.data.options import Options
@@ -96,6 +98,7 @@ def _default_record(model: Model) -> Record:
             "labels": examples.labels.codes,
             "groups": examples.groups,
             "audited": examples.audited,
+            "listed": examples.listed,
         },
         "revision": revision(),
         "cache": to_cache({name: getattr(model, name) for name in fitted}),
@@ -150,7 +153,9 @@ def _schema(state: Record) -> Schema:
 
 def _examples(state: Record, schema: Schema) -> Dataset:
     labels = Labels(state["classes"], state["labels"])
-    return Dataset(schema, tuple(state["values"]), labels, state["groups"], state["audited"])
+    values, audited = tuple(state["values"]), state["audited"]
+    listed = state.get("listed", np.zeros_like(audited))  # older files do not record it
+    return Dataset(schema, values, labels, state["groups"], audited, listed)
 
 
 def to_state(value: Any) -> Any:

@@ -7,7 +7,7 @@ all the rows that the ledger has seen. docs/ledger.md has the format, whose name
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -136,6 +136,13 @@ class Ledger:
     def set_labels(self, column: str, labels: Mapping[int, str]) -> None:
         lines = ((column, int(row), label) for row, label in labels.items())
         self._database.executemany("replace into row_labels values (?, ?, ?)", lines)
+
+    def listed(self, column: str) -> Set[int]:
+        """The ids of the rows that got their first label in a sorted or filtered list."""
+        return frozenset(self.setting(f"listed in {column}", []))
+
+    def set_listed(self, column: str, rows: Set[int]) -> None:
+        self.set(f"listed in {column}", sorted(rows))
 
     def journal_labels(self) -> list[Any]:
         """The lines of a journal's table, the oldest first."""

@@ -100,6 +100,7 @@ class Project:
         self.labels: dict[int, str] = {}  # the ledger's, by row id
         self.vague_labels: list[str] = []  # a search's, which are not among those
         self.audit = AuditView()
+        self.listed: set[int] = set()  # the ids of the rows that were labelled in a list
         self.is_outdated = False  # whether the source should be read again
         self._reading: Reading | None = None
         self._examples: Dataset | None = None
@@ -169,8 +170,10 @@ class Project:
             blanks = (*blanks, *self.vague_labels)
         labels = {row: text for row, text in kept.items() if text not in blanks}
         audit = self.audits.view(labels)
-        has_changed = (labels, list(audit.checked)) != (self.labels, list(self.audit.checked))
-        self.labels, self.audit = labels, audit
+        listed = (labels.keys() & self.ledger.listed(self.label)) - set(audit.checked)
+        before = self.labels, list(self.audit.checked), self.listed
+        has_changed = (labels, list(audit.checked), listed) != before
+        self.labels, self.audit, self.listed = labels, audit, listed
         if self._reading and not self._reading.has_rows(self._wanted_rows()):
             self.is_outdated = True
         if has_changed and self._examples is not None and self.record:
@@ -236,6 +239,8 @@ class Project:
         cells = self.record.labels.get(column, {})
         self.ledger.set_labels(column, {row: cells.get(row, "") for row in moved})
         self.ledger.set_labels(self.label, moved)
+        listed = self.ledger.listed(column) & moved.keys()
+        self.ledger.set_listed(self.label, self.listed | listed)
 
     def _wanted_rows(self) -> list[int]:
         """The rows of the file that must be among the examples."""
@@ -274,7 +279,8 @@ class Project:
             cells, self.choices, known, table.find(self.label) in table.categorical
         )
         labels = replace(labels, codes=labels.codes[np.where(is_labelled, is_labelled.cumsum(), 0)])
-        return replace(reading.dataset, labels=labels, audited=np.isin(ids, self.audit.checked))
+        audited, listed = np.isin(ids, self.audit.checked), np.isin(ids, list(self.listed))
+        return replace(reading.dataset, labels=labels, audited=audited, listed=listed)
 
     def label_notes(self) -> list[str]:
         """What became of the edits, and which labels there are, in sentences."""
