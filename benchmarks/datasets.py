@@ -15,8 +15,8 @@ def image_names():
     return sorted(path.stem for path in data_folder().glob("images/*.npz"))
 
 
-def load_table(name):
-    """A frame of inputs and an array of text labels, without the classes of under 15 rows."""
+def load_table(name, smallest_class=SMALLEST_CLASS):
+    """A frame of inputs and an array of text labels, without the classes of too few rows."""
     frame = pd.read_csv(
         data_folder() / "tables" / f"{name}.csv.gz",
         dtype={"class": str},
@@ -25,7 +25,7 @@ def load_table(name):
         low_memory=False,
     )
     sizes = frame["class"].map(frame["class"].value_counts())
-    frame = frame[sizes >= SMALLEST_CLASS].reset_index(drop=True)
+    frame = frame[sizes >= smallest_class].reset_index(drop=True)
     # The copy joins the columns into blocks, which makes taking rows of a wide table quick.
     return frame.drop(columns="class").copy(), frame["class"].to_numpy(dtype=object)
 

@@ -26,6 +26,31 @@ def test_picks_find_a_class_that_has_no_label(clouds, hidden):
     assert np.mean(found) >= 0.9
 
 
+def test_early_picks_find_rare_classes(clouds, hidden):
+    for seed in range(3):
+        X, y = clouds([400, 12, 12], gap=9, seed=seed)
+        picks = []
+        for _ in range(3):
+            picks += suggest(X, hidden(y, picks), n=2).tolist()
+        assert set(y[picks]) == {0, 1, 2} and len(set(picks)) == 6
+
+
+def test_picks_show_the_classes_that_hide_in_a_catch_all(clouds, hidden):
+    X, y = clouds([60] * 6, gap=6, width=6)
+    picks = suggest(X, hidden(y, np.r_[0:6, 60:66]), n=6, other=-1)
+    assert set(y[picks]) >= {2, 3, 4, 5}
+
+
+@given(st.integers(0, 1000), st.integers(2, 50), st.integers(0, 6), st.integers(1, 5))
+def test_picks_are_distinct_unlabelled_rows(seed, n_rows, n_labelled, n):
+    X = np.random.default_rng(seed).standard_cauchy(size=(n_rows, 2))
+    n_labelled = min(n_labelled, n_rows)
+    y = [row % 3 // 2 for row in range(n_labelled)] + [None] * (n_rows - n_labelled)
+    picks = suggest(X, y, n=n).tolist()
+    assert len(set(picks)) == len(picks) == min(n, n_rows - n_labelled)
+    assert all(y[row] is None for row in picks)
+
+
 seeds, sizes = st.integers(0, 1000), st.integers(1, 12)
 
 

@@ -39,7 +39,8 @@ def catch_all_code(classes: np.ndarray, other: Any) -> int | None:
 
 def is_presumed(classes: np.ndarray, other: Any) -> bool:
     """Whether only the name `none` marks the catch-all. Such a class is often an ordinary one."""
-    return other is None and _plainly(str(catch_all(classes, other))) == "none"
+    label = catch_all(classes, other)
+    return other is None and label is not None and _plainly(label) == "none"
 
 
 def with_catch_all(examples: Dataset, other: Any) -> Dataset:

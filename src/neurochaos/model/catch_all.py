@@ -15,7 +15,13 @@ from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import UNLABELLED, Labels
 from neurochaos.model.closeness import Closeness, learn_coverage, learn_proximity
 from neurochaos.model.familiarity import Familiarity
-from neurochaos.model.gate import Gate, gate_for_labels, gate_for_pool, shares_by_offset, unseen_share
+from neurochaos.model.gate import (
+    Gate,
+    gate_for_labels,
+    gate_for_pool,
+    shares_by_offset,
+    unseen_share,
+)
 from neurochaos.model.held_out import HeldOut
 from neurochaos.model.shares import ShareEstimate, Shares
 from neurochaos.model.trust import UnlabelledScores, estimate_readout_shares
@@ -172,7 +178,11 @@ def learn_catch_all(
         gate = gate.given(held_features, other_last, features, np.exp(sample_named))
     elif targets[:, code].any():
         gate = gate.given(held_features, other_last, held_features, np.exp(held_named))
-    by_rule = gate.shares(features) if has_pool else np.full(len(gate.rules), unseen_share(named.shape[1], has_examples))
+    by_rule = (
+        gate.shares(features)
+        if has_pool
+        else np.full(len(gate.rules), unseen_share(named.shape[1], has_examples))
+    )
     by_rule[0] = softmax(log_shares)[code] if has_examples else 0
     log_shares = _with_share(log_shares, code, gate.weights @ by_rule)
     # A row beyond the worst known case is no case of "none", unless that class holds all sorts.
