@@ -5,15 +5,14 @@ to the catch-all from the rows that are not close to any named class.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from neurochaos.data.catch_all import catch_all_code, is_presumed
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import UNLABELLED, Labels
-from neurochaos.model.closeness import Closeness, learn_coverage, learn_proximity
+from neurochaos.model.closeness import Closeness, Coverage, learn_coverage, learn_proximity
 from neurochaos.model.familiarity import Familiarity
 from neurochaos.model.gate import (
     Gate,
@@ -42,67 +41,68 @@ _LEAST_SHARE = 0.002
 _OFFSETS = np.linspace(-12, 12, 49)
 
 
+class Parts(NamedTuple):
+    """Some rows' log probabilities among the named classes alone, and the gate's features."""
+
+    named: np.ndarray
+    features: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class ReadoutSplit:
+    """Parts a readout's scores. `column` is the catch-all's among them, if it has examples."""
+
+    column: int | None
+    temperature: float
+    shares: Shares
+
+    def __call__(self, scores: np.ndarray, closeness: np.ndarray) -> Parts:
+        logits = self.shares.adjust(self.temperature * scores.astype(float))
+        named, ones = self.named(logits), np.ones(len(logits))
+        total = np.logaddexp.reduce(named, axis=1)
+        odds = _EMPTY_LOG_ODDS * ones if self.column is None else logits[:, self.column] - total
+        return Parts(named - total[:, None], np.column_stack([closeness, odds, ones]))
+
+    def named(self, by_class: np.ndarray) -> np.ndarray:
+        """The named classes' columns of an array (rows, the readout's classes)."""
+        return by_class if self.column is None else np.delete(by_class, self.column, axis=1)
+
+
 @dataclass(frozen=True, eq=False)
 class CatchAll:
     """Turns the readout's scores into scores for all the classes, whose temperature is 1.
 
-    `temperature` and `readout_shares` make the readout's scores into logits. A row that is
-    far from all known rows belongs to the catch-all with at least the probability `remote`.
-    `log_shares` are those that the gate assumes, and are taken out of the scores.
+    A row that is unfamiliar to `known` belongs to the catch-all with at least the probability
+    `remote`. `log_shares` are those that the gate assumes, and are taken out of the scores.
     """
 
     code: int
-    has_examples: bool
-    temperature: float
-    readout_shares: Shares
+    split: ReadoutSplit
     closeness: Closeness
     gate: Gate
-    familiarity: Familiarity
+    known: Familiarity
     remote: float
     log_shares: np.ndarray
 
+    @property
+    def has_examples(self) -> bool:
+        return self.split.column is not None
+
     def scores(self, readout_scores: np.ndarray, inputs: np.ndarray) -> np.ndarray:
         """The scores (rows, classes) of rows with these inputs, for equally likely classes."""
-        return self.combine(readout_scores, self.closeness(inputs), self.remoteness(inputs))
+        parts = self.split(readout_scores, self.closeness(inputs))
+        return self.combine(parts, self.known.unfamiliar(inputs))
 
-    def remoteness(self, inputs: np.ndarray) -> np.ndarray:
-        """1 for a row that is far beyond the familiar ones, and 0 for a familiar one.
-
-        Some ordinary rows are a little beyond. They get a half, so a sure answer stands.
-        """
-        remoteness = 0.5 * self.familiarity.unfamiliar(inputs)
-        if len(beyond := np.flatnonzero(remoteness)):
-            remoteness[beyond[self._widened.unfamiliar(inputs[beyond])]] = 1
-        return remoteness
-
-    @cached_property
-    def _widened(self) -> Familiarity:
-        return self.familiarity.widened()
-
-    def combine(
-        self, readout_scores: np.ndarray, closeness: np.ndarray, remoteness: np.ndarray | float
-    ) -> np.ndarray:
+    def combine(self, parts: Parts, is_remote: np.ndarray | bool) -> np.ndarray:
         """`scores`, from what was measured of the rows."""
-        named, features = self.split(readout_scores, closeness)
-        other, rest = self.gate(features)
-        moved = self.remote * remoteness * rest
-        named += np.log(rest - moved)[:, None]
+        other, rest = self.gate(parts.features)
+        moved = self.remote * is_remote * rest
+        named = parts.named + np.log(rest - moved)[:, None]
         return np.insert(named, self.code, np.log(other + moved), axis=1) - self.log_shares
-
-    def split(
-        self, readout_scores: np.ndarray, closeness: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The log probabilities among the named classes alone, and the features for the gate."""
-        logits = self.readout_shares.adjust(self.temperature * readout_scores.astype(float))
-        named = np.delete(logits, self.code, axis=1) if self.has_examples else logits
-        total = np.logaddexp.reduce(named, axis=1)
-        ones = np.ones(len(logits))
-        odds = logits[:, self.code] - total if self.has_examples else _EMPTY_LOG_ODDS * ones
-        return named - total[:, None], np.column_stack([closeness, odds, ones])
 
     def relearn(self, learner: "Learner", rows: np.ndarray, targets: np.ndarray) -> "CatchAll":
         """The same gate, for other labelled `rows` with the same classes as before."""
-        named = np.delete(targets, self.code, axis=1) if self.has_examples else targets
+        named = self.split.named(targets)
         closeness = self.closeness.relearn(learner.pool, learner.inputs, rows, named)
         return replace(self, closeness=closeness)
 
@@ -142,62 +142,60 @@ def learn_catch_all(
     code = catch_all_code(classes, learner.options.other)
     assert code is not None
     has_examples = labelled.targets.shape[1] == len(classes)
-    plain = _PLAIN if has_examples else _PLAIN_IF_EMPTY
     presumed = is_presumed(classes, learner.options.other)
-    plain = _PLAIN_IF_PRESUMED if presumed else plain
+    plain = _PLAIN_IF_PRESUMED if presumed else _PLAIN if has_examples else _PLAIN_IF_EMPTY
 
-    def with_all_classes(array: np.ndarray) -> np.ndarray:
+    def for_all_classes(array: np.ndarray) -> np.ndarray:
         return array if has_examples else np.insert(array, code, 0, axis=-1)
 
-    named = np.delete(with_all_classes(labelled.targets), code, axis=1)
-    n_rows = len(labelled.rows)
-    has_pool = pool_reach(len(learner.pool) - n_rows, n_rows, len(classes)) > 0
-    closeness: Closeness
-    if has_pool:
-        closeness, of_labelled = learn_coverage(learner.pool, labelled.rows, named, labelled.folds)
-    else:
-        inputs = learner.inputs[labelled.rows]
-        closeness, of_labelled = learn_proximity(inputs, named, labelled.units)
-
+    named = np.delete(for_all_classes(labelled.targets), code, axis=1)
+    closeness, of_held_out = _learn_closeness(learner, labelled, named)
     temperature = held_out.temperature()
     estimate = estimate_readout_shares(held_out, temperature, unlabelled)
-    log_shares = with_all_classes(estimate.shares.logs)
-    gate = gate_for_labels(named.shape[1], has_examples, plain)
-    catch_all = CatchAll(
-        *(code, has_examples, temperature, estimate.shares, closeness),
-        *(gate, familiarity, _REMOTE, log_shares),
-    )
+    split = ReadoutSplit(code if has_examples else None, temperature, estimate.shares)
 
-    inputs, targets = learner.inputs[unlabelled.rows], with_all_classes(held_out.targets)
-    of_held_out, of_sample = of_labelled[labelled.tested], closeness(inputs)
-    held_named, held_features = catch_all.split(held_out.scores, of_held_out)
-    sample_named, features = catch_all.split(unlabelled.scores, of_sample)
+    inputs, targets = learner.inputs[unlabelled.rows], for_all_classes(held_out.targets)
+    held, sample = split(held_out.scores, of_held_out), split(unlabelled.scores, closeness(inputs))
     other_last = np.column_stack([np.delete(targets, code, axis=1), targets[:, code]])
-    if has_pool:
-        gate = gate_for_pool(features, plain)
-        gate = gate.given(held_features, other_last, features, np.exp(sample_named))
-    elif targets[:, code].any():
-        gate = gate.given(held_features, other_last, held_features, np.exp(held_named))
-    by_rule = (
-        gate.shares(features)
-        if has_pool
-        else np.full(len(gate.rules), unseen_share(named.shape[1], has_examples))
-    )
+    errors = for_all_classes(estimate.draws - estimate.shares.logs)
+    if isinstance(closeness, Coverage):
+        gate = gate_for_pool(sample.features, plain)
+        gate = gate.given(held.features, other_last, sample.features, np.exp(sample.named))
+        by_rule = gate.shares(sample.features)
+        errors[:, code] += _share_errors(gate, sample.features, has_examples, len(errors))
+    else:
+        gate = gate_for_labels(named.shape[1], has_examples, plain)
+        if targets[:, code].any():
+            gate = gate.given(held.features, other_last, held.features, np.exp(held.named))
+        by_rule = np.full(len(gate.rules), unseen_share(named.shape[1], has_examples))
+        errors[:, code] += _unseen_share_errors(plain, has_examples, len(errors))
+    log_shares = for_all_classes(estimate.shares.logs)
     by_rule[0] = softmax(log_shares)[code] if has_examples else 0
     log_shares = _with_share(log_shares, code, gate.weights @ by_rule)
-    # A row beyond the worst known case is no case of "none", unless that class holds all sorts.
-    remote = _REMOTE * float(1 - gate.weights[0]) ** 2 if presumed else _REMOTE
-    catch_all = replace(catch_all, gate=gate, remote=remote, log_shares=log_shares)
 
-    scores = catch_all.combine(unlabelled.scores, of_sample, catch_all.remoteness(inputs))
-    held_out = HeldOut(catch_all.combine(held_out.scores, of_held_out, 0.0), targets, 1.0)
-    errors = with_all_classes(estimate.draws - estimate.shares.logs)
-    if has_pool:
-        errors[:, code] += _share_errors(gate, features, len(errors))
+    # A row beyond the severest example is no case of "none", unless that class holds all sorts.
+    remote = _REMOTE * float(gate.weights[1:].sum()) ** 2 if presumed else _REMOTE
+    catch_all = CatchAll(code, split, closeness, gate, familiarity.widened(), remote, log_shares)
+    scores = catch_all.combine(sample, catch_all.known.unfamiliar(inputs))
+    return (
+        catch_all,
+        HeldOut(catch_all.combine(held, is_remote=False), targets, prior=1.0),
+        replace(unlabelled, scores=scores),
+        ShareEstimate.around(log_shares, errors, scores),
+    )
+
+
+def _learn_closeness(
+    learner: "Learner", labelled: Labelled, named: np.ndarray
+) -> tuple[Closeness, np.ndarray]:
+    """The measure that the rows allow, and its values for the held-out rows."""
+    n_labelled, n_named = named.shape
+    closeness: Closeness
+    if pool_reach(len(learner.pool) - n_labelled, n_labelled, n_named + 1):
+        closeness, values = learn_coverage(learner.pool, labelled.rows, named, labelled.folds)
     else:
-        errors[:, code] += _unseen_share_errors(plain, has_examples, len(errors))
-    estimate = ShareEstimate.around(log_shares, errors, scores)
-    return catch_all, held_out, replace(unlabelled, scores=scores), estimate
+        closeness, values = learn_proximity(learner.inputs[labelled.rows], named, labelled.units)
+    return closeness, values[labelled.tested]
 
 
 def _with_share(log_shares: np.ndarray, code: int, share: float) -> np.ndarray:
@@ -208,12 +206,14 @@ def _with_share(log_shares: np.ndarray, code: int, share: float) -> np.ndarray:
     return np.log(shares) - np.log(shares).mean()
 
 
-def _share_errors(gate: Gate, features: np.ndarray, n_draws: int) -> np.ndarray:
+def _share_errors(gate: Gate, features: np.ndarray, has_examples: bool, n_draws: int) -> np.ndarray:
     """Draws of what must be added to the catch-all's log odds to give it its true share."""
     rng, (other, rest) = np.random.default_rng(2), gate(features)
-    shares = rng.choice(gate.shares(features), n_draws, p=gate.weights)
+    by_rule = gate.shares(features)
+    by_rule[0] *= has_examples  # with no example, the plain rule says that it has no row
+    shares = rng.choice(by_rule, n_draws, p=gate.weights)
     offsets = np.interp(shares, shares_by_offset(np.log(other / rest), _OFFSETS), _OFFSETS)
-    return offsets + rng.normal(0, _SPREAD * np.sqrt(1 - gate.weights[0]), n_draws)
+    return offsets + rng.normal(0, _SPREAD * np.sqrt(gate.weights[1:].sum()), n_draws)
 
 
 def _unseen_share_errors(plain: float, has_examples: bool, n_draws: int) -> np.ndarray:

@@ -14,12 +14,16 @@ import numpy as np
 from neurochaos.readout.softmax import softmax
 
 # The grid: how steeply the odds fall with closeness, how far the readout counts, and the share.
-_SLOPES, _READOUT_WEIGHTS = (1.5, 3.0), (0.5, 1.0)
+_SLOPES, _READOUT_WEIGHTS = (1.0, 2.0, 4.0, 8.0), (0.5, 1.0)
 _SHARE_LOGITS = np.linspace(-4, 4, 25)
-_INTERCEPTS = np.linspace(-30, 30, 41)
+_INTERCEPTS = np.linspace(-50, 50, 67)
 # Two held-out rows of a class are close to each other or are not, which is one fact and not two.
 _TEMPERING = 0.7
-_NEGLIGIBLE = 1e-3
+# That likelihood does not mind a rule that turns away most of a class, if it does so evenly. So a
+# named example that a rule turns away counts a little more against it.
+_NAMED_WEIGHT = 1.15
+_KEPT_RULES = 48
+_SURE = 30  # log odds beyond which a probability would round to 0 or 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +38,9 @@ class Gate:
 
     def __call__(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each row, the probability of the catch-all, and that of the named classes."""
-        logits = self.rules @ features.T
-        return self.weights @ sigmoid(logits), self.weights @ sigmoid(-logits)
+        odds = np.exp(np.clip(self.rules @ features.T, -_SURE, _SURE), dtype=np.float32)
+        named = 1 / (1 + odds)
+        return self.weights @ (odds * named), self.weights @ named
 
     def shares(self, features: np.ndarray) -> np.ndarray:
         """The share of these rows that each rule gives to the catch-all."""
@@ -52,19 +57,23 @@ class Gate:
         logits, of_sample = self.rules @ held_out.T, sigmoid(self.rules @ features.T)
         # By Bayes' rule, a class draws a row in proportion to its probability over its share.
         shares = np.column_stack([(1 - of_sample) @ named / len(named), of_sample.mean(axis=1)])
-        fits = -np.logaddexp(0, logits) @ targets[:, :-1].sum(axis=1)
+        fits = -_NAMED_WEIGHT * np.logaddexp(0, logits) @ targets[:, :-1].sum(axis=1)
         fits -= np.logaddexp(0, -logits) @ targets[:, -1]
         fits -= np.log(shares + 1e-30) @ targets.sum(axis=0)
         weights = softmax(np.log(self.weights) + _TEMPERING * fits)
-        kept = weights > _NEGLIGIBLE * weights.max()
-        kept[0] = True
-        return Gate(self.rules[kept], weights[kept] / weights[kept].sum())
+        # Systematic resampling, in the order of the shares, leaves few rules to answer with.
+        order = 1 + np.argsort(shares[1:, -1], kind="stable")
+        totals = np.cumsum(weights[order])
+        marks = totals[-1] * (np.arange(_KEPT_RULES) + 0.5) / _KEPT_RULES
+        kept, counts = np.unique(order[totals.searchsorted(marks)], return_counts=True)
+        weights = np.append(weights[0], totals[-1] * counts / _KEPT_RULES)
+        return Gate(self.rules[np.append(0, kept)], weights)
 
 
 def gate_for_pool(features: np.ndarray, plain: float) -> Gate:
     """The prior for rows with these features, with the weight `plain` on the plain rule.
 
-    The other rules give the catch-all a share that has a Beta(2, 2) distribution.
+    The other rules give the catch-all a share that has a Beta(3, 2) distribution.
     """
     rules, shares = [[0.0, 1.0, 0.0]], sigmoid(_SHARE_LOGITS)
     # With no example of the catch-all, the readout gives every row the same odds.
@@ -73,7 +82,7 @@ def gate_for_pool(features: np.ndarray, plain: float) -> Gate:
             logits = features[:, :2] @ [-slope, readout_weight]
             intercepts = np.interp(shares, shares_by_offset(logits, _INTERCEPTS), _INTERCEPTS)
             rules += [[-slope, readout_weight, intercept] for intercept in intercepts]
-    weights = np.resize((shares * (1 - shares)) ** 2, len(rules) - 1)
+    weights = np.resize(shares**3 * (1 - shares) ** 2, len(rules) - 1)
     return Gate(np.array(rules), np.append(plain, (1 - plain) * weights / weights.sum()))
 
 
@@ -98,4 +107,4 @@ def shares_by_offset(logits: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     """Log odds as probabilities. SciPy has this, but takes too long to import."""
-    return 1 / (1 + np.exp(-np.clip(logits, -60, 60)))
+    return 1 / (1 + np.exp(-np.clip(logits, -_SURE, _SURE)))
