@@ -34,12 +34,14 @@ class HeldOut:
     """Labelled rows, scored by models that had not seen them.
 
     `targets` (rows, classes) gives each row's class. Replicates divide 1 between them.
-    `prior` is the usual temperature for such scores.
+    `prior` is the usual temperature for such scores. `listed` marks the rows that were labelled
+    in a sorted list.
     """
 
     scores: np.ndarray
     targets: np.ndarray
     prior: float
+    listed: np.ndarray | None = None
 
     def temperature(self) -> float:
         """The posterior mean of the factor that calibrates the softmax, for equal classes."""
@@ -80,9 +82,11 @@ class HeldOut:
     def true_class_leads(self) -> np.ndarray:
         """How far each class's rows score above the usual for their own class.
 
-        It is drawn towards 0 for a class with few rows.
+        It is drawn towards 0 for a class with few rows. Listed rows were chosen for their scores,
+        so they do not count.
         """
-        counts, sums = self.targets.sum(axis=0), np.vecdot(self.targets.T, self.scores.T)
+        targets = self.targets if self.listed is None else self.targets * ~self.listed[:, None]
+        counts, sums = targets.sum(axis=0), np.vecdot(targets.T, self.scores.T)
         tested = counts > 0
         usual = np.mean(sums[tested] / counts[tested]) if tested.any() else 0
         leads = (sums - counts * usual) / (counts + _PRIOR_ROWS)

@@ -1,7 +1,7 @@
 """Learn the default model, and from held-out rows how far to trust it."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
@@ -115,8 +115,10 @@ class Learner:
             tested = np.any(folds, axis=0) if folds else np.zeros(len(labelled), dtype=bool)
             shots = (labelled_units.max() + 1) / len(labels.classes)
             weighted = targets / np.bincount(labelled_units)[labelled_units, None]
-            held_out = HeldOut(scores[tested], weighted[tested], readout.prior_temperature(shots))
-            unlabelled = self._unlabelled_scores(readout, labels)
+            listed = np.isin(labelled[tested], self.numbers[examples.listed])
+            prior = readout.prior_temperature(shots)
+            held_out = HeldOut(scores[tested], weighted[tested], prior, listed)
+            unlabelled = self._unlabelled_scores(readout, examples)
             gated = shares = None
             if other is not None and len(examples.labels.classes) > 1:
                 known = Labelled(labelled, targets, labelled_units, folds, tested, held_out)
@@ -188,16 +190,31 @@ class Learner:
         np.add.at(targets, (places, labels.codes[labels.given]), 1 / np.bincount(places)[places])
         return labelled, places, targets
 
-    def _unlabelled_scores(self, readout: Readout, labels: Labels) -> UnlabelledScores:
-        """The scores of a sample of the rows with no label, in which repeats count."""
-        rows, n_classes = self.numbers[~labels.given], len(labels.classes)
-        rows = rows[spaced(len(rows), max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS * n_classes))]
-        scores, label_scores = np.empty((2, len(rows), n_classes))
-        for block in row_blocks(len(rows), readout.width, SCORING_VALUES):
-            stimuli = self.pool.stimuli[rows[block]]
-            scores[block] = readout.scores(stimuli)
-            label_scores[block] = readout.label_scores(stimuli, readout.points(stimuli))
-        return UnlabelledScores(scores, label_scores, readout.pool_share, rows)
+    def _unlabelled_scores(self, readout: Readout, examples: Dataset) -> UnlabelledScores:
+        """The scores of a sample of the rows with no label, in which repeats count.
+
+        A list takes the plainest rows of a class away from those. So the scores that tell of the
+        shares are of a sample that has the listed rows too.
+        """
+        is_open, n_classes = ~examples.labels.given, len(readout.ridge.intercept)
+
+        def sample(chosen: np.ndarray) -> np.ndarray:
+            rows = self.numbers[chosen]
+            return rows[spaced(len(rows), max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS * n_classes))]
+
+        def scores(rows: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+            found = np.empty((len(rows), n_classes))
+            for block in row_blocks(len(rows), readout.width, SCORING_VALUES):
+                found[block] = score(self.pool.stimuli[rows[block]])
+            return found
+
+        def by_labels(stimuli: np.ndarray) -> np.ndarray:
+            return readout.label_scores(stimuli, readout.points(stimuli))
+
+        rows, label_scores = sample(is_open), scores(sample(is_open | examples.listed), by_labels)
+        return UnlabelledScores(
+            scores(rows, readout.scores), label_scores, readout.pool_share, rows
+        )
 
     def _threads(self) -> AbstractContextManager[None]:
         return one_blas_thread() if self._is_small else nullcontext()

@@ -27,8 +27,8 @@ _PICKED_POWER = 0.5
 class UnlabelledScores:
     """A readout's scores for some unlabelled rows, and its scores from the labels alone.
 
-    `pool_share` is the part that the unlabelled rows have in the former. `rows` are their
-    positions in the pool.
+    `pool_share` is the part that the unlabelled rows have in the former, and `rows` are their
+    positions in the pool. The latter are of a sample that has listed rows too.
     """
 
     scores: np.ndarray

@@ -1,6 +1,7 @@
 """Read the classes that `--classes` gives: a list of names, or a table of names and meanings."""
 
 import csv
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -32,11 +33,11 @@ _BULLET = re.compile(r"^[-*\u2022] ")
 
 def codebook_path(text: str | None) -> Path | None:
     """The file that the option names, unless it lists the classes itself."""
-    if not text or len(text) > LONGEST_NAME * 5:
+    if not text:
         return None
     path = Path(text).expanduser() if text.startswith("~/") else Path(text)
     is_named_so = "," not in text and format_of_name(path) is not None
-    return path if is_named_so or ("," not in text and path.is_file()) else None
+    return path if is_named_so or os.path.isfile(path) else None
 
 
 def read_classes(text: str) -> dict[str, str]:

@@ -3,12 +3,12 @@
 import shlex
 from collections.abc import Collection, Mapping, Sequence
 
+from neurochaos._utils import limits
 from neurochaos._utils.wording import listing
 from neurochaos.data.misspellings import codes_in, misspellings
 from neurochaos.data.spelling import meaning_key, spelling_key, tidy
 from neurochaos.project.kept_searches import Sought
 
-LONGEST_CLASS = 190  # the page takes names of 200 characters, which leaves room for "not "
 _OPPOSITES = {"1": "0", "yes": "no", "true": "false"}
 
 
@@ -17,7 +17,7 @@ def choose_sought(
 ) -> Sought:
     """What `--find TEXT` seeks among these classes. A `kept` search lends its description."""
     name = tidy(text)
-    if not name or len(name) > LONGEST_CLASS:
+    if not name or len(f"not {name}") > limits.CLASS_CHARACTERS:
         raise ValueError(f"{text[:40]!r} cannot be the name of a class: give --find another.")
     earlier = kept.get(spelling_key(name))
     find = next((c for c in classes if spelling_key(c) == spelling_key(name)), name)
