@@ -24,7 +24,6 @@ from neurochaos.project.choices import Choices
 from neurochaos.project.opening import open_project
 from neurochaos.project.project import LABELLED, Request
 from neurochaos.project.writing import write_table
-from neurochaos.web.search_session import SearchSession
 from neurochaos.web.server import make_app
 from neurochaos.web.session import Session, Targets
 
@@ -220,8 +219,7 @@ class Visitor:
             outputs = stack.enter_context(steps.outputs(args))
             request = steps.request(args, may_be_new=True, is_page=True, **options.search_of(args))
             words = ["open", *command.split()]
-            start = SearchSession if args.find else Session
-            self.session = start(request, outputs, Targets(args.report, args.save), words)
+            self.session = Session(request, outputs, Targets(args.report, args.save), words)
             stack.callback(self.session.close)
             self.stop = stack.pop_all().close
         self.client = make_app(self.session, 8000, "secret", "ticket").test_client()

@@ -13,10 +13,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from werkzeug.exceptions import ServiceUnavailable
 from werkzeug.serving import make_server
 
-from neurochaos.web.server import make_app
+from neurochaos.web.server import Gate, make_app
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PATIENCE = 60  # seconds, for a machine that is busy with other tests
@@ -275,27 +274,15 @@ def host(visit):
         def host(command, delay=lambda: 0):
             def slowly(*request):
                 time.sleep(delay())
-                answering.append(request)
-                try:
-                    reply = (ServiceUnavailable() if stopped.is_set() else app)(*request)
-                finally:
-                    answering.pop()
+                reply = gate(*request)
                 time.sleep(delay())
                 return reply
 
-            def stop():
-                """The ledger must not be closed under a request."""
-                stopped.set()
-                server.shutdown()
-                while answering:
-                    visitor.session.announce()  # which ends a wait for news
-                    time.sleep(0.01)
-
-            answering, stopped = [], threading.Event()
             visitor, server = visit(command), make_server("127.0.0.1", 0, slowly, threaded=True)
-            app = make_app(visitor.session, server.port, "secret", "ticket")
+            gate = Gate(make_app(visitor.session, server.port, "secret", "ticket"))
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-            stack.callback(stop)
+            stack.callback(gate.close, visitor.session.announce)
+            stack.callback(server.shutdown)
             visitor.address = f"http://127.0.0.1:{server.port}/secret/"
             return visitor
 

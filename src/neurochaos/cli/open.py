@@ -4,7 +4,7 @@ import threading
 import time
 import webbrowser
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from neurochaos.cli import options
 
@@ -27,7 +27,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from neurochaos.cli import steps
-    from neurochaos.web.search_session import SearchSession
     from neurochaos.web.server import Server
     from neurochaos.web.session import Session, Targets
 
@@ -41,23 +40,24 @@ def run(args: Namespace) -> None:
     steps.check_files(args.save, args.report)
     with steps.outputs(args) as outputs:
         request = steps.request(args, may_be_new=True, is_page=True, **options.search_of(args))
-        session = (SearchSession if args.find else Session)(
-            request, outputs, Targets(args.report, args.save, args.probabilities), args.words
-        )
-        server = Server(session, args.port)
-        server.start()
-        if not args.no_browser:  # on a thread, as some browsers return only when they are closed
-            threading.Thread(target=webbrowser.open, args=[server.ticket], daemon=True).start()
-        with suppress(KeyboardInterrupt):
-            steps.say(*session.notes())
-            steps.say(f"The page is at {server.address}", "Press Ctrl-C to stop.")
+        targets = Targets(args.report, args.save, args.probabilities)
+        session = Session(request, outputs, targets, args.words)
+        server, notes = Server(session, args.port), session.notes()
+        # A second Ctrl-C, while a request is being finished, must not lead to writing the output.
+        with ExitStack() as serving, suppress(KeyboardInterrupt):
+            serving.callback(server.stop)
+            server.start()
+            # On a thread, as some browsers return only when they are closed.
+            if not args.no_browser:
+                threading.Thread(target=webbrowser.open, args=[server.ticket], daemon=True).start()
+            steps.say(*notes, f"The page is at {server.address}", "Press Ctrl-C to stop.")
             while True:
                 time.sleep(60)
         with session.lock:
             session.close()
             if session.needs_writing:
                 steps.say(*session.write())
-            if sentences := session.closing_notes():
+            if sentences := session.labelling.closing_notes():
                 steps.say(*sentences)
     if (ledger := session.project.ledger).is_kept:
         steps.say(f"Your labels are kept in {ledger.path}: run this command to go on.")

@@ -7,6 +7,7 @@ from neurochaos.data.spelling import spelling_key_among
 
 _DIGITS = list("1234567890")
 _SMALL_NUMBER = 2  # digits
+NONE_KEY = "-"  # for "none of these": the catch-all, or no tag
 
 
 def with_classes(slots: Mapping[str, int], names: Sequence[str]) -> dict[str, int]:
@@ -25,7 +26,23 @@ def with_classes(slots: Mapping[str, int], names: Sequence[str]) -> dict[str, in
     return dict(sorted(kept.items(), key=lambda pair: pair[1]))
 
 
-def class_keys(slots: Mapping[str, int]) -> dict[str, str]:
+def class_keys(slots: Mapping[str, int], other: str | None = None) -> dict[str, str]:
+    """The key of each of the first classes, and of the `other`, unless that is another's name."""
+    keys = _digit_keys(slots)
+    if other is not None and other not in _DIGITS and (other == NONE_KEY or NONE_KEY not in slots):
+        keys[other] = NONE_KEY
+    return keys
+
+
+def likely_keys(likely: Sequence[str], tags: Collection[str]) -> dict[str, str] | None:
+    """With more tags than digits, the digits go to those that are `likely` for one row."""
+    if len(tags) <= len(_DIGITS):
+        return None
+    free = [key for key in _DIGITS if not any(tag.startswith(key) for tag in tags)]
+    return dict(zip(likely, free, strict=False))
+
+
+def _digit_keys(slots: Mapping[str, int]) -> dict[str, str]:
     """The digit that gives each of the first classes.
 
     A digit that is typed as a name must not give another class. So a name that starts with a digit

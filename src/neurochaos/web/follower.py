@@ -4,12 +4,14 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from neurochaos._utils.threads import one_blas_thread
 from neurochaos.data.dataset import Dataset
-from neurochaos.data.labels import class_names
+from neurochaos.data.labels import Labels, class_names
+from neurochaos.model.clusters import Cluster, uncovered_clusters
 from neurochaos.project.project import Project
 from neurochaos.web.items import Items
 from neurochaos.web.learned import Learned
@@ -31,6 +33,7 @@ class Follower:
         self.learned: Learned | None = None
         self.picks: list[int] = []
         self.skipped: list[int] = []
+        self.clusters: list[Cluster] | None = None  # all of them, once they have been found
         self.failure = ""
         self.updates = 0
         self._followed: Dataset | None = None
@@ -62,6 +65,11 @@ class Follower:
         order = np.concatenate([unseen[~np.isin(unseen, skipped)], skipped]).astype(int)
         return list(dict.fromkeys(order[is_open[order]].tolist()))
 
+    def uncovered(self) -> dict[int, Cluster]:
+        """The clusters in which no row has a label, by their numbers, the most telling first."""
+        given, clusters = self.project.examples.labels.given, enumerate(self.clusters or ())
+        return {number: cluster for number, cluster in clusters if not given[cluster.rows].any()}
+
     def _prepare(self) -> None:
         self.map = Map(len(self.project.examples), self._points)
 
@@ -73,16 +81,27 @@ class Follower:
         return np.hstack(scaled)[learner.numbers[rows]]
 
     def _follow(self) -> None:
+        self._attempt(self._find_clusters)
         while self._wake.wait() and not self._is_stopped:
             self._wake.clear()
-            try:
-                with one_blas_thread():  # the browser needs a core too
-                    self._update()
-            except Exception as error:  # labelling must go on, and the page shows what happened
-                traceback.print_exc()
-                self.learned, self.failure = None, str(error) or type(error).__name__
-                self._followed = self.project.examples
-                self._publish()
+            self._attempt(self._update)
+
+    def _attempt(self, job: Callable[[], None]) -> None:
+        try:
+            with one_blas_thread():  # the browser needs a core too
+                job()
+        except Exception as error:  # labelling must go on, and the page shows what happened
+            traceback.print_exc()
+            self.learned, self.failure = None, str(error) or type(error).__name__
+            self._followed = self.project.examples
+            self._publish()
+
+    def _find_clusters(self) -> None:
+        """Labels only strike clusters out, so they are found once, as if there were none."""
+        n_rows = len(examples := self.project.examples)
+        bare = replace(examples, labels=Labels.none(n_rows))
+        self.clusters = uncovered_clusters(self.project.learner, bare, most=n_rows)
+        self._announce()
 
     def _update(self) -> None:
         if self.is_behind:
@@ -99,14 +118,17 @@ class Follower:
     def _draft(self) -> None:
         """Where learning is slow, first give new answers without estimating their accuracy."""
         examples, learner, before = self.project.examples, self.project.learner, self.learned
-        if self._is_slow and before and before.names == class_names(examples.labels.classes):
+        if not self._is_slow or before is None or before.has_tags or self.project.has_tags:
+            return
+        classes = learner.with_every_class(examples).labels.classes
+        if before.names == class_names(classes) and before.model.options == learner.options:
             model = learner.refit(before.model, examples)
             self.learned = Learned.answering(model, learner.answer(model))
             self._publish()
 
     def _learn(self) -> None:
         examples, learned, start = self.project.examples, None, time.perf_counter()
-        if len(examples.labels.classes) > 1:
+        if self.project.can_learn_from(examples):
             result = self.project.learn()
             examples, learned = result.examples, Learned.of(result)
         self._is_slow = time.perf_counter() - start > _SLOW_SECONDS

@@ -1,32 +1,55 @@
 """A default model with its answers, in the terms that the page and the report use."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from neurochaos.data.labels import class_names
+from neurochaos.data.labels import Labels, class_names
+from neurochaos.data.tags import Tags
 from neurochaos.model.answers import DOUBTFUL, Answers
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Reason
+from neurochaos.model.tag_model import TagModel
 from neurochaos.project.project import Result
+
+Label = str | tuple[str, ...]  # a class, or all of a row's tags, of which it may have none
+_RIVALS = 10
 
 
 @dataclass(frozen=True)
 class Guess:
-    """What the model says of one row."""
+    """What the model says of one row.
 
-    name: str
+    `given` has the probability of its class or of each of its tags, and `rivals` those of the
+    next few. In both, the likeliest comes first.
+    """
+
+    label: Label
     confidence: float
-    second: str
-    second_confidence: float
+    given: dict[str, float]
+    rivals: dict[str, float]
     is_doubtful: bool
     is_unfamiliar: bool
+
+    @property
+    def chances(self) -> dict[str, float]:
+        return self.given | self.rivals
+
+    def among(self, tags: Collection[str]) -> "Guess":
+        """A guess of tags, without those that have been renamed or removed since it was made."""
+        given, rivals = (
+            {tag: chance for tag, chance in chances.items() if tag in tags}
+            for chances in (self.given, self.rivals)
+        )
+        return replace(self, label=tuple(given), given=given, rivals=rivals)
 
 
 @dataclass(frozen=True, eq=False)
 class Learned:
     model: Model
+    answers: Answers
     probabilities: np.ndarray
     unfamiliar: np.ndarray
     reasons: dict[int, Reason] = field(default_factory=dict)  # those that have been asked for
@@ -40,23 +63,30 @@ class Learned:
         probabilities, unfamiliar = answers.probabilities, answers.unfamiliar
         if not isinstance(model, Model) or probabilities is None or unfamiliar is None:
             raise ValueError("Pages need the default model, which estimates its errors.")
-        return Learned(model, probabilities, unfamiliar)
+        return Learned(model, answers, probabilities, unfamiliar)
+
+    @property
+    def has_tags(self) -> bool:
+        return isinstance(self.model, TagModel)
 
     @cached_property
     def names(self) -> list[str]:
         return class_names(self.model.classes)
 
     @cached_property
-    def codes(self) -> np.ndarray:
-        return self.probabilities.argmax(axis=1)
+    def labels(self) -> Labels:
+        """The answers, as if a person had given them."""
+        return (Tags if self.has_tags else Labels)(self.answers.classes, self.answers.codes)
 
     @cached_property
-    def answers(self) -> np.ndarray:
-        return np.array(self.names, dtype=object)[self.codes]
+    def by_row(self) -> np.ndarray:
+        return self.labels.by_row()
 
     @cached_property
     def confidence(self) -> np.ndarray:
-        return self.probabilities.max(axis=1)
+        confidence = self.answers.confidence
+        assert confidence is not None
+        return confidence
 
     @cached_property
     def doubtful(self) -> np.ndarray:
@@ -67,25 +97,33 @@ class Learned:
         return self.model.importances
 
     def guess(self, row: int) -> Guess:
-        probabilities = self.probabilities[row]
-        best, second = np.argsort(-probabilities, kind="stable")[:2]
+        chances, is_given = self.probabilities[row], self.answers.select(np.array([row])).given()[0]
+        order = np.argsort(-chances, kind="stable")
+        given, rivals = (
+            {self.names[code]: float(chances[code]) for code in codes}
+            for codes in (order[is_given[order]], order[~is_given[order]][:_RIVALS])
+        )
         return Guess(
-            self.names[best],
-            float(probabilities[best]),
-            self.names[second],
-            float(probabilities[second]),
+            tuple(given) if self.has_tags else next(iter(given)),
+            float(self.confidence[row]),
+            given,
+            rivals,
             bool(self.doubtful[row]),
             bool(self.unfamiliar[row]),
         )
 
     @cached_property
     def suspects(self) -> dict[int, tuple[str, float]]:
-        """For each label that looks mistaken: the likelier class, and the chance of a slip."""
-        trust = self.model.trust
-        return {
-            row: (self.names[trust.held_out_codes[row]], float(trust.label_doubt[row]))
-            for row in trust.suspects.tolist()
-        }
+        """For each label that looks mistaken: a class or a tag, and the chance of a slip.
+
+        The class is the likelier one. The tag may have been given wrongly, or have been missed.
+        """
+        trust, suspects = self.model.trust, {}
+        for row in trust.suspects.tolist():
+            doubt = trust.label_doubt[row]
+            code = np.nanargmax(doubt) if self.has_tags else trust.held_out_codes[row]
+            suspects[row] = self.names[code], float(np.nanmax(doubt))
+        return suspects
 
 
 @dataclass(frozen=True)
@@ -93,7 +131,7 @@ class Entry:
     """A line of a list of rows. `suspicion` is as in `Learned.suspects`."""
 
     row: int
-    label: str | None = None
+    label: Label | None = None
     guess: Guess | None = None
     suspicion: tuple[str, float] | None = None
     remark: str = ""

@@ -1,6 +1,6 @@
 """The map: a dot for each row, in the shape and the colour of its class."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,6 +51,13 @@ class Map:
         """The row of the dot that is nearest to such a place."""
         gaps = self._places[self._drawn] - _SIZE * [across, down]
         return int(self._drawn[np.hypot(*gaps.T).argmin()])
+
+    def within(self, corners: Sequence[float]) -> np.ndarray:
+        """The rows between two such places, those nearest to the middle first."""
+        low, high = np.sort(np.reshape(corners, (2, 2)), axis=0) * _SIZE
+        rows = np.flatnonzero(((self._places >= low) & (self._places <= high)).all(axis=1))
+        gaps = self._places[rows] - (low + high) / 2
+        return rows[np.argsort(np.hypot(*gaps.T), kind="stable")]
 
     def draw(self, slots: Mapping[str, int], codes: np.ndarray, labelled: np.ndarray) -> Drawing:
         """`codes` has the slot of each row's class, and `labelled` rows stand out."""

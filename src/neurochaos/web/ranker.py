@@ -51,6 +51,9 @@ class Ranker(Follower):
     def _prepare(self) -> None:
         """A search has no map."""
 
+    def _find_clusters(self) -> None:
+        """Nor does it show clusters."""
+
     def _update(self) -> None:
         examples = self.project.examples
         if self.is_behind:

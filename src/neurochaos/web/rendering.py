@@ -1,5 +1,6 @@
 """The templates, in which every value is escaped, and the ways in which they write numbers."""
 
+import json
 import re
 from functools import cache
 from typing import Any
@@ -11,6 +12,8 @@ from neurochaos._utils import limits
 from neurochaos._utils.shortening import shortened
 from neurochaos._utils.wording import counted, listing
 from neurochaos.model.answers import DOUBTFUL
+from neurochaos.web.class_keys import NONE_KEY
+from neurochaos.web.learned import Label
 from neurochaos.web.marks import mark_of
 from neurochaos.web.media import EXCERPT_SECONDS
 
@@ -19,6 +22,9 @@ _PAGE_TERMS = {
     "(--ignore)": "(your choice)",
     "(--group)": "(marks replicates)",
     "--use takes one back": "take one back under “Read as”",
+    "add --no-other": "switch it off under Classes",
+    "add --no-tags": "say so at the top of the page",
+    "add --tags": "say so at the top of the page",
 }
 
 
@@ -33,6 +39,11 @@ def in_page_terms(sentence: str) -> str:
     for option, term in _PAGE_TERMS.items():
         sentence = sentence.replace(option, term)
     return sentence
+
+
+def as_data(label: Label | None) -> str:
+    """A label for the page's scripts: a class as it is, tags in JSON, and "" for none."""
+    return json.dumps(label) if isinstance(label, tuple) else label or ""
 
 
 def percent(share: float) -> str:
@@ -59,7 +70,8 @@ def _environment() -> Environment:
     )
     environment.filters.update(percent=percent, counted=counted, whole="{:,}".format)
     environment.filters.update(shortened=shortened, pieces=_PIECE.findall, listing=listing)
-    environment.filters.update(in_page_terms=in_page_terms)
+    environment.filters.update(in_page_terms=in_page_terms, as_data=as_data)
+    environment.globals.update(NONE_KEY=NONE_KEY, has_tags=False)
     environment.globals.update(version=__version__, DOUBTFUL=DOUBTFUL, mark_of=mark_of)
     environment.globals.update(
         CLASS_CHARACTERS=limits.CLASS_CHARACTERS, EXCERPT_SECONDS=EXCERPT_SECONDS

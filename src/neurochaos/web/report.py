@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from neurochaos._utils.atomic import atomic_write
+from neurochaos._utils.wording import listing
 from neurochaos.io.source import Problems
 from neurochaos.io.table import Block
 from neurochaos.project.answering import Tally
@@ -50,7 +51,7 @@ def write_report(
     examples = learned.model.examples
     labels, items = examples.labels, Items(project, reading.block, examples)
     map_ = Map(len(examples), lambda rows: learned.model.points(examples.select(rows)))
-    n_rows = int(labels.given.sum()) + tally.classes.total()
+    n_rows = int(labels.given.sum()) + tally.n_rows
 
     if len(reading.rows) + len(reading.problems.lost) < reading.total:
         least_sure_items, least_sure, is_open = _least_sure_of_file(project, learned)
@@ -60,17 +61,25 @@ def write_report(
         [Entry(row, guess=least_sure.guess(row)) for row in rows]
         for rows in _least_sure(least_sure, is_open)
     )
+    given, verdict = labels.by_row(), project.audit.verdict
     suspects = [
-        Entry(row, learned.names[labels.codes[row]], suspicion=suspicion)
+        Entry(row, given[row], suspicion=suspicion)
         for row, suspicion in list(learned.suspects.items())[:_LISTED_SUSPECTS]
     ]
     weights = sorted(zip(examples.schema.inputs, learned.importances, strict=True), key=_heaviest)
     slots = {name: slot for slot, name in enumerate(learned.names)}
+    audit, other = verdict.result if verdict else None, learned.model.other
     page = render(
         "report",
         title=project.source.table.path.resolve().name,
         noun=project.source.noun,
-        overview=overview(slots, labels, learned, map_, n_rows, tally.classes),
+        overview=overview(slots, labels, learned, map_, n_rows, audit, tally.classes),
+        has_tags=learned.has_tags,
+        descriptions=project.codebook.classes,
+        other=None if other is None else learned.names[other],
+        typing_place=listing(project.tag_columns),
+        example=project.spell_tags(learned.names[:2]) if learned.has_tags else "",
+        no_tag=project.spell_tags([]) if learned.has_tags else "",
         marks=slots,
         picture=Items.embedded_picture,
         sound=Items.embedded_sound,

@@ -2,18 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
+import numpy as np
 from flask import Blueprint, Response, abort, request
 
-from neurochaos.web.browsing import matching_rows
-from neurochaos.web.search_session import SearchSession
+from neurochaos.project.codebook import CLASSES, TAGS
+from neurochaos.web.browsing import Query, matching_rows
+from neurochaos.web.labelling import Labelling, Typed
+from neurochaos.web.purpose import is_undecided
 from neurochaos.web.search_views import SearchViews
+from neurochaos.web.searching import Searching
 from neurochaos.web.session import Session
 from neurochaos.web.views import Views
 
 _POLL_SECONDS = 10
 _LARGEST_PICTURE = 1600
+_QUERY = ("text", "class", "show", "order")
 
 
 def routes(session: Session) -> Blueprint:
@@ -38,7 +44,9 @@ def routes(session: Session) -> Blueprint:
 
     @page.get("/")
     def index() -> str:
-        return _views(session).page()
+        with session.lock:
+            is_asked = "ask" in request.args or is_undecided(session.project)
+            return _views(session).question() if is_asked else _views(session).page()
 
     @page.get("/<int:reading>/state")
     def state() -> dict[str, Any]:
@@ -76,53 +84,78 @@ def routes(session: Session) -> Blueprint:
                 check(reading)
                 act = _actions(session, body).get(action) or abort(404)
                 answered[body["id"]] = act()
+                session.follow_labels()
             return {"result": answered[body["id"]]}
 
-    if isinstance(session, SearchSession):  # which has no list of answers, and no map
-        return page
+    def labelling() -> Labelling:
+        """A search has no list of answers, no clusters and no map."""
+        return abort(404) if isinstance(session.labelling, Searching) else session.labelling
+
+    def among() -> np.ndarray | None:
+        follower = labelling().follower
+        if (number := request.args.get("cluster", type=int)) is not None:
+            return (dict(enumerate(follower.clusters or ())).get(number) or abort(404)).rows
+        area = request.args.get("area")
+        return follower.map.within(list(map(float, area.split()))) if area else None
 
     @page.get("/<int:reading>/matches")
     def matches() -> list[int]:
-        query = [request.args.get(name, "") for name in ("text", "class", "show", "order")]
-        return matching_rows(session.labelling, *query)
+        text, name, show, order = (request.args.get(name, "") for name in _QUERY)
+        return matching_rows(labelling(), Query(text, name, show, order, among()))
+
+    @page.get("/<int:reading>/clusters")
+    def clusters() -> str:
+        labelling()
+        return Views(session).clusters()
 
     @page.get("/<int:reading>/rows")
     def rows() -> str:
+        labelling()
         return Views(session).rows(checked_rows(request.args["rows"]))
 
     @page.get("/<int:reading>/nearest")
     def nearest() -> list[int]:
         across, down = float(request.args["across"]), float(request.args["down"])
-        return [session.labelling.follower.map.nearest(across, down)]
+        return [labelling().follower.map.nearest(across, down)]
 
     return page
 
 
 def _views(session: Session) -> Views:
-    return SearchViews(session) if isinstance(session, SearchSession) else Views(session)
+    return SearchViews(session) if isinstance(session.labelling, Searching) else Views(session)
+
+
+def _typed(label: Any) -> Typed:
+    return tuple(map(str, label)) if isinstance(label, list) else str(label)
 
 
 def _actions(session: Session, body: dict[str, Any]) -> dict[str, Callable[[], Any]]:
     labelling = session.labelling
-    labels = {int(row): str(name) for row, name in body.get("labels", [])}
+    labels = {int(row): _typed(label) for row, label in body.get("labels", [])}
 
     def label() -> None:
         # Only a name that was typed may make a class. A search has its two from the start.
-        if body.get("isKnown") and not isinstance(session, SearchSession):
-            labelling.check_classes(set(labels.values()) - {""})
-        session.label(labels, bool(body.get("isFromList")))
+        if body.get("isKnown") and not isinstance(labelling, Searching):
+            lists = ([names] if isinstance(names, str) else names for names in labels.values())
+            labelling.check_classes(set(chain(*lists)) - {"", *body.get("typed", ())})
+        labelling.label(labels, bool(body.get("isFromList")))
 
     shared: dict[str, Callable[[], Any]] = {
         "label": label,
         "skip": lambda: labelling.skip(int(body["row"])),
         "undo": lambda: asdict(labelling.undo()),
         "write": lambda: session.write(bool(body["report"]), bool(body["model"])),
+        "classes": lambda: session.choose_labels(CLASSES),
+        "tags": lambda: session.choose_labels(TAGS),
+        "find": lambda: session.choose_search(str(body["name"]), str(body.get("like", ""))),
     }
-    if isinstance(session, SearchSession):
+    if isinstance(labelling, Searching):
         return shared
     return shared | {
         "take-back": lambda: labelling.take_back(labels),
-        "add-class": lambda: labelling.add_class(str(body["name"])),
+        "add-class": lambda: labelling.add_class(str(body["name"]), str(body.get("text", ""))),
+        "describe-class": lambda: labelling.describe_class(body["name"], str(body["text"])),
+        "choose-other": lambda: labelling.choose_other(body["other"]),
         "rename-class": lambda: labelling.rename_class(body["old"], str(body["new"])),
         "start-audit": lambda: labelling.start_audit(
             int(body["n"]), float(body["precision"]), bool(body.get("commonest"))

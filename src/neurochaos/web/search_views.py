@@ -6,7 +6,7 @@ from neurochaos.project.search_summary import summarise
 from neurochaos.web.class_keys import search_keys
 from neurochaos.web.learned import Entry
 from neurochaos.web.search_plot import found_curve
-from neurochaos.web.search_session import SearchSession
+from neurochaos.web.session import Session
 from neurochaos.web.views import Card, Views
 
 _WORDS = 12
@@ -15,7 +15,7 @@ _WORDS = 12
 class SearchViews(Views):
     """The search as it is at one moment."""
 
-    def __init__(self, session: SearchSession) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._ranker, self._search = session.ranker, session.ranker.search
 
@@ -28,7 +28,7 @@ class SearchViews(Views):
             session=self._session,
             sought=sought,
             keys=keys,
-            buttons=self._buttons(list(keys), keys, marks={}),
+            buttons=self._buttons(list(keys), keys, marks={}, descriptions={}, other=None),
             label=self._project.label,
         )
 

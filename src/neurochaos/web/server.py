@@ -4,11 +4,12 @@ import mimetypes
 import secrets
 import socket
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from flask import Flask, Response, abort, redirect, request
 from waitress.server import create_server
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
 from neurochaos.web.rendering import in_page_terms
 from neurochaos.web.routes import routes
@@ -30,6 +31,34 @@ _HEADERS = {
 }
 
 
+class Gate:
+    """A WSGI application that lets requests through to another, until it is closed."""
+
+    def __init__(self, app: Callable[..., Any]) -> None:
+        self._app, self._changed = app, threading.Condition()
+        self._is_open, self._n_inside = True, 0
+
+    def __call__(self, *request: Any) -> Any:
+        with self._changed:
+            if not self._is_open:
+                return ServiceUnavailable()(*request)
+            self._n_inside += 1
+        try:
+            return self._app(*request)
+        finally:
+            with self._changed:
+                self._n_inside -= 1
+                self._changed.notify_all()
+
+    def close(self, wake: Callable[[], None]) -> None:
+        """Return once no request is inside. `wake` ends those that only wait for news."""
+        with self._changed:
+            self._is_open = False
+        wake()
+        with self._changed:
+            self._changed.wait_for(lambda: not self._n_inside)
+
+
 class Server:
     """`address` has the secret. `ticket` is an address that leads there once.
 
@@ -45,8 +74,9 @@ class Server:
         self.address, self.ticket = (
             f"http://{_HOST}:{port}/{secret}/" for secret in (token, ticket)
         )
+        self._session, self._gate = session, Gate(make_app(session, port, token, ticket))
         self._server = create_server(
-            make_app(session, port, token, ticket),
+            self._gate,
             sockets=[listener],
             threads=_THREADS,
             max_request_body_size=_LARGEST_REQUEST,
@@ -54,8 +84,12 @@ class Server:
         )
 
     def start(self) -> None:
-        """Serve on other threads, until the process ends."""
+        """Serve on other threads."""
         threading.Thread(target=self._server.run, daemon=True).start()
+
+    def stop(self) -> None:
+        """Finish the requests that have begun, and refuse the rest. The ledger may then close."""
+        self._gate.close(self._session.announce)
 
 
 def make_app(session: Session, port: int, token: str, ticket: str) -> Flask:

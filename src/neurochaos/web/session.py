@@ -12,14 +12,22 @@ from filelock import Timeout
 from neurochaos.data.spelling import tidy
 from neurochaos.io.outputs import Outputs, lock_of, names_beside
 from neurochaos.project.choices import PageChoices, roles_of
+from neurochaos.project.codebook import Holds, StatedCodebook
 from neurochaos.project.export import claim_model, claim_report, export_answers, save_model
 from neurochaos.project.opening import open_project
 from neurochaos.project.project import Project, Request
+from neurochaos.project.search_export import export_search
+from neurochaos.web import purpose
 from neurochaos.web.follower import Follower
 from neurochaos.web.labelling import Labelling
+from neurochaos.web.ranker import Ranker
 from neurochaos.web.report import report_picks, write_report
+from neurochaos.web.search_report import write_search_report
+from neurochaos.web.searching import Searching
+from neurochaos.web.tagging import Tagging
 
 _COLUMN_OPTIONS = ("--label", "--group", "--ignore", "--use", "--kind")
+_CODEBOOK_SWITCHES = ("--tags", "--no-tags", "--no-other", "--no-classes")
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,7 @@ class Session:
         self.lock, self._changed = threading.RLock(), threading.Condition()
         self.version = self.reading = 0
         self.targets, self._words, self._has_chosen = targets, words, False
+        self._saves_model = targets.model is not None
         try:
             outputs.enter_context(lock_of(request.data, "page").acquire(blocking=False))
         except Timeout:
@@ -49,6 +58,8 @@ class Session:
                 f"{request.data} is open already: use that page, or stop it first."
             ) from None
         project = open_project(request, outputs)
+        if not self._needs_answers(request):
+            project = purpose.resumed(project)
         if targets.report:
             claim_report(project, targets.report)
         if targets.model:
@@ -58,6 +69,11 @@ class Session:
     @property
     def project(self) -> Project:
         return self.labelling.project
+
+    @property
+    def ranker(self) -> Ranker:
+        assert isinstance(self.labelling, Searching)
+        return self.labelling.follower
 
     def announce(self) -> None:
         with self._changed:
@@ -75,14 +91,29 @@ class Session:
         project = self.project
         named = filter(None, [project.request.output, self.targets.report, self.targets.model])
         is_written = project.ledger.setting("is_exported", True) and all(map(Path.exists, named))
-        return self._has_results and not is_written
+        return not is_written and self.labelling.has_results
 
-    @property
-    def _has_results(self) -> bool:
-        return len(self.project.examples.labels.classes) > 1
+    def choose_labels(self, holds: Holds) -> None:
+        """Sort into classes, or give tags."""
+        old = self.project
+        self._begin(purpose.for_labels(old, holds))
+        self._has_chosen |= self.project.label != old.label
 
-    def label(self, labels: Mapping[int, str], is_from_list: bool = False) -> None:
-        self.labelling.label(labels, is_from_list)
+    def choose_search(self, find: str, like: str) -> None:
+        """Turn the page into a search. If that fails, everything stays as it was."""
+        old = self.project
+        if self._needs_answers(old.request):
+            raise ValueError(
+                "A search only ranks, and this command asks for a model, probabilities or shares: "
+                "run it again without those options."
+            )
+        self._begin(purpose.for_search(old, find, like))
+        purpose.keep_search(self.project, old)
+
+    def follow_labels(self) -> None:
+        """Labels that were typed in a file may have shown that the column holds tags."""
+        if self.project.has_tags != self.labelling.has_tags:
+            self._begin(self.project)
 
     def choose_columns(
         self, label: str, group: str | None, roles: Mapping[str, str], moves_labels: bool
@@ -105,6 +136,7 @@ class Session:
         }
         chosen = PageChoices(label, group, kept)
         choices = replace(old.request.choices, label=label, ignore=(), use=(), group=None)
+        choices = choices if label == old.label else replace(choices, tag_columns=())
         request = replace(old.request, choices=choices, options=replace(old.options, kinds=None))
         project = open_project(request, old.outputs, chosen, old.target)
         project.learner  # noqa: B018 - refuses columns that cannot be learned from
@@ -128,15 +160,17 @@ class Session:
             self._begin(project)
             written += ["The data had changed, so it was read again.", *project.label_notes()]
         self.labelling.n_notes_shown = len(project.notes)
-        written += self._export(report, model)
+        is_search = isinstance(self.labelling, Searching)
+        written += self._export_search(report) if is_search else self._export(report, model)
         self.announce()
         copies, project.outputs.notes = project.outputs.notes, []
         return [*written, *copies]
 
     def _export(self, report: bool, model: bool) -> list[str]:
         project = self.project
-        if not self._has_results:
-            raise ValueError("There are no answers to write until two classes have a label each.")
+        if not self.labelling.has_results:
+            need = "a tag has an example" if project.has_tags else "two classes have a label each"
+            raise ValueError(f"There are no answers to write until {need}.")
         targets = self._claim(report, model)
         picks = report_picks(project) if targets.report else []
         export = export_answers(project, targets.probabilities, picks)
@@ -150,20 +184,32 @@ class Session:
             written.append(f"Wrote {targets.report}.")
         return [*written, *export.notes]
 
+    def _export_search(self, report: bool) -> list[str]:
+        project, search = self.project, self.ranker.search
+        search.reload()
+        notes = export_search(search, search.rank(), search.waiting())
+        project.ledger.set("is_exported", True)
+        written = [f"Wrote {project.target}."]
+        if path := self._claim(report, False).report:
+            read = [*project.reading.notes, *project.label_notes(), *search.notes(), *notes]
+            write_search_report(path, search, self.ranker.items, read)
+            written.append(f"Wrote {path}.")
+        return [*written, *notes]
+
     def notes(self) -> list[str]:
         """How the source was read, in sentences."""
-        return [*self.project.reading.notes, *self.project.label_notes()]
-
-    def closing_notes(self) -> list[str]:
-        """What to say as the page stops."""
-        return []
+        return [*self.project.reading.notes, *self.project.label_notes(), *self.labelling.notes()]
 
     def command(self) -> str:
         """The person's own command, as `neurochaos label`. The ledger has what the page changed."""
         parser = ArgumentParser(add_help=False, allow_abbrev=False)
-        parser.add_argument("--no-browser", action="store_true")
-        for option in ("--port", "--report", "--save", *_COLUMN_OPTIONS * self._has_chosen):
+        options = ["--port", "--report", "--save", "--find", "--like"]
+        options += _COLUMN_OPTIONS * self._has_chosen
+        is_kept = self.project.request.codebook == StatedCodebook()
+        for option in options + ["--classes", "--other"] * is_kept:
             parser.add_argument(option)
+        for switch in ("--no-browser", *_CODEBOOK_SWITCHES * is_kept):
+            parser.add_argument(switch, action="store_true")
         parser.add_argument("-o", "--output")
         files = {
             "--output": self.project.target,
@@ -180,7 +226,15 @@ class Session:
         self.announce()
 
     def _start(self, project: Project) -> Labelling:
-        return Labelling(project, self.announce, Follower(project, self.announce))
+        if project.request.find:
+            return Searching(project, self.announce)
+        start = Tagging if project.has_tags else Labelling
+        return start(project, self.announce, Follower(project, self.announce))
+
+    def _needs_answers(self, request: Request) -> bool:
+        """Whether the command asks for something that a search cannot give."""
+        has_shares = request.options.class_shares != "auto"
+        return self._saves_model or self.targets.probabilities or has_shares
 
     def _begin(self, project: Project) -> None:
         if project.is_outdated:

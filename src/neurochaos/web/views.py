@@ -5,29 +5,36 @@ from typing import Any
 
 import numpy as np
 
+from neurochaos._utils.blocks import spaced
 from neurochaos.encoders.kinds import KINDS
 from neurochaos.model.reasons import Reason
 from neurochaos.project.choices import LEAVE_OUT, USE
 from neurochaos.web import browsing
-from neurochaos.web.class_keys import class_keys, in_any_case
+from neurochaos.web.class_keys import class_keys, in_any_case, likely_keys
 from neurochaos.web.items import Items
-from neurochaos.web.learned import Entry
+from neurochaos.web.learned import Entry, Label
 from neurochaos.web.overview import overview
+from neurochaos.web.purpose import is_undecided
 from neurochaos.web.rendering import render
 from neurochaos.web.session import Session
 
 _UPCOMING = 4
 _SHOWN_COLUMNS = 200
+_CLUSTERS, _TYPICAL = 9, 3
 
 
 @dataclass(frozen=True)
 class Card:
-    """A row to label. `neighbours` are the labelled rows nearest to it, with their labels."""
+    """A row to label. `neighbours` are the labelled rows nearest to it, with their labels.
+
+    `keys` are for the tags that are likely in this row, if there are too many for a key each.
+    """
 
     entry: Entry
     reason: Reason | None
-    neighbours: list[tuple[int, str]]
+    neighbours: list[tuple[int, Label]]
     place: list[float] | None
+    keys: dict[str, str] | None = None
 
 
 class Views:
@@ -40,13 +47,26 @@ class Views:
         self._updates, self._is_behind = self._follower.updates, self._follower.is_behind
         self._learned, self._slots = self._follower.learned, self._labelling.slots
 
+    def question(self) -> str:
+        """The page that asks what the work is."""
+        project = self._project
+        purpose = "find" if project.request.find else "tags" if project.has_tags else "classes"
+        return self._render(
+            "question",
+            title=project.source.table.path.resolve().name,
+            purpose=None if is_undecided(project) else purpose,
+            n_given=int(project.examples.labels.given.sum()),
+            is_table=project.source.label is None,
+            entries=[Entry(row) for row in spaced(len(project.examples), _TYPICAL).tolist()],
+        )
+
     def page(self) -> str:
         project, names = self._project, self._project.source.table.names
         kinds = {name: part.kind for part in project.examples.schema.parts for name in part.columns}
         uses = [
             (name, kinds.get(name, LEAVE_OUT), project.reading.left_out.get(name, ""))
             for name in names
-            if name != project.label
+            if name not in (project.label, *project.tag_columns)
         ]
         with self._session.lock:
             notes = [*self._session.notes(), *project.reading.problems.notes(project.source)]
@@ -58,6 +78,7 @@ class Views:
             session=self._session,
             notes=notes,
             label=project.label,
+            tag_columns=project.tag_columns,
             group=project.choices.group,
             is_table=project.source.label is None,
             names=names,
@@ -74,7 +95,12 @@ class Views:
         """All that follows a change, but for the cards and the list."""
         labelling, labels = self._labelling, self._project.examples.labels
         judged = labelling.open_rows(self._learned)
-        summary = overview(self._slots, labels, self._learned, self._follower.map, self._total)
+        audit = judged.verdict.result if judged else None
+        summary = overview(
+            self._slots, labels, self._learned, self._follower.map, self._total, audit
+        )
+        codebook, none = self._project.codebook, labelling.no_tag or labelling.offered_other
+        names = [*self._slots, *filter(None, [none])]
         shared: dict[str, Any] = {"overview": summary, "judged": judged}
         shared["audit"] = self._project.audit.latest
         shared |= {"waiting": labelling.waiting(), "n_open": int(np.sum(~labels.given))}
@@ -89,11 +115,18 @@ class Views:
             "canUndo": labelling.can_undo,
             "classes": list(self._slots),
             "counts": [count.given for count in summary.classes],
+            "nGiven": summary.n_given,
+            "slots": list(self._slots.values()),
+            "descriptions": [codebook.classes.get(name, "") for name in self._slots],
+            "other": codebook.other,
+            "noTag": labelling.no_tag,
             "probabilityOf": browsing.PROBABILITY_OF,
-            "buttons": self._buttons(list(self._slots), class_keys(self._slots)),
+            "buttons": self._buttons(names, class_keys(self._slots, none or labelling.other)),
             "side": self._render(
                 "side",
                 failure=self._follower.failure,
+                n_uncovered=len(self._follower.uncovered()),
+                is_presumed=codebook.other is None,
                 n_suspects=len(labelling.suspects(self._learned)),
                 **shared,
             ),
@@ -108,16 +141,38 @@ class Views:
         unwanted = {*current, *handled, *([] if for_audit else waiting)}
         order = waiting if for_audit else self._follower.upcoming()
         rows = current + [row for row in order if row not in unwanted][:_UPCOMING]
-        cards = []
-        for entry in browsing.entries(self._labelling, rows):
-            if for_audit or entry.guess is None or self._learned is None:
+        entries, cards = browsing.entries(self._labelling, rows), []
+        learned = None if for_audit else self._learned
+        reasons = self._reasons([e.row for e in entries if e.guess]) if learned else {}
+        for entry in entries:
+            if (guess := entry.guess) is None or learned is None:
                 cards.append(Card(Entry(entry.row, entry.label), None, [], None))
                 continue
-            reason = self._reason(entry.row)
+            reason, place = reasons[entry.row], self._follower.map.place(entry.row)
             pairs = zip(reason.nearest, reason.nearest_labels, strict=True)
             neighbours = [(row, label) for row, label in pairs if row != entry.row]
-            cards.append(Card(entry, reason, neighbours, self._follower.map.place(entry.row)))
-        return self._render("cards", cards=cards, for_audit=for_audit, waiting=waiting)
+            keys = None
+            if self._labelling.has_tags:
+                likely = dict.fromkeys([*(entry.label or ()), *guess.chances])
+                keys = likely_keys(list(likely), self._slots)
+            cards.append(Card(entry, reason, neighbours, place, keys))
+        return self._render(
+            "tag_cards" if self._labelling.has_tags else "cards",
+            cards=cards,
+            for_audit=for_audit,
+            keys=class_keys(self._slots),
+            # It changes when the model has been told something else of what the classes mean.
+            edition=hash(str(learned.model.options.descriptions)) if learned else "",
+        )
+
+    def clusters(self) -> str:
+        uncovered = self._follower.uncovered()
+        shown = [
+            (number, cluster, cluster.rows[:_TYPICAL].tolist())
+            for number, cluster in list(uncovered.items())[:_CLUSTERS]
+        ]
+        found = self._follower.clusters
+        return self._render("clusters", shown=shown, n_uncovered=len(uncovered), found=found)
 
     def rows(self, rows: list[int]) -> str:
         return self._render("rows", entries=browsing.entries(self._labelling, rows))
@@ -127,12 +182,13 @@ class Views:
         reading = self._project.reading
         return reading.total - len(reading.problems.lost)
 
-    def _reason(self, row: int) -> Reason:
+    def _reasons(self, rows: list[int]) -> dict[int, Reason]:
         assert self._learned is not None
         reasons = self._learned.reasons
-        if row not in reasons:
-            (reasons[row],) = self._project.learner.explain(self._learned.model, [row])
-        return reasons[row]
+        if new := [row for row in rows if row not in reasons]:
+            found = self._project.learner.explain(self._learned.model, new)
+            reasons.update(zip(new, found, strict=True))
+        return reasons
 
     def _address(self, items: Items, row: int, part: int, side: int) -> str:
         return f"{self._reading}/picture/{row}/{part}/{side}"
@@ -147,8 +203,13 @@ class Views:
 
     def _render(self, name: str, **values: Any) -> str:
         items, learned = self._follower.items, self._learned
+        shared = {"reading": self._reading, "marks": self._slots, "other": self._labelling.other}
+        shared |= {"descriptions": self._project.codebook.classes}
         return render(
             name,
+            has_tags=self._labelling.has_tags,
+            no_tag=self._labelling.no_tag,
+            has_text=any(piece.is_text for piece in items.pieces),
             items=items,
             noun=self._project.source.noun,
             columns=items.input_names(learned.importances if learned else None),
@@ -158,5 +219,5 @@ class Views:
             n_rows=self._total,
             n_examples=len(self._project.examples),
             output=self._project.target,
-            **{"reading": self._reading, "marks": self._slots, **values},
+            **(shared | values),
         )

@@ -21,7 +21,7 @@ export class Answers {
     Enter: () => act(() => this.confirm()),
     " ": () => this.#toggle(),
     ".": () => $("#list .cursor [data-show]")?.click(),
-    Escape: () => this.select("none"),
+    Escape: () => this.escape(),
   };
   repeatingKeys = {
     ArrowDown: (event) => this.move(this.across, event.shiftKey),
@@ -51,7 +51,7 @@ export class Answers {
       const position = this.#rows.indexOf(Number(line.dataset.row));
       if (event.shiftKey) this.#select(...[this.#cursor, position].sort((a, b) => a - b));
       this.#cursor = position;
-      if (event.shiftKey) this.#mark();
+      if (event.shiftKey) this.mark();
       else this.#toggle();
       this.#play();
       document.activeElement.blur();
@@ -64,12 +64,32 @@ export class Answers {
     this.#willReturn = false;
   }
 
-  leave() {}
+  leave() {
+    this.forget();
+  }
 
-  setClasses({ classes, probabilityOf }) {
+  escape() {
+    this.select("none");
+  }
+
+  // For a list that holds changes until they are confirmed.
+  forget() {}
+  leftOut() {}
+
+  // List the rows of a cluster or of an area of the map, all selected. With neither, list them all.
+  confine({ cluster = "", area = "" } = {}, name = "") {
+    const query = $("#query"), { elements } = query;
+    query.reset();
+    [elements.cluster.value, elements.area.value] = [cluster, area];
+    $("[value=typical]", query).hidden = $("#among").hidden = !name;
+    $("#among b").textContent = name;
+    if (name) [elements.show.value, elements.order.value] = ["unlabelled", "typical"];
+  }
+
+  setClasses({ classes, noTag, probabilityOf }) {
     const { class: chosen, order } = $("#query").elements;
     const before = [chosen.value, order.value];
-    chosen.replaceChildren(chosen.options[0], ...classes.map((name) => new Option(name, name)));
+    chosen.replaceChildren(chosen.options[0], ...[...classes, noTag].filter(Boolean).map((name) => new Option(name, name)));
     $("optgroup", order).replaceChildren(...classes.map((name) => new Option(name, probabilityOf + name)));
     [chosen.value, order.value] = before;
     for (const select of [chosen, order]) select.selectedIndex = Math.max(select.selectedIndex, 0);
@@ -80,17 +100,25 @@ export class Answers {
     const seen = new Set([...this.#seenEarlier, ...this.#seenRows()]);
     const labels = this.#targets().filter((row) => seen.has(row)).map((row) => [row, name]);
     const how = name ? `as ${name}` : "with no label";
-    const takeBack = this.#send(labels, isKnown, how);
+    const takeBack = this.save(labels, { isKnown }, how);
     if (takeBack && this.#selected.size) this.#offerRest(name, how);
     return takeBack;
   }
 
   // An answer may have changed since it was on another page, so only this page's are confirmed.
   confirm() {
-    const targets = new Set(this.#targets());
-    const lines = $$("#list [data-row]").filter((line) => line.dataset.guess && targets.has(Number(line.dataset.row)));
+    const lines = this.targetLines().filter((line) => line.dataset.guess);
     const seen = lines.filter((line) => hasBeenSeen(line) && hasBeenSeen($(".verdict", line)));
-    if (lines.length) this.#send(seen.map((line) => [Number(line.dataset.row), line.dataset.guess]), true, "confirmed");
+    if (lines.length) this.save(seen.map((line) => [Number(line.dataset.row), this.guessOf(line)]), { isKnown: true }, "confirmed");
+  }
+
+  guessOf(line) {
+    return line.dataset.guess;
+  }
+
+  targetLines() {
+    const targets = new Set(this.#isSearching ? [] : this.#targets());
+    return $$("#list [data-row]").filter((line) => targets.has(Number(line.dataset.row)));
   }
 
   async undo() {
@@ -101,15 +129,16 @@ export class Answers {
 
   #toggle() {
     const row = this.#rows[this.#cursor];
-    if (row !== undefined && !this.#selected.delete(row)) this.#selected.add(row);
-    this.#mark();
+    if (this.#selected.delete(row)) this.leftOut(row);
+    else if (row !== undefined) this.#selected.add(row);
+    this.mark();
   }
 
   move(steps, isSelecting = false) {
     const [before, start] = [this.#cursor, this.#start];
     this.#cursor = Math.max(0, Math.min(this.#cursor + steps, this.#rows.length - 1));
     if (isSelecting) this.#select(Math.min(before, this.#cursor), Math.max(before, this.#cursor));
-    if (this.#start === start) this.#mark(true);
+    if (this.#start === start) this.mark(true);
     else this.refresh(true);
     this.#play();
   }
@@ -129,7 +158,7 @@ export class Answers {
     this.#selected.clear();
     if (which === "page") this.#select(this.#start, this.#start + PAGE - 1);
     if (which === "all") this.#select(0, this.#rows.length);
-    this.#mark();
+    this.mark();
   }
 
   async refresh(shouldScroll = false) {
@@ -137,7 +166,7 @@ export class Answers {
     const html = await get("rows", { rows: this.#rows.slice(this.#start, this.#start + PAGE) });
     if (turn !== this.#refreshes || this.#isSearching) return;
     this.#draw(parsed(html));
-    this.#mark(shouldScroll);
+    this.mark(shouldScroll);
   }
 
   get #start() {
@@ -154,8 +183,9 @@ export class Answers {
       return $$("#list :is([data-row], .verdict)").forEach(watch);
     }
     before.forEach((line, position) => {
-      if (line.dataset.guess !== after[position].dataset.guess) watch($(".verdict", line));
-      line.dataset.guess = after[position].dataset.guess;
+      const { guess, label } = after[position].dataset;
+      if (line.dataset.guess !== guess) watch($(".verdict", line));
+      Object.assign(line.dataset, { guess, label });
       $(".verdict", line).replaceChildren(...$(".verdict", after[position]).childNodes);
     });
   }
@@ -163,11 +193,12 @@ export class Answers {
   async #search() {
     const turn = ++this.#searches;
     this.#isSearching = true;
+    this.forget();
     $("#unseen").replaceChildren();
     const rows = await get("matches", new FormData($("#query")));
     if (turn !== this.#searches) return;
     [this.#rows, this.#cursor, this.#isSearching] = [rows, 0, false];
-    this.#selected.clear();
+    this.#selected = new Set($("#among").hidden ? [] : rows);
     await this.refresh(true);
     this.#seenEarlier.clear();
     lookAway();
@@ -194,14 +225,10 @@ export class Answers {
   }
 
   // Selected rows that get no label stay selected, and the first of them comes into view.
-  #send(labels, isKnown, how) {
-    if (!labels.length || this.#isSearching || !hasLookedBack()) {
-      if (this.#rows.length) showIgnored("too soon to have seen that");
-      this.#showTarget();
-      return undefined;
-    }
+  save(labels, values, how) {
+    if (!labels.length || this.#isSearching || !hasLookedBack()) return void this.refuse();
     const [cursor, selected] = [this.#cursor, new Set(this.#selected)];
-    send("label", { labels, isKnown, isFromList: true }, `${counted(labels.length)} ${how}`).catch(showRefusal);
+    send("label", { labels, ...values, isFromList: true }, `${counted(labels.length)} ${how}`).catch(showRefusal);
     for (const [row] of labels) this.#selected.delete(row);
     $("#unseen").replaceChildren();
     if (selected.size) this.#showTarget();
@@ -217,11 +244,16 @@ export class Answers {
     };
   }
 
+  refuse() {
+    if (this.#rows.length) showIgnored("too soon to have seen that");
+    this.#showTarget();
+  }
+
   #showTarget() {
     const position = this.#rows.findIndex((row) => this.#selected.has(row));
     if (position >= 0) this.move(position - this.#cursor);
     $("#list .cursor")?.scrollIntoView({ block: position >= 0 ? "start" : "nearest" });
-    this.#mark();
+    this.mark();
   }
 
   // No key labels rows that were not seen, but a person may still ask for that.
@@ -236,7 +268,7 @@ export class Answers {
     $("#unseen").replaceChildren(`Still selected: ${counted(rest.length)} that you had not seen. `, button);
   }
 
-  #mark(shouldScroll = false) {
+  mark(shouldScroll = false) {
     for (const line of $$("#list [data-row]")) {
       const row = Number(line.dataset.row);
       $("input", line).checked = this.#selected.has(row);

@@ -3,7 +3,7 @@
 import { $, $$, sleep } from "./dom.js";
 
 const reading = document.body.dataset.reading;
-const OUTDATED = 409, DISK_FAILED = 507;
+const OUTDATED = 409, STOPPING = 503, DISK_FAILED = 507;
 const RETRY_MS = 1000, NOTICE_MS = 2500;
 const GONE = "The connection to neurochaos is lost. If it was stopped, run it again: it resumes with every label that was shown as saved.";
 
@@ -37,16 +37,23 @@ function showSaved(mark, word, detail = "") {
 
 let ignoredTimer;
 
-// Say for a moment why a key did nothing.
-export function showIgnored(reason) {
-  $("#ignored").textContent = `Key ignored: ${reason}.`;
+export function showNotice(text) {
+  $("#ignored").textContent = text;
   clearTimeout(ignoredTimer);
   ignoredTimer = setTimeout(() => $("#ignored").replaceChildren(), NOTICE_MS);
 }
 
+// Say for a moment why a key did nothing.
+export const showIgnored = (reason) => showNotice(`Key ignored: ${reason}.`);
+
+// The response, or null if the server has gone or is going.
+function ask(address, options) {
+  return fetch(address, options).then((response) => (response.status === STOPPING ? null : response), () => null);
+}
+
 export async function get(path, values = {}) {
   for (;;) {
-    const response = await fetch(`${reading}/${path}?${new URLSearchParams(values)}`).catch(() => null);
+    const response = await ask(`${reading}/${path}?${new URLSearchParams(values)}`);
     if (response?.ok) {
       if (isSettled()) unblock();
       return response.headers.get("Content-Type") === "application/json" ? response.json() : response.text();
@@ -137,7 +144,7 @@ async function deliver(change) {
 }
 
 function post(address, body) {
-  return fetch(address, { method: "POST", headers: { "Content-Type": "application/json" }, body }).catch(() => null);
+  return ask(address, { method: "POST", headers: { "Content-Type": "application/json" }, body });
 }
 
 async function result(response) {

@@ -29,11 +29,15 @@ export class Cards {
   };
   repeatingKeys = { ArrowDown: scroll(3), ArrowUp: scroll(-3), PageDown: scroll(10), PageUp: scroll(-10) };
 
-  // `onDraw` hears of each card as it is put on the screen.
+  // `onDraw` hears of each card as it is put on the screen, or gets another guess.
   constructor(mode, onDraw) {
     this.mode = mode;
     this.onDraw = onDraw;
     this.isActive = false;
+  }
+
+  get current() {
+    return this.#current;
   }
 
   enter() {
@@ -62,9 +66,13 @@ export class Cards {
   // Returns a function that takes the label back and shows the item again, if it was given.
   label(name, isKnown = true) {
     const card = this.#current;
-    if (!this.#isSeen(card?.item)) return undefined;
-    const labels = [[card.row, name]];
-    this.#send("label", { labels, isKnown }, name ? `${card.place} is ${name}` : `${card.place} has no label`);
+    if (!this.isSeen(card?.item)) return undefined;
+    return this.save(name, { isKnown }, name ? `${card.place} is ${name}` : `${card.place} has no label`);
+  }
+
+  save(label, values, description) {
+    const card = this.#current, labels = [[card.row, label]];
+    this.#send("label", { labels, ...values }, description);
     this.#advance();
     return () => {
       this.#send("take-back", { labels }, `took back the label of ${card.place}`);
@@ -77,7 +85,7 @@ export class Cards {
   }
 
   confirm() {
-    if (this.#current?.guess && this.#isSeen(this.#current.guessBar)) this.label(this.#current.guess);
+    if (this.#current?.guess && this.isSeen(this.#current.guessBar)) this.label(this.#current.guess);
   }
 
   skip() {
@@ -120,7 +128,7 @@ export class Cards {
     $("#side .map")?.append(ring);
   }
 
-  #isSeen(element) {
+  isSeen(element) {
     const card = this.#current;
     if (card && !this.#undos && hasBeenSeen(element) && hasLookedBack()) return true;
     if (card) showIgnored(`too soon to have seen ${card.place}`);
@@ -153,11 +161,22 @@ export class Cards {
 
   // The item itself stays, so that a sound plays on and a text stays scrolled.
   #revise(shown, again) {
-    if (again.guessBar.innerHTML !== shown.guessBar.innerHTML) shown.guessBar.replaceChildren(...again.guessBar.childNodes);
-    if (again.guess !== shown.guess) watch(shown.guessBar);
+    this.reviseGuess(shown, again);
     if (!again.reasons.isEqualNode($("#reasons").firstChild)) $("#reasons").replaceChildren(again.reasons);
-    Object.assign(shown, { guess: again.guess, map: again.map });
+    shown.map = again.map;
     this.drawRing();
+  }
+
+  reviseGuess(shown, again) {
+    if (again.guessBar.innerHTML !== shown.guessBar.innerHTML) shown.guessBar.replaceChildren(...again.guessBar.childNodes);
+    if (again.guess === shown.guess) return;
+    shown.guess = again.guess;
+    watch(shown.guessBar);
+    this.drawn();
+  }
+
+  drawn() {
+    this.onDraw?.(this.#current);
   }
 
   #advance() {
@@ -179,7 +198,7 @@ export class Cards {
     replay($("audio", card.item));
     watch(card.item);
     watch(card.guessBar);
-    this.onDraw?.(card);
+    this.drawn();
   }
 }
 

@@ -6,6 +6,12 @@ export function counted(count, noun = document.body.dataset.noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
 export const parsed = (html) => Object.assign(document.createElement("div"), { innerHTML: html });
 
 export function replay(audio) {

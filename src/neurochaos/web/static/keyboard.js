@@ -1,47 +1,58 @@
-// What a key means, in the page for classes and in a search.
+// What a key means, in the page for classes or tags and in a search.
 //
 // A class's key acts at once, so that labelling is quick. It may turn out to be the start of a name,
-// as in `2fa`, or be followed by Enter. Neither may reach the next item, so the key stays open for a
-// moment, and its label is taken back if the name goes on.
+// as in `2fa`, or be followed by Enter. If the name goes on before anybody could have read the next
+// item, the label is taken back. Later than that no timing can tell, so the page asks.
 
 import { act } from "./api.js";
 import { $ } from "./dom.js";
 import { Picker } from "./picker.js";
-import { lookAway, pressedAt, READING_MS } from "./sight.js";
+import { lookAway, lookBack, pressedAt, READING_MS } from "./sight.js";
 
-const PAUSE_MS = 1000; // the longest between two keys of one name
+const PAUSE_MS = 1000; // the longest that is usual between two keys of one name
+const LONGEST_NUMBER = 4; // digits
 
 const isCharacter = (key) => [...key].length === 1;
 const isDigit = (key) => /^\d$/.test(key);
+const textOf = (keys) => keys.map(({ text }) => text).join("");
 
 export class Keyboard {
-  #open = null; // the last class's key: its `text`, when it was pressed, and how to `takeBack` its label
-  #before = null; // such a key, if the text in the box began soon after it
+  // The classes' keys that were just pressed, with no long pause between them. Each has its `text`,
+  // when it was pressed, and how to `takeBack` its label.
+  #run = [];
+  #before = null; // such a `run` before the text in the box, the `pause` after it, and the `slowest` key since
+  #question = null; // when it was asked, and what each of its two answers does
+  #lastAt = 0;
 
-  // `view()` is what the keys label, if anything: it has `label`, `keys` and `repeatingKeys`.
-  // `keys` and `controlKeys` are the page's own, and `commands` are for buttons with `data-do`.
+  // `view()` is what the keys label, if anything: it has `label`, `keys` and `repeatingKeys`, and
+  // `isToggling` if a label waits for Enter. `keys` and `controlKeys` are the page's own, and
+  // `commands` are for buttons with `data-do`.
   constructor({ view, commands, keys, controlKeys, mayCreate }) {
     Object.assign(this, { view, keys, controlKeys });
-    this.picker = new Picker({
-      mayCreate,
-      onInput: () => this.#before && !this.picker.hasMatches && this.#join(this.#before, this.picker.text),
-      choose: (name, isKnown) => this.#choose(name, isKnown),
-    });
+    this.picker = new Picker({ mayCreate, choose: (choice) => this.#choose(choice) });
+    document.addEventListener("keydown", () => {
+      if (this.#before) this.#before.slowest = Math.max(this.#before.slowest, pressedAt - this.#lastAt);
+      this.#lastAt = pressedAt;
+    }, true);
     document.addEventListener("keydown", (event) => {
       const job = this.#jobOf(event);
       if (!job) return;
       event.preventDefault();
       job(event);
     });
-    addEventListener("pointerdown", () => (this.#open = this.#before = null));
+    addEventListener("pointerdown", ({ target }) => {
+      if (this.#question && !target.closest("#which")) this.reset();
+      [this.#run, this.#before] = [[], null];
+    });
     document.addEventListener("click", (event) => {
       const control = event.target.closest("button, a");
       if (!control || control.closest("dialog")) return;
       if (event.detail) control.blur(); // or Enter and Space would press it again
-      const { do: command, give } = control.dataset;
+      const { do: command, give, answer } = control.dataset;
       if (command && command !== "enlarge") this.reset();
       if (command) commands[command]();
       if (give) this.#give(give, true);
+      if (answer) this.#answer(answer);
     });
     document.addEventListener("click", ({ target }) => target.closest("dialog") && lookAway());
     // A sound's controls would keep the keys to themselves.
@@ -50,7 +61,8 @@ export class Keyboard {
 
   // Drop a name that was begun for an item which is no longer on the screen.
   reset() {
-    this.#open = this.#before = null;
+    [this.#run, this.#before, this.#question] = [[], null, null];
+    $("#which")?.toggleAttribute("hidden", true);
     this.picker.close();
   }
 
@@ -58,11 +70,13 @@ export class Keyboard {
     const { key } = event;
     if ($("dialog[open]")) return void lookAway();
     if (event.defaultPrevented) return null;
+    const isCommand = (event.ctrlKey || event.metaKey) && !event.altKey;
+    if (this.#question) return isCommand ? null : () => this.#answerBy(event);
     const target = event.target.closest("dialog") ? document.body : event.target; // it has just closed
     const isInField = target.matches("input:not([type=checkbox]), select, textarea");
     if (isInField && target.id !== "name") lookAway();
-    if ((event.ctrlKey || event.metaKey) && !event.altKey) {
-      this.#open = null;
+    if (isCommand) {
+      this.#run = [];
       return event.repeat || (isInField && key !== "s") ? null : this.controlKeys[key];
     }
     if (isInField) return key === "Escape" && (() => target.blur());
@@ -70,55 +84,92 @@ export class Keyboard {
     if (event.altKey && (isDigit(key) || !isCharacter(key)) && key !== "Dead") return null; // the browser's
     if (target.matches("button, a") && ["Enter", " "].includes(key)) return null;
 
-    const view = this.view();
+    const view = this.view(), { mayCreate } = this.picker;
     // A key that is held down may scroll or move, but would label rows that nobody saw.
     if (event.repeat) return view?.repeatingKeys[key];
-    const open = this.#open && pressedAt - this.#open.at < PAUSE_MS ? this.#open : null;
-    this.#open = this.#before = null;
+    const run = this.#run, last = run.at(-1), pause = pressedAt - last?.at, isOpen = pause < PAUSE_MS;
+    [this.#run, this.#before] = [[], null];
     if (!view) return this.keys[key];
 
-    if (open && key === "Enter") return () => {}; // it ends the name that the digit was
-    if (open && key === "Backspace" && this.picker.mayCreate) return () => open.takeBack?.();
-    if (open && isCharacter(key) && this.picker.mayCreate && pressedAt - open.at < READING_MS) {
-      return () => this.#join(open, key);
+    if (isOpen && key === "Backspace" && mayCreate) return () => last.takeBack?.();
+    if (isOpen && !view.isToggling) {
+      if (key === "Enter") return () => this.#endRun(run);
+      if (isCharacter(key) && mayCreate && pause < READING_MS) return () => this.#join(last, key);
     }
     const button = this.picker.buttonOfKey(key);
-    if (button) return () => this.#press(button);
+    if (button) return () => this.#press(button, isOpen ? run : []);
     const command = view.repeatingKeys[key] ?? view.keys[key] ?? this.keys[key];
-    if (open && key === " ") this.#open = { ...open, text: `${open.text} `, at: pressedAt };
+    if (last && key === " ") this.#run = [...run, { text: " ", at: pressedAt }];
     // A sign such as `/` is no command where it may belong to a name.
-    const mayBeName = isCharacter(key) && key !== " " && ((open && this.picker.mayCreate) || this.picker.startsName(key));
+    const mayBeName = isCharacter(key) && key !== " " && ((isOpen && mayCreate) || this.picker.startsName(key));
     if (command && !mayBeName) return command;
 
     if (key === "Backspace") return () => this.picker.open();
     if (isCharacter(key) || ["Dead", "Process"].includes(key)) {
-      if (this.picker.mayCreate && !isDigit(key)) this.#before = open;
+      if (mayCreate && last) this.#before = { run, pause, slowest: 0 };
       this.picker.open(); // the key then types into the box
     }
     return null;
   }
 
-  #press({ dataset }) {
+  #press({ dataset }, run) {
     if ("waits" in dataset) return this.picker.open(dataset.key, true);
-    this.#open = { text: dataset.key, at: pressedAt, takeBack: this.#give(dataset.class, true) };
+    const takeBack = this.#give(dataset.class, true);
+    this.#run = [...(run.length < LONGEST_NUMBER ? run : []), { text: dataset.key, at: pressedAt, takeBack }];
   }
 
-  // The text is the rest of a name, which began with an open key.
-  #join(open, text) {
+  // The text is the rest of a name, which began with this key.
+  #join(first, text) {
+    first.takeBack?.();
+    this.picker.open(first.text + text);
+  }
+
+  // Enter ends the name that one key was. Several keys may have been one name too, such as `12`.
+  #endRun(run) {
+    const keys = run.filter(({ text }) => text !== " ");
+    if (keys.length > 1 && this.picker.mayCreate) this.#ask(run, "", () => {});
+  }
+
+  // A known class is taken at its word, unless the pause before it was like those within it.
+  #choose({ name, isKnown, isOn, typed }) {
+    const before = this.#before, give = () => this.#give(name, isKnown, isOn);
     this.#before = null;
-    open.takeBack?.();
-    this.picker.open(open.text + text);
+    if (!before || !typed) return give();
+    const wasOneGo = !this.view().isToggling && before.pause < Math.max(PAUSE_MS, 2 * before.slowest);
+    return !isKnown || wasOneGo ? this.#ask(before.run, typed, give) : give();
   }
 
-  #choose(name, isKnown) {
-    const before = this.#before;
-    this.#before = null;
-    if (!before || isKnown) return this.#give(name, isKnown);
-    before.takeBack?.();
-    this.#give(before.text + name, false);
+  #ask(run, rest, apart) {
+    const keys = textOf(run), name = (keys + rest).trim();
+    const together = () => {
+      for (const { takeBack } of run.toReversed()) takeBack?.();
+      this.#give(name, false, true);
+    };
+    this.#question = { at: pressedAt, apart, together };
+    $("#name").value = rest || keys; // which keeps the item on the screen
+    $("#which p").textContent = `Not saved yet. Did “${keys.trim()}” start a name?`;
+    $("[data-answer=apart] bdi").textContent = rest ? `No: this is “${rest}”` : "No: keep those labels";
+    $("[data-answer=together] bdi").textContent = `Yes: I typed “${name}”`;
+    $("#which").hidden = false;
   }
 
-  #give(name, isKnown) {
-    return act(() => this.view()?.label(name, isKnown));
+  // An Enter that comes at once was pressed twice, and answers nothing.
+  #answerBy({ key, repeat }) {
+    if (repeat) return;
+    if (key === "Enter" && pressedAt - this.#question.at >= READING_MS) this.#answer("apart");
+    if (key === "Backspace") this.#answer("together");
+    if (key === "Escape") this.reset();
+  }
+
+  #answer(answer) {
+    const job = this.#question[answer];
+    this.reset();
+    lookBack();
+    job();
+    if (!this.view()?.isToggling) lookAway();
+  }
+
+  #give(name, isKnown, isOn) {
+    return act(() => this.view()?.label(name, isKnown, isOn));
   }
 }

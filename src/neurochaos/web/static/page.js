@@ -8,10 +8,16 @@ import { $, $$, fill } from "./dom.js";
 import "./export.js";
 import "./forms.js";
 import { Keyboard } from "./keyboard.js";
+import { watchMap } from "./map.js";
 import { lookAway } from "./sight.js";
+import { TagAnswers, TagCards } from "./tags.js";
 
-const TABS = ["label", "answers", "audit", "data"];
-const cards = new Cards("label"), auditCards = new Cards("audit"), answers = new Answers();
+const TABS = ["label", "answers", "groups", "audit", "data"];
+const hasTags = "tags" in document.body.dataset;
+const explain = (name) => keyboard.picker.explain(name);
+const [cards, auditCards] = ["label", "audit"].map((mode) =>
+  hasTags ? Object.assign(new TagCards(mode), { onTurn: explain }) : new Cards(mode, (card) => explain(card.guess)));
+const answers = hasTags ? new TagAnswers() : new Answers();
 let state = await get("state");
 let view = null; // what the keys label: cards, the list of answers, or nothing
 
@@ -25,12 +31,32 @@ function showTab() {
     element.hidden = !element.dataset.view.split(" ").some((name) => shown.includes(name));
   }
   for (const link of $$("nav a")) link.ariaCurrent = link.hash === `#${tab}` ? "page" : null;
+  if (tab === "groups") showClusters();
   if (wanted === view) return;
   keyboard.reset();
   lookAway();
   view?.leave();
   view = wanted;
   view?.enter();
+}
+
+let clustersShown = null;
+
+async function showClusters() {
+  const wanted = state.version;
+  if (clustersShown === wanted) return;
+  clustersShown = wanted;
+  const html = await get("clusters");
+  if (clustersShown === wanted) fill($("#clusters"), html);
+}
+
+// Go to the answers: those `among` some rows that have this `name`, or those that a filter shows.
+function list(among, name, show) {
+  answers.confine(among, name);
+  if (show) $("#query").elements.show.value = show;
+  if (view === answers) answers.enter();
+  goTo("answers");
+  keyboard.reset();
 }
 
 function goTo(tab) {
@@ -54,6 +80,7 @@ const commands = {
   classes: () => $("#classes-dialog").showModal(),
   write: () => $("#write-dialog").showModal(),
   help: () => $("#help-dialog").showModal(),
+  "list-all": () => list(),
   "select-page": () => answers.select("page"),
   "select-all": () => answers.select("all"),
   "select-none": () => answers.select("none"),
@@ -74,7 +101,7 @@ const keyboard = new Keyboard({
     "]": () => turnTab(1),
     "/": () => {
       goTo("answers");
-      $("#query input").focus();
+      $("#query [name=text]").focus();
     },
   },
   controlKeys: {
@@ -89,36 +116,36 @@ const keyboard = new Keyboard({
 // A menu that was used with the pointer gives the keys back to the list.
 $("#query").addEventListener("change", ({ target }) => target.matches("select:hover") && target.blur());
 
-document.addEventListener("click", async (event) => {
-  const control = event.target.closest("button, a"), map = event.target.closest("#side .map");
-  const { show, list } = control?.dataset ?? {};
+document.addEventListener("click", ({ target }) => {
+  const { show, list: filter, cluster, name } = target.closest("button, a")?.dataset ?? {};
   if (show) showRow(Number(show));
-  if (list) {
-    $("#query").reset();
-    $("#query").elements.show.value = list;
-    goTo("answers");
-  }
-  if (map) {
-    const { left, top, width, height } = map.getBoundingClientRect();
-    showRow((await get("nearest", { across: (event.x - left) / width, down: (event.y - top) / height }))[0]);
-  }
+  if (filter) list({}, "", filter);
+  if (cluster) list({ cluster }, `Group: ${name}`);
 });
+document.addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey }) => {
+  const isForGroups = currentTab() === "groups" && !$("dialog[open]") && !(ctrlKey || metaKey || altKey);
+  if (isForGroups) $$("#clusters [data-digit]").find(({ dataset }) => dataset.digit === key)?.click();
+});
+watchMap({ showRow, listArea: (area) => list({ area }, "A part of the map") });
 addEventListener("hashchange", showTab);
 
 let before = null;
 for await (state of states(state)) {
-  if (keyboard.picker.update(state.buttons)) answers.setClasses(state);
+  if (keyboard.picker.update(state.buttons)) {
+    answers.setClasses(state);
+    view?.drawTags?.();
+  }
   if (fill($("#side"), state.side)) cards.drawRing();
   fill($("#audit-state"), state.audit);
   listClasses(state);
   document.body.classList.toggle("learning", state.isLearning);
   // For tests and benchmarks: how many labels the answers allow for, and the accuracy too.
   document.body.dataset.learned = state.nLearned;
-  document.body.dataset.labels = state.isLearning ? "" : state.counts.reduce((a, b) => a + b, 0);
-  $("[data-do=undo]").disabled = !state.canUndo;
+  document.body.dataset.labels = state.isLearning ? "" : state.nGiven;
+  $("[data-do=undo]").disabled = !state.canUndo && !hasTags; // which have changes that are not saved
   showTab();
   // Cards change with the model, and with a label that another tab may have given.
-  const newsOf = ({ version, updates, counts }) => (view === answers ? version : `${updates} ${counts}`);
+  const newsOf = ({ version, updates, counts, nGiven, classes }) => (view === answers ? version : `${updates} ${counts} ${nGiven} ${classes}`);
   if (before && newsOf(state) !== newsOf(before)) view?.refresh();
   before = state;
 }
