@@ -23,7 +23,7 @@ SHOTS, MODELS, AUDITS = 5, 2, 30
 def answers(path: Path, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For the rows with no label: their true tags, the given ones, and the confidence."""
     frame = pd.read_csv(path, keep_default_na=False)
-    has = frame.pop("tags").str.get_dummies(";")
+    has = frame.pop("tags").str.get_dummies(";").drop(columns="", errors="ignore")
     X, truth = frame.drop(columns="language", errors="ignore"), has.to_numpy(bool)
     is_known = np.isin(np.arange(len(X)), draw_tagged(truth, SHOTS, seed))
     tagger = NeurochaosTagger().fit(X, has.where(pd.Series(is_known), axis=0))

@@ -78,6 +78,15 @@ def test_columns_are_found_and_come_back_in_their_words(run, yes, no):
     assert read("again.csv").equals(read("out.csv"))
 
 
+def test_a_survey_ticks_an_option_with_its_name(run):
+    frame = marked("x", "").drop(columns=["v", "w"])
+    frame.assign(**{tag: frame[tag].replace({"x": tag, "-": ""}) for tag in TAGS}).to_csv(
+        "a.csv", index=False
+    )
+    run("label a.csv -o out.csv")
+    assert set(read("out.csv").red_predicted) == {"red", ""}
+
+
 def test_order_and_spacing_are_no_edit_and_no_conflict(run):
     listed()
     run("label a.csv -o out.csv")
@@ -247,6 +256,19 @@ def test_teach_forget_and_info(run):
     run("teach m b.csv --forget old")
     assert neurochaos.load("m").classes_.tolist() == ["big", "red", "shiny"]
     assert "Tags and examples: big (" in run("info m").out
+
+
+def test_a_cluster_writes_what_a_local_run_does(run, cluster):
+    marked("yes", "no").to_csv("a.csv", index=False)
+    run("label a.csv --save m")
+    Path("set").mkdir()
+    for part in range(2):
+        marked("yes", "no")[part::2].to_parquet(f"set/{part}.parquet", index=False)
+    local = run("predict m set -o local").err
+    far = run(f"predict m set -o far --scheduler {cluster.scheduler.address}").err
+    assert pd.read_parquet("far").equals(pd.read_parquet("local"))
+    assert "old_predicted" in pd.read_parquet("far")
+    assert far.split("Labelled")[1].split(".")[0] == local.split("Labelled")[1].split(".")[0]
 
 
 def test_evaluate(run):

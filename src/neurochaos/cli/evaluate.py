@@ -135,7 +135,10 @@ def _tag_curves(args: Namespace, project: "Project", notes: list[str]) -> "pd.Da
     examples = project.examples.select(is_whole)
     tags = examples.labels
     if n_open := int((~is_whole).sum()):
-        notes.append(f"Left out {counted(n_open, noun)} whose tags are not all known.")
+        notes.append(
+            f"Left out {counted(n_open, noun)} whose tags are not all known; `none` says that no "
+            "tag applies."
+        )
     shots = _shots(args, tags.counts.max(), f"{noun}s that have one tag")
     is_large = tags.counts >= shots[-1] + _TEST_ROWS
     if not is_large.all():

@@ -84,8 +84,8 @@ def how_to_label(project: Project) -> str:
     if not (spelling := project.tag_spelling):
         return f"classes in {project.label!r}"
     if project.tag_columns:
-        return f"tags in {project.typing_place}"
-    return f"tags in {project.label!r}, as in {spelling.join(['a', 'b'])!r} or {spelling.none!r}"
+        return f"tags in {project.typing_place} (`-` says no)"
+    return f"tags in {project.label!r} (as in {spelling.join(['a', 'b'])!r}, or {spelling.none!r})"
 
 
 @contextmanager

@@ -17,7 +17,6 @@ from neurochaos.io.formats.opening import open_table
 from neurochaos.io.layout.grid import GridTable
 from neurochaos.io.table import Hints
 
-LONGEST_NAME = 200
 # What people call the column of names, the surest first.
 _NAME_WORDS = words(
     "class classes tag tags label labels name names category categories topic topics theme themes "
@@ -37,7 +36,8 @@ def codebook_path(text: str | None) -> Path | None:
         return None
     path = Path(text).expanduser() if text.startswith("~/") else Path(text)
     is_named_so = "," not in text and format_of_name(path) is not None
-    return path if is_named_so or os.path.isfile(path) else None
+    # Unlike `Path.is_file`, this does not mind a list that is too long for a path.
+    return path if is_named_so or os.path.isfile(path) else None  # noqa: PTH113
 
 
 def read_classes(text: str) -> dict[str, str]:
@@ -65,7 +65,7 @@ def _rows(path: Path) -> list[list[str]]:
     for part in parts:
         rows += [cells for row in part if any(cells := list(map(tidy, row)))]
         limits.check_limit(len(rows) - _HEADER_ROWS, limits.CLASSES, "classes", f"check {path}")
-    return [row for row in rows if not re.fullmatch(r"sep=.?", "".join(row))]
+    return [row for row in rows if not re.fullmatch(r"sep=.?|```\w*", "".join(row))]
 
 
 def _pairs(rows: list[list[str]]) -> list[tuple[str, str]]:
@@ -111,7 +111,7 @@ def _checked(pairs: list[tuple[str, str]], origin: str) -> dict[str, str]:
     for name, text in pairs:
         if not name and text:
             raise ValueError(f"In {origin}, the description {text[:40]!r} has no class: name it.")
-        if len(name) > LONGEST_NAME:
+        if len(name) > limits.CLASS_CHARACTERS:
             raise ValueError(
                 f"{name[:40]!r} in {origin} is too long for the name of a class: give a table with "
                 "the columns `class` and `description`."

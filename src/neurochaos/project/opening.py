@@ -92,7 +92,7 @@ def _refuse_misfits(project: Project, request: Request) -> None:
     if request.find:
         cure = "" if project.tag_columns else " If its cells are classes, add --no-tags."
         raise ValueError(
-            f"{project.label!r} holds tags, and a search would overwrite a row's other tags: give "
+            f"The labels are tags, and a search would overwrite a row's other tags: give "
             f"it a column of its own, with --label {shlex.quote(f'is {request.find}')}.{cure}"
         )
     option = "--other" if other else "--shares"

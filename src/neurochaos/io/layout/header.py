@@ -195,6 +195,10 @@ def _is_like_the_rest(row: Row, body: Sequence[Row]) -> bool:
     """Whether most of the row's cells turn up again in their columns, or are sentences."""
     others = [other for other in body if other != row]
     cells = [(i, cell) for i, cell in enumerate(row[:_EDGE]) if cell]
+    # A survey ticks an option by repeating the name of its column, and leaves the rest blank.
+    options = [c for i, c in cells if {"".join(other[i : i + 1]) for other in others} == {c, ""}]
+    if len(set(options)) == len(options) > 1:
+        cells = [(i, cell) for i, cell in cells if cell not in options]
     again = sum(any(i < len(other) and other[i] == cell for other in others) for i, cell in cells)
     # A survey's header has sentences too, but more of them, or questions.
     sentences = sum(len(cell.split()) > 4 and "?" not in cell for _, cell in cells)

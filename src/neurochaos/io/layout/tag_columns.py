@@ -151,7 +151,7 @@ class TagColumnsTable(Table):
                         new[tag][row] = cell or None
                     else:
                         edits[row, self.labelled[tag]] = cell
-            columns = {tag: self._column(tag, cells) for tag, cells in new.items()}
+            columns = {tag: self._column(tag, cells, False) for tag, cells in new.items()}
         for name, column in added.items():
             if name in (group.name, _ANSWER(group.name)):
                 columns |= self._spread(column, are_answers=name != group.name)
@@ -181,14 +181,17 @@ class TagColumnsTable(Table):
                 rows.append(self._changed_cells({}, marks))
         return {
             _ANSWER(tag) if are_answers else tag: self._column(
-                tag, objects([*(row.get(tag) or None for row in rows), None])[texts.codes]
+                tag,
+                objects([*(row.get(tag) or None for row in rows), None])[texts.codes],
+                are_answers,
             )
             for tag in (self.tags if are_answers else group.columns)
         }
 
-    def _column(self, tag: str, cells: np.ndarray) -> pd.Categorical:
+    def _column(self, tag: str, cells: np.ndarray, are_answers: bool) -> pd.Categorical:
         """Every block gets the same categories, from which a format takes the column's type."""
-        return pd.Categorical(cells, [self.group.cell(tag, True), self.group.no or "-"])
+        no = self.group.no or "-" * (not are_answers)
+        return pd.Categorical(cells, [self.group.cell(tag, True), *filter(None, [no])])
 
 
 def holds_marks(column: np.ndarray, tag: str, share: float = 1.0) -> bool:
