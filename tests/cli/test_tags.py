@@ -134,6 +134,9 @@ def test_a_word_that_is_no_mark_is_named(run):
     marked().to_csv("a.csv", index=False)
     change("a.csv", 40, big="maybe")
     assert "'big' on row 42" in run("label a.csv --label red --label big", 1).err
+    assert (
+        "cannot mean no label" in run("label a.csv --label red --label old --unlabelled 0", 1).err
+    )
 
 
 def test_new_columns_take_the_words_that_are_typed_in_them(run):

@@ -27,9 +27,10 @@ def test_a_full_check_counts_each_tag_exactly():
     ]
 
 
-def test_no_tag_is_withheld_if_always_answering_it_could_pass():
-    answers = objects([()] * 990 + [("a",)] * 10)
-    assert TagAudit.of(draw_audit(answers, np.ones(1000), 100, 0.9), "a").foreseen == ((),)
+@pytest.mark.parametrize("usual", [(), ("b",), ("a", "b")])
+def test_an_answer_is_withheld_if_always_giving_it_could_pass(usual):
+    answers = objects([usual] * 990 + [("a",)] * 5 + [("a", "b", "c")] * 5)
+    assert TagAudit.of(draw_audit(answers, np.ones(1000), 100, 0.9), "a").foreseen == (usual,)
 
 
 def test_a_tagger_takes_its_labels_in_any_form():

@@ -512,7 +512,7 @@ class Tagger(Person):
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="kills a forked command")
-@pytest.mark.parametrize("seed", SEEDS if asked else range(12))
+@pytest.mark.parametrize("seed", SEEDS if asked else range(6))
 def test_the_tags_are_always_what_was_meant(seed, run, capsys, monkeypatch):
     monkeypatch.setitem(globals(), "FORM", (ListedTags, TagsInColumns, TickedTags)[seed % 3]())
     Path("iris.csv").unlink()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _TAIL = 0.05  # on each side of a 90% interval
+_PRIOR = 1 / 3  # Kerman's neutral prior, in rows on each side
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ def measure(
     """The proportion of `n_rows`, from sampled rows that each stand for `weights` rows.
 
     With equal weights and many more rows than the sample, the interval is Clopper and Pearson's,
-    which holds at least 90% of the time. Unless it `is_exact`, it is Jeffreys's,
+    which holds at least 90% of the time. Unless it `is_exact`, it is a Bayesian one,
     which does so on average.
     """
     if not len(weights):
@@ -58,12 +59,15 @@ def _upper_bound(weights: np.ndarray, other_weights: np.ndarray, is_exact: bool)
 
     if not len(other_weights):
         return 1.0
-    heaviest = max(weights.max(initial=0), other_weights.max())
-    sides = np.append(weights, heaviest).astype(float), other_weights.astype(float)
+    both = np.append(weights, other_weights).astype(float)
+    # Without exactness, a part of a row of the usual weight joins each side.
+    joins, joined, other_joins = (1, both.max(), 0) if is_exact else (_PRIOR, _weight(both), _PRIOR)
+    total = weights.sum() + joins * joined
     # Each side acts as some count of rows of one weight, with the same mean and variance.
-    weight, other_weight = (side @ side / side.sum() for side in sides)
-    count, other_count = sides[0].sum() / weight, sides[1].sum() / other_weight
-    if not is_exact:  # half of that row joins each side
-        count, other_count = count - heaviest / weight / 2, other_count + 0.5
-    share = betaincinv(count, other_count, 1 - _TAIL)
+    weight, other_weight = (weights @ weights + joins * joined**2) / total, _weight(other_weights)
+    share = betaincinv(total / weight, other_weights.sum() / other_weight + other_joins, 1 - _TAIL)
     return float(share * weight / (share * weight + (1 - share) * other_weight))
+
+
+def _weight(weights: np.ndarray) -> float:
+    return float(weights @ weights / weights.sum())

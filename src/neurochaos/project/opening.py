@@ -7,6 +7,7 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
+from neurochaos.data.spelling import is_missing
 from neurochaos.io.layout.tag_columns import tag_views
 from neurochaos.io.outputs import Outputs, file_digest, is_stored, names_beside
 from neurochaos.io.source import Source
@@ -86,6 +87,11 @@ def _as_last_read(request: Request, source: Source, ledger: Ledger) -> tuple[Req
 
 def _refuse_misfits(project: Project, request: Request) -> None:
     """Some options make no sense for tags."""
+    words = [text for text in request.choices.unlabelled if not is_missing(text) or "-" in text]
+    if words and project.tag_columns:
+        raise ValueError(
+            f"In columns of tags, {words[0]!r} cannot mean no label: empty those cells."
+        )
     other, shares = request.codebook.other, request.options.class_shares
     if not (request.find or other or shares != "auto") or not project.has_tags:
         return

@@ -4,7 +4,7 @@ Every front end gets one from `open_project`. It returns data, and prints nothin
 """
 
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -26,7 +26,7 @@ from neurochaos.data.tag_cells import NO_TAG, TagSpelling, tag_key
 from neurochaos.data.tag_marks import TagColumns
 from neurochaos.data.tags import Tags
 from neurochaos.io.folder import open_source
-from neurochaos.io.layout.tag_columns import TagColumnsTable, tag_views
+from neurochaos.io.layout.tag_columns import tag_views
 from neurochaos.io.outputs import Outputs, lock_of
 from neurochaos.io.source import Source
 from neurochaos.io.table import Block, Hints
@@ -52,7 +52,14 @@ from neurochaos.project.records import FileRecord, Spool
 from neurochaos.project.registry import Registry
 from neurochaos.project.search_classes import vague_labels
 from neurochaos.project.sightings import source_digest
-from neurochaos.project.tag_groups import keep_groups, kept_groups, with_groups
+from neurochaos.project.tag_groups import keep_groups, with_groups
+from neurochaos.project.tags_in_use import (
+    add_tags,
+    adopt_words,
+    check_new_tags,
+    labels_in_use,
+    tags_named,
+)
 
 LABELLED = "labelled"
 
@@ -153,10 +160,10 @@ class Project:
 
         Its classes are the ledger's `classes of COLUMN`. No label is renamed or removed.
         """
-        if self.tag_columns:
+        if view := self._coding(self.label).view:
             if codebook.holds == CLASSES:
                 raise ValueError("Each of these columns is a tag, so they cannot hold classes.")
-            self._check_new_tags(codebook.classes)
+            check_new_tags(view, self.source.table, codebook.classes)
         CodebookStore(self.ledger, self.label).save(codebook)
 
     @property
@@ -188,7 +195,7 @@ class Project:
     def spell_tags(self, tags: Sequence[str]) -> str:
         """The label of a row that has these tags and no other. They may be new, or none."""
         if view := self._coding(self.label).view:
-            self._check_new_tags(tags)
+            check_new_tags(view, self.source.table, tags)
             group = view.group.including(tags)
             return group.text_of({tag: tag in tags for tag in (*view.tags, *tags)})
         if reserved := [tag for tag in tags if not tag or tag.casefold() in NO_TAG]:
@@ -213,11 +220,6 @@ class Project:
         """Where a person types a label, for a message."""
         return f"each of {listing(self.tag_columns)}" if self.tag_columns else repr(self.label)
 
-    def _check_new_tags(self, tags: Iterable[str]) -> None:
-        for tag in tags:
-            if tag not in self.tag_columns and self.source.table.find(tag) is not None:
-                raise ValueError(f"Another column is named {tag!r}: give the tag another name.")
-
     def _coding(self, label: str) -> Coding:
         if (coding := self._codings.get(label)) is None:
             coding = self._codings[label] = self._load_coding(label)
@@ -228,16 +230,9 @@ class Project:
         codebook = store.load(self.request.codebook)
         if view := tag_views(table).get(label):
             codebook = codebook.spelled_as(view.group.columns)
-            self._add_tags(view, [] if self.model else codebook.described)
+            add_tags(view, table, [] if self.model else codebook.described)
         saved = self.request.tag_spelling
         return Coding(table, label, self.choices, codebook, store.was_recognised, self.model, saved)
-
-    def _add_tags(self, view: TagColumnsTable, tags: Iterable[str]) -> None:
-        """Give a column to each of these tags that has none."""
-        table, known = self.source.table, view.group.columns
-        new = [tag for tag in dict.fromkeys(tags) if tag not in known and table.find(tag) is None]
-        view.group = view.group.including(new)
-        view.tags = view.tags if self.model else (*view.tags, *new)
 
     def _names_in(self, column: str) -> Names:
         """How the cells of a label column are compared."""
@@ -304,7 +299,10 @@ class Project:
         labels = {row: text for row, text in kept.items() if text not in blanks}
         before = self._coding(self.label)
         if view := before.view:
-            labels = self._with_tag_columns(view, labels)
+            adopt_words(view, self.ledger)
+            if not self.model:
+                add_tags(view, self.source.table, tags_named(view, labels.values()))
+            labels = labels_in_use(view, labels)
         coding = self._codings[self.label] = self._load_coding(self.label)
         has_changed = labels != self.labels or coding.codebook.differs_from(before.codebook)
         self.labels = labels
@@ -316,18 +314,6 @@ class Project:
             self.is_outdated = True
         if has_changed and self._examples is not None and self.record:
             self._examples = self._labelled()
-
-    def _with_tag_columns(self, view: TagColumnsTable, labels: dict[int, str]) -> dict[int, str]:
-        """The labels of the tags in use. The ledger may know of more columns than the file."""
-        kept = next((g for g in kept_groups(self.ledger) if g.name == self.label), view.group)
-        if view.group.yes is None:
-            view.group = replace(view.group, yes=kept.yes, no=kept.no)
-        spelling, texts = TagSpelling(known=view.group.columns), dict.fromkeys(labels.values())
-        self._add_tags(view, (tag for text in texts for tag in spelling.split(text)))
-        if set(view.tags) == set(view.group.columns):
-            return labels
-        in_use = {text: view.group.only(text, view.tags) for text in texts}
-        return {row: in_use[text] for row, text in labels.items() if in_use[text]}
 
     def forget_reading(self) -> None:
         """Read the source again when it is next asked for."""
