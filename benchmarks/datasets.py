@@ -15,10 +15,10 @@ def image_names():
     return sorted(path.stem for path in data_folder().glob("images/*.npz"))
 
 
-def load_table(name):
+def load_table(name, folder=None):
     """A frame of inputs and an array of text labels, without the classes of under 15 rows."""
     frame = pd.read_csv(
-        data_folder() / "tables" / f"{name}.csv.gz",
+        (folder or data_folder() / "tables") / f"{name}.csv.gz",
         dtype={"class": str},
         keep_default_na=False,
         na_values=[""],

@@ -43,6 +43,15 @@ def test_the_quick_filter_never_loses_a_repeat(numbers):
     assert passed[[key in keys[:4] for key in keys[4:]]].all()
 
 
+@given(arrays(float, (8, 2), elements=st.sampled_from([0.0, -0.0, 1.0, np.nan])))
+def test_long_rows_that_differ_in_one_value_are_told_apart(numbers):
+    long = np.pad(numbers, ((0, 0), (1500, 1500)))
+    assert (
+        rows(embeddings=long).number_rows().tolist()
+        == rows(embeddings=numbers).number_rows().tolist()
+    )
+
+
 def teach_old_model(name, data, tmp_path):
     model = shutil.copy(ROOT / f"tests/files/version_2/command_{name}.model", tmp_path)
     before = read_record(model)["examples"]

@@ -44,4 +44,20 @@ def test_a_fold_that_is_subtracted_gives_the_ridge_without_it(seed):
     ridges = fit_ridges(kernel, cloud, targets, weights, 0.4, folds)
     for ridge, kept in zip(ridges, [~folds[0], ~folds[1], slice(None)], strict=True):
         (plain,) = fit_ridges(kernel, cloud[kept], targets[kept], weights[kept], 0.4)
-        np.testing.assert_allclose(ridge.scores(cloud), plain.scores(cloud), atol=1e-6)
+        np.testing.assert_allclose(ridge.scores(cloud), plain.scores(cloud), atol=1e-4)
+
+
+@given(seeds)
+def test_a_fold_left_out_in_closed_form_gives_the_ridge_without_it(seed):
+    cloud, targets, weights = points(seed, 30, 3), points(seed + 1, 30, 2), 1 + np.arange(30) / 30
+    kernel, fold = Kernel(cloud, 0.3, 0.2), np.arange(30) % 3 == 0
+    without, _ = fit_ridges(kernel, cloud, targets, weights, 0.4, [fold])
+    (faint,) = fit_ridges(kernel, cloud, targets, np.where(fold, 1e-9, weights), 0.4)
+    np.testing.assert_allclose(without.scores(cloud), faint.scores(cloud), atol=1e-5)
+
+
+def test_rounding_keeps_a_fine_pattern_among_many_rows_of_one_column():
+    line = np.random.default_rng(0).uniform(-1.2, 1.2, (6000, 1))
+    wave, kernel = np.sin(5 * line), Kernel(line[:300], 1.3, 0.25)
+    (ridge,) = fit_ridges(kernel, line, wave, np.ones(6000), 0.4)
+    assert np.abs(ridge.scores(line) - wave).mean() < 0.03

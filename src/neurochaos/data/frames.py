@@ -3,6 +3,7 @@
 import math
 import os
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Real
 from typing import Any
 
@@ -112,10 +113,11 @@ def _table_columns(array: np.ndarray) -> Any:
 
 def _cells(names: list[str] | None, columns: Any, n_rows: int, declared: Any = ()) -> Cells:
     marks: list[str | None] = ["."] * len(columns)
-    numbered = names or list(map(str, range(len(columns))))
+    numbered = names or list(_numerals(len(columns)))
     cells = Cells(numbered, columns, n_rows, marks, names is not None, declared)
     if isinstance(columns, np.ndarray):
-        infinite = np.flatnonzero(np.isinf(columns).any(axis=1)).tolist()
+        is_infinite = np.isinf(columns)
+        infinite = np.flatnonzero(is_infinite.any(axis=1)).tolist() if is_infinite.any() else []
     else:
         floats = (i for i, column in enumerate(columns) if column.dtype.kind == "f")
         infinite = [i for i in floats if columns[i].ndim == 1 and np.isinf(columns[i]).any()]
@@ -126,6 +128,12 @@ def _cells(names: list[str] | None, columns: Any, n_rows: int, declared: Any = (
         name = repr(names[infinite[0]]) if names else infinite[0]
         raise ValueError(f"Column {name} contains infinity: make it a number or missing.")
     return cells
+
+
+@lru_cache(maxsize=1)
+def _numerals(n_columns: int) -> tuple[str, ...]:
+    """Kept, because a model's columns are then matched to later ones at once, by identity."""
+    return tuple(map(str, range(n_columns)))
 
 
 def _column(cells: np.ndarray, as_text: bool = False) -> np.ndarray:

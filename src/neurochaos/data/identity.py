@@ -21,6 +21,7 @@ NO_DIGEST = 0  # for a row from a model file that kept none
 _NEAR_COPY = 0.1
 _BLOCK_VALUES = 1_000_000
 _PROBED_COLUMNS = 5
+_LONG_ROW, _SKETCHED_COLUMNS = 1000, 64
 
 
 def digest(content: np.ndarray) -> int:
@@ -64,9 +65,27 @@ def _keys(array: np.ndarray) -> list[Any]:
         return list(map(tuple, array.tolist()))
     if array.dtype == object:
         return [item.tobytes() if isinstance(item, np.ndarray) else item for item in array]
+    if array[:1].size < _LONG_ROW:
+        return _bytes(array)
+    # Hashing long rows is slow. A few of their values nearly always tell which could be equal.
+    array = array.reshape(len(array), -1)
+    keys, firsts = _bytes(array[:, spaced(array.shape[1], _SKETCHED_COLUMNS)]), dict[bytes, int]()
+    for row, key in enumerate(keys):
+        first = firsts.setdefault(key, row)
+        if first != row and not _are_equal(array[first], array[row]):
+            keys[row] = _bytes(array[row, None])[0]
+    return keys
+
+
+def _bytes(array: np.ndarray) -> list[bytes]:
     if array.dtype.kind == "f":  # NaN and 0 each have more than one pattern of bits
         array = np.where(np.isnan(array), np.nan, array + 0.0)
     return [row.tobytes() for row in array]
+
+
+def _are_equal(one: np.ndarray, other: np.ndarray) -> bool:
+    differ = one != other
+    return not differ.any() or not ((one == one) | (other == other))[differ].any()
 
 
 def _digests(values: Values) -> list[Any]:

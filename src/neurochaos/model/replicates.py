@@ -3,7 +3,7 @@
 import numpy as np
 
 from neurochaos._utils.blocks import spaced
-from neurochaos.readout.geometry import squared_distances
+from neurochaos.readout.geometry import Distances, squared_distances
 
 _MOST_LABELLED, _MOST_OTHERS, _ROWS_FOR_DIMENSIONS = 3000, 1000, 100
 # Copies are nearer than this part of the usual distance within a class...
@@ -33,11 +33,9 @@ def _near_copies(stimuli: np.ndarray, labelled: np.ndarray, codes: np.ndarray) -
     matrices, total = [], 0.0
     for rows in members:
         points = stimuli[labelled[rows]]
-        distances = points @ points.T
-        squares = distances.diagonal().copy()
-        distances *= -2
-        distances += squares + squares[:, None]
-        total += distances.sum()
+        points -= points.mean(axis=0)
+        total += 2 * len(rows) * float(np.vdot(points, points))
+        distances = Distances(points)(points)
         np.fill_diagonal(distances, np.inf)
         matrices.append(distances)
     n_pairs = sum(len(rows) * (len(rows) - 1) for rows in members)  # in both orders
@@ -47,12 +45,17 @@ def _near_copies(stimuli: np.ndarray, labelled: np.ndarray, codes: np.ndarray) -
 
     by_chance = (_BY_CHANCE * len(labelled) / n_pairs) ** (1 / _dimensions(stimuli))
     limit = min(_NEAR, by_chance) ** 2 * usual
-    found = (np.argwhere(np.triu(distances < limit)) for distances in matrices)
+    found = (_pairs_within(distances, limit) for distances in matrices)
     near = np.vstack([rows[pairs] for rows, pairs in zip(members, found, strict=True)])
     rows, places = np.unique(near[:, 0], return_inverse=True)
     sample = stimuli[spaced(len(stimuli), _MOST_OTHERS)]
     crowds = (squared_distances(stimuli[labelled[rows]], sample) < limit).mean(axis=1)
     return near[crowds[places] <= _LARGEST_SHARE]
+
+
+def _pairs_within(distances: np.ndarray, limit: float) -> np.ndarray:
+    firsts, seconds = np.divmod(np.flatnonzero(distances < limit), len(distances))
+    return np.column_stack([firsts, seconds])[firsts < seconds]
 
 
 def _dimensions(stimuli: np.ndarray) -> float:

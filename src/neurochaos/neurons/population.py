@@ -18,6 +18,7 @@ from neurochaos.neurons.table import ResponseTable
 
 N_NEURONS, N_COMPONENTS, EPSILON = 128, 3, 0.25
 N_PROBES = 128
+FINE_COMPONENTS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,11 @@ shared_population = lru_cache(maxsize=8)(build_population)
 def default_population() -> Population:
     """The population of ``NeurochaosClassifier``."""
     return shared_population(N_NEURONS, N_COMPONENTS, PAPER_B, EPSILON, ("tent",))
+
+
+def fine_population() -> Population:
+    """The same neurons, read closely enough to keep the sharp peak of their agreement."""
+    return shared_population(N_NEURONS, FINE_COMPONENTS, PAPER_B, EPSILON, ("tent",))
 
 
 def _stimuli(drive: np.ndarray, epsilon: float) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Distances, principal axes and neighbours."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from neurochaos._utils.blocks import run_blocks, spaced
 _MOST_ROWS_FOR_AXES = 1000
 _OVERSAMPLING, _POWER_ITERATIONS = 16, 2
 _PAIRS_AT_ONCE = 500_000
+_MOST_ITERATIONS, _TOLERANCE = 60, 0.05
 _FAR = 1e30  # not infinity, which a weight of 0 would turn into NaN
 
 
@@ -28,11 +29,14 @@ def squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 class Distances:
-    """``factor`` times the squared distances (n, n_points) of rows from some fixed points."""
+    """``factor`` times the squared distances (n, n_points) of rows from some fixed points.
 
-    def __init__(self, points: np.ndarray, factor: float = 1.0) -> None:
+    ``offset`` is first added to each squared distance.
+    """
+
+    def __init__(self, points: np.ndarray, factor: float = 1.0, offset: float = 0.0) -> None:
         self._points, self._factor = points, factor
-        self._squares = np.vecdot(points, points)
+        self._squares = np.vecdot(points, points) + offset
         # For narrow rows, two more columns in the product cost less than passes over its result.
         self._terms = None
         if points.shape[1] < 2 * len(points):
@@ -115,6 +119,16 @@ def smallest(values: np.ndarray, k: int) -> np.ndarray:
     return np.argpartition(values, k - 1, axis=1)[:, :k]
 
 
+def greatest(values: np.ndarray, k: int) -> np.ndarray:
+    """The positions of the ``k`` greatest values, in order. Of equal ones, the first are taken."""
+    if k >= len(values):
+        return np.arange(len(values))
+    least = np.partition(values, -k)[-k]
+    chosen = values > least
+    chosen[np.flatnonzero(values == least)[: k - chosen.sum()]] = True
+    return np.flatnonzero(chosen)
+
+
 def _smallest_by_bins(values: np.ndarray, k: int, depth: int) -> np.ndarray:
     """As ``smallest``, but quicker on long rows.
 
@@ -126,6 +140,29 @@ def _smallest_by_bins(values: np.ndarray, k: int, depth: int) -> np.ndarray:
     members = (bins[:, None] + n_bins * np.arange(depth)[:, None]).reshape(len(values), -1)
     best = smallest(np.take_along_axis(values, members, axis=1), k)
     return np.take_along_axis(members, best, axis=1)
+
+
+def conjugate_gradients(
+    times: Callable[[np.ndarray], np.ndarray], targets: np.ndarray
+) -> np.ndarray:
+    """Nearly solve a well-conditioned, positive definite system, for each column of targets.
+
+    ``times(rows)`` is ``rows @ matrix``.
+    """
+    residuals = targets.T.copy()
+    solutions, directions = np.zeros_like(residuals), residuals.copy()
+    squares = np.vecdot(residuals, residuals)[:, None]
+    enough = _TOLERANCE**2 * squares
+    for _ in range(_MOST_ITERATIONS):
+        if (squares <= enough).all():
+            break
+        images = times(directions)
+        lengths = squares / (np.vecdot(directions, images)[:, None] + 1e-30)
+        solutions += lengths * directions
+        residuals -= lengths * images
+        before, squares = squares, np.vecdot(residuals, residuals)[:, None]
+        directions = residuals + squares / (before + 1e-30) * directions
+    return solutions.T
 
 
 def inverse_cholesky(matrix: np.ndarray) -> np.ndarray:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from neurochaos._utils.blocks import run_blocks, spaced
+from neurochaos._utils.blocks import row_blocks, run_blocks, spaced
 from neurochaos.readout.evidence import prototype_gain, weigh_views
 from neurochaos.readout.folds import stratified_sample
-from neurochaos.readout.metric import learn_metric, place, row_weights
+from neurochaos.readout.metric import Metric, learn_and_place, place, row_weights
 from neurochaos.readout.pool import Pool
 from neurochaos.readout.ridge import MAX_LANDMARKS, SCORING_VALUES, Kernel, fit_ridges
 from neurochaos.readout.scoring import Readout
@@ -20,6 +20,10 @@ _PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT = 400, 10
 # Samples that are large enough for their purpose.
 _EVIDENCE_ROWS, _PROTOTYPE_ROWS, _METRIC_ROWS = 120, 300, 20_000
 _FEWEST_LANDMARKS, _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS = 600, 4, 8
+# Up to here, a ridge with every row as a landmark is quicker to fit than one with the fewest.
+_MOST_EXACT_ROWS = 800
+# Between these numbers of labelled stimuli, each fold is worth a thread, and needs little memory.
+_THREADED_VALUES = (200_000, 5_000_000)
 
 
 def learn_from_labels(
@@ -30,16 +34,26 @@ def learn_from_labels(
     prototypes: np.ndarray | None,
     has_graph: bool,
 ) -> Iterator[Readout]:
-    """Each readout is made when it is asked for, so that only one need be in memory."""
+    """A large readout is made when it is asked for, so that only one need be in memory."""
     everything = np.ones(len(labelled), dtype=bool)
     if len(labelled) >= max(_PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT * pool.stimuli.shape[1]):
         subsets, ridge_folds = [everything], folds
     else:
         subsets, ridge_folds = [*(~fold for fold in folds), everything], []
     all_weights = _weigh(pool, labelled, targets, subsets, has_graph)
-    for subset, weights in zip(subsets, all_weights, strict=True):
+
+    def learn(which: slice) -> list[Readout]:
+        subset, weights = subsets[which.start], all_weights[which.start]
         stimuli = pool.stimuli[labelled[subset]]
-        yield from _learn(pool, weights, stimuli, targets[subset], ridge_folds, prototypes)
+        return _learn(pool, weights, stimuli, targets[subset], ridge_folds, prototypes)
+
+    n_values = len(labelled) * pool.stimuli.shape[1]
+    if len(subsets) > 1 and _THREADED_VALUES[0] < n_values < _THREADED_VALUES[1]:
+        learned = iter(run_blocks(learn, len(subsets), n_values, n_values))
+    else:
+        learned = map(learn, row_blocks(len(subsets), 1, 1))
+    for readouts in learned:
+        yield from readouts
 
 
 def _weigh(
@@ -72,8 +86,8 @@ def _learn(
     n, n_classes = targets.shape
     settings = blend_settings([view.settings for view in pool.views], weights)
     sample = stratified_sample(targets, _METRIC_ROWS) if n > _METRIC_ROWS else slice(None)
-    metrics = tuple(
-        learn_metric(
+    learned = [
+        learn_and_place(
             stimuli[sample],
             columns,
             pool.population if view.settings.neurons else None,
@@ -82,16 +96,17 @@ def _learn(
         )
         for view, columns, weight in zip(pool.views, view_columns(pool.views), weights, strict=True)
         if weight
-    )
-    points = np.empty((n, sum(len(metric.gain) for metric in metrics)), dtype=stimuli.dtype)
-
-    def fill(rows: slice) -> None:
-        points[rows] = place(metrics, stimuli[rows])
-
-    run_blocks(fill, n, stimuli.shape[1], SCORING_VALUES)
+    ]
+    metrics, parts = zip(*learned, strict=True)
+    if n > _METRIC_ROWS:
+        points = _place_all(metrics, stimuli)
+    else:
+        points = np.ascontiguousarray(parts[0] if len(parts) == 1 else np.hstack(parts))
+    del learned, parts
     wanted = max(_FEWEST_LANDMARKS, n // _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS * n_classes)
     most = max(min(wanted, MAX_LANDMARKS), n_classes)
-    landmarks = points if n <= most else points[stratified_sample(targets, most)]
+    is_exact = n <= max(most, _MOST_EXACT_ROWS)
+    landmarks = points if is_exact else points[stratified_sample(targets, most)]
     kernel = Kernel(landmarks, settings.sharpness, settings.linear)
 
     def fit(scores: np.ndarray) -> list[Readout]:
@@ -107,6 +122,16 @@ def _learn(
     # The ridge learns the residuals of the prototypes' scores, so labels overrule them.
     readouts = fit(targets - 1 / n_classes - stimuli @ prototypes.T)
     return [replace(readout, prototypes=prototypes) for readout in readouts]
+
+
+def _place_all(metrics: tuple[Metric, ...], stimuli: np.ndarray) -> np.ndarray:
+    points = np.empty((len(stimuli), sum(len(metric.gain) for metric in metrics)), stimuli.dtype)
+
+    def fill(rows: slice) -> None:
+        points[rows] = place(metrics, stimuli[rows])
+
+    run_blocks(fill, len(stimuli), min(stimuli.shape[1], points.shape[1]), SCORING_VALUES)
+    return points
 
 
 def _weight_kept(stimuli: np.ndarray, least_spread: float) -> float:

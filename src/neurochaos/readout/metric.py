@@ -13,7 +13,7 @@ import numpy as np
 
 from neurochaos._utils.blocks import row_blocks
 from neurochaos.neurons.population import Population
-from neurochaos.readout.geometry import principal_axes, product
+from neurochaos.readout.geometry import greatest, principal_axes, product
 
 # Pseudo-observations, in which an input tells nothing, that shrink its F statistic.
 _PRIOR_ROWS = 6.0
@@ -24,7 +24,7 @@ _SHRINKAGE = 0.7
 # A spread of stimuli that spans only a few steps of the population's response.
 _STEP = 0.02
 _FEWEST_INPUTS, _MOST_INPUTS, _NEARLY_ALL = 64, 1024, 0.75
-_BLOCK_VALUES = 1_000_000
+_BLOCK_VALUES, _CACHED_VALUES = 1_000_000, 250_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +53,10 @@ class Metric:
             if key not in memo:
                 memo[key] = _features(stimuli, self.inputs, self.population)
             points = memo[key] - self.centre
+        return self._stretch(points)
+
+    def _stretch(self, points: np.ndarray) -> np.ndarray:
+        """Turn centred features into points, in place."""
         points *= self.gain
         if len(self.axes):
             last = points[:, -len(self.inputs) :]
@@ -71,6 +75,17 @@ def learn_metric(
 
     The rows' mean squared distance from each other is then ``weight``.
     """
+    return learn_and_place(stimuli, columns, population, targets, weight)[0]
+
+
+def learn_and_place(
+    stimuli: np.ndarray,
+    columns: slice,
+    population: Population | None,
+    targets: np.ndarray,
+    weight: float,
+) -> tuple[Metric, np.ndarray]:
+    """``learn_metric``, and the rows as points, for which their responses are at hand."""
     n, n_classes = targets.shape
     targets = targets.astype(stimuli.dtype)
     inputs = columns.start + _select_inputs(stimuli[:, columns], targets)
@@ -98,7 +113,8 @@ def learn_metric(
         [np.repeat((1 - share) * of_responses, n_components), share / variance_left * of_stimuli]
     )
     gain = np.sqrt(weights * (weight * max(n - 1, 1) / (2 * n))).astype(stimuli.dtype)
-    return Metric(inputs, population, centre, gain, axes, shrink, weight * importances)
+    metric = Metric(inputs, population, centre, gain, axes, shrink, weight * importances)
+    return metric, metric._stretch(features)
 
 
 def place(
@@ -116,9 +132,8 @@ def row_weights(targets: np.ndarray) -> np.ndarray:
 
 def _features(stimuli: np.ndarray, inputs: np.ndarray, population: Population | None) -> np.ndarray:
     """Each row's responses to these inputs, then their stimuli."""
-    stimuli = stimuli[:, inputs[0] : inputs[-1] + 1]
-    if len(inputs) < stimuli.shape[1]:
-        stimuli = stimuli.take(inputs - inputs[0], axis=1)
+    is_one_run = inputs[-1] - inputs[0] < len(inputs)
+    stimuli = stimuli[:, inputs[0] : inputs[-1] + 1] if is_one_run else stimuli.take(inputs, axis=1)
     responses = stimuli if population is None else population.respond(stimuli)
     responses = responses.reshape(len(stimuli), -1)
     features = np.empty_like(stimuli, shape=(len(stimuli), responses.shape[1] + len(inputs)))
@@ -130,7 +145,9 @@ def _select_inputs(stimuli: np.ndarray, targets: np.ndarray) -> np.ndarray:
     if stimuli.shape[1] <= _MOST_INPUTS:
         return np.arange(stimuli.shape[1])
     (n, n_classes), most = targets.shape, _MOST_INPUTS
-    _, between, total = _centre_in_place(stimuli.copy(), targets)
+    blocks = row_blocks(stimuli.shape[1], n, _CACHED_VALUES)  # of columns
+    parts = [_centre_in_place(stimuli[:, block].copy(), targets) for block in blocks]
+    _, between, total = np.hstack(parts)
     # At one row a class, the last term leaves the columns with the widest gaps.
     ratios = between / (total - between + total.mean() / n + 1e-30)
     if n >= stimuli.shape[1]:
@@ -139,7 +156,7 @@ def _select_inputs(stimuli: np.ndarray, targets: np.ndarray) -> np.ndarray:
         is_sure = told > 2 * tries + 2 * math.sqrt((n_classes - 1) * tries)
         if is_sure.any() and told[is_sure].sum() > _NEARLY_ALL * told.sum():
             most = min(max(2 * int(is_sure.sum()), _FEWEST_INPUTS), most)
-    return np.sort(np.argsort(-ratios, kind="stable")[:most])
+    return greatest(ratios, most)
 
 
 def _centre_in_place(rows: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -1,13 +1,13 @@
 """Kernel ridge regression on Nyström landmarks (Williams and Seeger 2001): linear in the rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from neurochaos._utils.blocks import row_blocks
-from neurochaos.readout.geometry import Distances, product
+from neurochaos.readout.geometry import Distances, inverse_cholesky, product
 
 MAX_LANDMARKS = 1000
 SCORING_VALUES = 300_000
@@ -57,7 +57,8 @@ class Ridge:
 
     @cached_property
     def _slopes(self) -> np.ndarray:
-        return self.kernel.landmarks.T @ (self.kernel.linear * self.coefficients)
+        landmarks = self.kernel.landmarks
+        return landmarks.T @ (self.kernel.linear * self.coefficients).astype(landmarks.dtype)
 
 
 def penalty_matrix(kernel: Kernel, penalty: float) -> np.ndarray:
@@ -82,9 +83,11 @@ def fit_ridges(
     The folds are masks that do not overlap. They cost little, because the products over each
     one's rows are made once and then subtracted from the total.
     """
-    if points is kernel.landmarks and not folds:
-        return [_fit_dual(kernel, targets, weights, penalty)]
+    if points is kernel.landmarks:
+        return _fit_dual(kernel, targets, weights, penalty, folds)
     n = len(kernel.landmarks)
+    # The kernel can be in single precision. Its products cannot: they would lose the fine detail.
+    single = replace(kernel, landmarks=kernel.landmarks.astype(np.float32))
 
     def products(mask: np.ndarray) -> np.ndarray:
         """The normal equations of these rows, and beside them the right-hand sides."""
@@ -92,9 +95,9 @@ def fit_ridges(
         for block in row_blocks(len(chosen), n, _BLOCK_VALUES):
             rows = chosen[block]
             roots = np.sqrt(weights[rows])[:, None]
-            design = np.ones((len(rows), n + 1))  # the last column is for the intercept
-            design[:, :n] = kernel(points[rows])
-            design *= roots
+            design = np.empty((len(rows), n + 1))
+            np.multiply(single(points[rows].astype(np.float32)), roots, out=design[:, :n])
+            design[:, n:] = roots  # for the intercept
             total[:, : n + 1] += design.T @ design
             total[:, n + 1 :] += design.T @ (roots * targets[rows])
         return total
@@ -108,24 +111,52 @@ def fit_ridges(
     whole[:n, :n] += penalty_matrix(kernel, penalty)
     for of_fold in of_folds:
         whole += of_fold
-    return [*(solve(whole - of_fold) for of_fold in of_folds), solve(whole)]
+    return [*(solve(np.subtract(whole, part, out=part)) for part in of_folds), solve(whole)]
 
 
-def _fit_dual(kernel: Kernel, targets: np.ndarray, weights: np.ndarray, penalty: float) -> Ridge:
-    """The same ridge in its dual form, when the points are the landmarks."""
+def _fit_dual(
+    kernel: Kernel,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    penalty: float,
+    folds: Sequence[np.ndarray],
+) -> list[Ridge]:
+    """The same ridges in their dual form, when the points are the landmarks.
+
+    Leaving a fold out has a closed form, so one inverse serves them all.
+    """
     n, gram = len(targets), _gram_matrix(kernel, kernel.landmarks)
-    system = np.ones((n + 1, n + 1))
-    system[:n, :n] = gram + np.diag((penalty * _variance(gram) + _JITTER) / weights)
-    system[n, n] = 0
-    solution = np.linalg.solve(system, np.vstack([targets, np.zeros_like(targets[0])]))
-    return Ridge(kernel, solution[:n], solution[n])
+    gram.flat[:: n + 1] += (penalty * _variance(gram) + _JITTER) / weights
+    sides = np.column_stack([targets, np.ones(n)])
+    if folds:
+        root = inverse_cholesky(gram)
+        whitened = root @ sides
+        # A row is left out by giving it a free term of its own, which least squares then removes.
+        terms = (root.compress(fold, axis=1) for fold in folds)
+        left = [whitened - own @ np.linalg.solve(own.T @ own, own.T @ whitened) for own in terms]
+        solutions = [root.T @ part for part in (*left, whitened)]
+    else:
+        solutions = [np.linalg.solve(gram, sides)]
+
+    def with_intercept(solution: np.ndarray) -> Ridge:
+        # The intercept has no penalty, which leaves the coefficients a sum of 0.
+        intercept = solution[:, :-1].sum(axis=0) / solution[:, -1].sum()
+        return Ridge(kernel, solution[:, :-1] - solution[:, -1:] * intercept, intercept)
+
+    return list(map(with_intercept, solutions))
 
 
 def _gram_matrix(kernel: Kernel, landmarks: np.ndarray) -> np.ndarray:
     products = (landmarks @ landmarks.T).astype(np.float64, copy=False)
-    squares = products.diagonal()
-    distances = squares[:, None] + squares - 2 * products
-    return np.exp(-kernel.sharpness * distances) + kernel.linear * products
+    halves = products.diagonal() / 2
+    gram = products - halves
+    gram -= halves[:, None]
+    gram *= 2 * kernel.sharpness
+    np.exp(gram, out=gram)
+    if kernel.linear:
+        products *= kernel.linear
+        gram += products
+    return gram
 
 
 def _variance(gram: np.ndarray) -> float:

@@ -10,10 +10,13 @@ from neurochaos.readout.mixture import Mixture
 from neurochaos.readout.pool_ridge import PoolRidge
 from neurochaos.readout.ridge import Ridge
 from neurochaos.readout.settings import Settings
+from neurochaos.readout.stacking import Stack
 from neurochaos.readout.views import View
 
 # In typical distances between labelled rows, how far from them a row tells of their classes.
 _HORIZON = 10.0
+# Wider rows do not make a block shorter, as matrix products are slow on only a few rows.
+_WIDEST = 5000
 
 
 def nearness(points: np.ndarray) -> np.ndarray:
@@ -26,7 +29,8 @@ class Readout:
     """A ridge on the labelled rows, and what the unlabelled rows added to it.
 
     ``weights`` has one for each view, and ``metrics`` one for each view whose weight is not 0.
-    The ridge on the pool has the part ``pool_share`` in the scores.
+    The ridge on the pool has the part ``pool_share`` in the scores. Many labels add a ``stack``,
+    which is blended in last, so only ``scores`` have it.
     """
 
     views: tuple[View, ...]
@@ -38,6 +42,7 @@ class Readout:
     pool_ridge: PoolRidge | None = None
     pool_share: float = 0.0
     mixture: Mixture | None = None
+    stack: Stack | None = None
 
     def scores(self, stimuli: np.ndarray) -> np.ndarray:
         """A score for each class (rows, classes), higher for a likelier one."""
@@ -46,7 +51,7 @@ class Readout:
             scores += self.pool_share * (self.pool_ridge.scores(stimuli) - scores)
         if self.mixture is not None:
             scores += self.mixture.share * (self.mixture.scores(stimuli) - scores)
-        return scores
+        return scores if self.stack is None else self.stack.blend(scores, stimuli)
 
     def label_scores(self, stimuli: np.ndarray, points: np.ndarray) -> np.ndarray:
         """What the labels tell of the rows' classes, from which to estimate the class shares.
@@ -73,13 +78,14 @@ class Readout:
         importances = np.zeros(sum(view.width for view in self.views))
         for metric in self.metrics:
             importances[metric.inputs] = metric.importances
-        return importances / (importances.sum() or 1)
+        importances /= importances.sum() or 1
+        return importances if self.stack is None else self.stack.blend_importances(importances)
 
     @property
     def width(self) -> int:
-        """The most values that scoring holds for one row, from which to size blocks of rows."""
+        """About how many values scoring holds for one row, from which to size blocks of rows."""
         ridges = [self.ridge, *(self.pool_ridge.ridges if self.pool_ridge else ())]
-        n_inputs = sum(view.width for view in self.views)
+        n_inputs = min(sum(view.width for view in self.views), _WIDEST)
         return max(n_inputs, *(len(ridge.coefficients) for ridge in ridges))
 
     def prior_temperature(self, shots: float) -> float:

@@ -42,6 +42,8 @@ class Settings:
     least_spread: float = 0.0
     # The variance of the labels that no view explains, when the evidence weighs the views.
     label_noise: float = 0.06
+    # Inputs that each mean something alone, as a table's columns do, also feed the rough ridge.
+    rough: bool = False
 
 
 def blend_settings(settings: Sequence[Settings], weights: np.ndarray) -> Settings:
@@ -70,6 +72,7 @@ TABLES = Settings(
     temperature=3.3,
     pool_discount=0.6,
     mixture_odds=5.0,
+    rough=True,
 )
 IMAGES = Settings(
     sharpness=0.5,

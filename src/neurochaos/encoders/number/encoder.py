@@ -1,6 +1,6 @@
 """Columns of numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -71,10 +71,8 @@ class NumberEncoder(Encoder):
         if self.proportions is None:
             return [table]
         width = len(self.proportions.sources)
-        return [
-            table,
-            View("proportions", width, TABLES, _PROPORTIONS_WEIGHT * width / table.width),
-        ]
+        weight = _PROPORTIONS_WEIGHT * width / table.width
+        return [table, View("proportions", width, replace(TABLES, rough=False), weight)]
 
     @property
     def sources(self) -> np.ndarray:
@@ -108,7 +106,8 @@ def _learn_imputations(numbers: np.ndarray) -> np.ndarray:
         return np.where(step > 0, step, 1)
 
     # Where every filled cell has the same mark, a blank is the other answer and not a gap.
-    is_mark = (low == high) & ((low == 1) | ((numbers == low).sum(axis=0) > 2))
+    is_mark = low == high
+    is_mark[is_mark] = (low[is_mark] == 1) | ((numbers[:, is_mark] == low[is_mark]).sum(axis=0) > 2)
     return np.array([low - step_past(low), high + step_past(high), np.where(is_mark, 0, np.nan)])
 
 

@@ -1,13 +1,17 @@
 """Put columns of numbers on one scale, whatever their units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
+
+from neurochaos._utils.blocks import row_blocks
 
 # The squash bends at this many standard deviations, so that outliers count little.
 SOFTNESS = 3.0
 _MOST_BEND = 1.5
 _MOST_NARROW_INPUTS, _MOST_DOUBLE_INPUTS = 32, 300
+# Wide tables go through in blocks that fit a core's cache, but never in blocks of few columns.
+_CACHED_VALUES, _LONGEST_COLUMN = 80_000, 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +29,17 @@ class NumberScale:
     centre: np.ndarray
     scale: np.ndarray
 
-    @np.errstate(over="ignore")
     def inputs(self, numbers: np.ndarray) -> np.ndarray:
         """One input for each of those columns, with 0 for a missing cell."""
+        if numbers.shape[1] <= _MOST_NARROW_INPUTS or numbers.size <= _CACHED_VALUES:
+            return self._inputs(numbers)
+        inputs = np.empty((len(numbers), len(self.columns)), self.bend.dtype)
+        for rows in row_blocks(len(numbers), numbers.shape[1], _CACHED_VALUES):
+            inputs[rows] = self._inputs(numbers[rows])
+        return inputs
+
+    @np.errstate(over="ignore")
+    def _inputs(self, numbers: np.ndarray) -> np.ndarray:
         if len(self.columns) < numbers.shape[1]:
             numbers = numbers.take(self.columns, axis=1)
         values = _unskew(
@@ -46,6 +58,15 @@ def float_type(width: int) -> type:
 
 def learn_scale(numbers: np.ndarray, dtype: type = np.float64) -> NumberScale:
     """Learn from floats (rows, columns), with NaN for a missing cell. Inputs will be of `dtype`."""
+    blocks = row_blocks(numbers.shape[1], min(len(numbers), _LONGEST_COLUMN), _CACHED_VALUES)
+    if len(blocks) < 2:
+        return _learn_block(numbers, 0, dtype)
+    parts = [_learn_block(numbers[:, block], block.start, dtype) for block in blocks]
+    names = [field.name for field in fields(NumberScale)]
+    return NumberScale(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+
+
+def _learn_block(numbers: np.ndarray, start: int, dtype: type) -> NumberScale:
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
     peak = np.maximum(-low, high)
     columns = np.flatnonzero(high / 2 - low / 2 > 1e-15 * peak)  # by more than rounding
@@ -54,13 +75,14 @@ def learn_scale(numbers: np.ndarray, dtype: type = np.float64) -> NumberScale:
     # Divided by the peak, no value's square overflows or vanishes.
     mean, spread = (peak * moment for moment in _moments(numbers / peak))
     standard = _standardise(numbers, mean, spread, dtype)
-    filled = np.where(np.isnan(standard), 0, standard)
+    gaps = np.isnan(standard)
+    filled = np.where(gaps, 0, standard) if gaps.any() else standard
     skew = np.einsum("ij,ij,ij->j", filled, filled, filled) / len(numbers)
     bend = _MOST_BEND * np.tanh(skew / 2)
     least = 1e-9 if dtype is np.float64 else 0.01  # a smaller bend would be lost in rounding
     bend[np.abs(bend) <= least] = least
     centre, scale = _moments(_unskew(standard, bend))
-    return NumberScale(columns, mean, spread, bend, centre, SOFTNESS * scale)
+    return NumberScale(start + columns, mean, spread, bend, centre, SOFTNESS * scale)
 
 
 def _standardise(
