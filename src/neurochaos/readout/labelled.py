@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from neurochaos._utils.blocks import row_blocks, run_blocks, spaced
+from neurochaos._utils.blocks import run_blocks, spaced
 from neurochaos.readout.evidence import prototype_gain, weigh_views
 from neurochaos.readout.folds import stratified_sample
 from neurochaos.readout.metric import Metric, learn_and_place, place, row_weights
@@ -22,8 +22,6 @@ _EVIDENCE_ROWS, _PROTOTYPE_ROWS, _METRIC_ROWS = 120, 300, 20_000
 _FEWEST_LANDMARKS, _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS = 600, 4, 8
 # Up to here, a ridge with every row as a landmark is quicker to fit than one with the fewest.
 _MOST_EXACT_ROWS = 800
-# Between these numbers of labelled stimuli, each fold is worth a thread, and needs little memory.
-_THREADED_VALUES = (200_000, 5_000_000)
 
 
 def learn_from_labels(
@@ -34,26 +32,16 @@ def learn_from_labels(
     prototypes: np.ndarray | None,
     has_graph: bool,
 ) -> Iterator[Readout]:
-    """A large readout is made when it is asked for, so that only one need be in memory."""
+    """Each readout is made when it is asked for, so that only one need be in memory."""
     everything = np.ones(len(labelled), dtype=bool)
     if len(labelled) >= max(_PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT * pool.stimuli.shape[1]):
         subsets, ridge_folds = [everything], folds
     else:
         subsets, ridge_folds = [*(~fold for fold in folds), everything], []
     all_weights = _weigh(pool, labelled, targets, subsets, has_graph)
-
-    def learn(which: slice) -> list[Readout]:
-        subset, weights = subsets[which.start], all_weights[which.start]
+    for subset, weights in zip(subsets, all_weights, strict=True):
         stimuli = pool.stimuli[labelled[subset]]
-        return _learn(pool, weights, stimuli, targets[subset], ridge_folds, prototypes)
-
-    n_values = len(labelled) * pool.stimuli.shape[1]
-    if len(subsets) > 1 and _THREADED_VALUES[0] < n_values < _THREADED_VALUES[1]:
-        learned = iter(run_blocks(learn, len(subsets), n_values, n_values))
-    else:
-        learned = map(learn, row_blocks(len(subsets), 1, 1))
-    for readouts in learned:
-        yield from readouts
+        yield from _learn(pool, weights, stimuli, targets[subset], ridge_folds, prototypes)
 
 
 def _weigh(
