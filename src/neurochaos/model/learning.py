@@ -77,13 +77,14 @@ class Learner:
     def refit(self, model: Model, examples: Dataset) -> Model:
         """A quick stand-in for `learn`, for a model's classes with a few labels changed.
 
-        No row is held out, which is most of the work, so it keeps the trust of `model`.
+        No row is held out, which is most of the work, so it keeps `model`'s trust and stack.
         """
         labels = examples.labels
         labelled, _, targets = self._targets(labels)
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
             readout, _ = learn_readout(self.pool, labelled, targets, [], prototypes)
+        readout = replace(readout, stack=model.readout.stack)
         return replace(model, examples=examples, readout=readout)
 
     def answer(self, model: Model) -> Answers:

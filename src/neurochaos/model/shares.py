@@ -35,19 +35,25 @@ _EM_STEPS, _NEWTON_STEPS, _DRAWS = 30, 8, 400
 class Shares:
     """The logarithms of the class shares, less their mean.
 
-    `softening`, at most 1, lowers the confidence for how unsure they are.
+    `softening`, at most 1, lowers the confidence for how unsure they are. `bias` is added to the
+    logits first, where held-out rows show that they do not take the classes to be quite equal.
     """
 
     logs: np.ndarray
     softening: float = 1.0
+    bias: np.ndarray | float = 0.0
+
+    @property
+    def offsets(self) -> np.ndarray:
+        return self.logs + self.bias
 
     def adjust(self, logits: np.ndarray) -> np.ndarray:
         """Logits for equal classes as logits for these shares."""
-        return self.softening * (logits + self.logs.astype(logits.dtype))
+        return self.softening * (logits + self.offsets.astype(logits.dtype))
 
     def undo(self, probabilities: np.ndarray) -> np.ndarray:
         """The logits for equal classes that led to these probabilities."""
-        return np.log(np.maximum(probabilities, 1e-30), dtype=float) / self.softening - self.logs
+        return np.log(np.maximum(probabilities, 1e-30), dtype=float) / self.softening - self.offsets
 
 
 @dataclass(frozen=True, eq=False)

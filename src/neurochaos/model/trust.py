@@ -8,6 +8,7 @@ from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import UNLABELLED, class_names
 from neurochaos.data.options import Options
 from neurochaos.model.held_out import HeldOut
+from neurochaos.model.label_shares import with_label_counts
 from neurochaos.model.shares import (
     ShareEstimate,
     Shares,
@@ -102,6 +103,9 @@ def learn_trust(
     estimate = estimate_shares(
         guess, temperature * unlabelled.scores, logits[audited], codes[audited]
     )
+    estimate = with_label_counts(
+        estimate, temperature * unlabelled.scores, logits[was_tested], codes[was_tested], shots
+    )
     shares = choose_shares(options.class_shares, class_names(labels.classes), estimate)
 
     interval = None
@@ -109,7 +113,7 @@ def learn_trust(
     if tested.any() and n_classes > 1:
         tops = softmax(temperature * unlabelled.scores).max(axis=1)
         confidence = tops.mean() if len(tops) else 0.0
-        offsets = shares.logs / temperature
+        offsets = shares.offsets / temperature
         interval = held_out.accuracy_interval(shots, unlabelled.pool_share, confidence, offsets)
         doubt[rows[was_tested]] = held_out.label_doubt(held_out_places, codes[was_tested])
         answers[rows[was_tested]] = logits[was_tested].argmax(axis=1)

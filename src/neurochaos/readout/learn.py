@@ -1,5 +1,7 @@
 """Learn a readout from a pool of rows and some labels, and score the rows of each fold."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from neurochaos._utils.blocks import row_blocks, spaced
@@ -7,6 +9,7 @@ from neurochaos.readout.labelled import learn_from_labels
 from neurochaos.readout.pool import Pool
 from neurochaos.readout.ridge import SCORING_VALUES
 from neurochaos.readout.scoring import Readout, nearness
+from neurochaos.readout.stacking import learn_stack
 from neurochaos.readout.unlabelled import learn_from_pool, pool_reach
 
 _SAMPLE_ROWS = 100
@@ -45,4 +48,5 @@ def learn_readout(
         readout, held = next(readouts), np.flatnonzero(fold)
         for rows in row_blocks(len(held), readout.width, SCORING_VALUES):
             held_out_scores[held[rows]] = readout.scores(pool.stimuli[labelled[held[rows]]])
-    return next(readouts), held_out_scores
+    stack, held_out_scores = learn_stack(pool, labelled, targets, folds, held_out_scores)
+    return replace(next(readouts), stack=stack), held_out_scores
