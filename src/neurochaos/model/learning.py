@@ -133,7 +133,7 @@ class Learner:
     def refit(self, model: Model, examples: Dataset) -> Model:
         """A quick stand-in for `learn`, for a model's classes with a few labels changed.
 
-        No row is held out, which is most of the work, so it keeps the trust of `model`.
+        No row is held out, which is most of the work, so it keeps `model`'s trust and stack.
         """
         if isinstance(examples.labels, Tags):  # whose thresholds need the held-out rows
             return self.learn(examples)
@@ -146,7 +146,7 @@ class Learner:
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
             readout, _ = learn_readout(self.pool, labelled, targets, [], prototypes)
-            readout = seeding.blend(readout, self.pool)
+            readout = seeding.blend(replace(readout, stack=model.readout.stack), self.pool)
             gated = gated and gated.relearn(self, labelled, targets)
         return replace(model, examples=examples, readout=readout, catch_all=gated)
 

@@ -8,7 +8,7 @@ import numpy as np
 from neurochaos._utils.blocks import run_blocks, spaced
 from neurochaos.readout.evidence import prototype_gain, weigh_views
 from neurochaos.readout.folds import stratified_sample
-from neurochaos.readout.metric import learn_metric, place, row_weights
+from neurochaos.readout.metric import Metric, learn_and_place, place, row_weights
 from neurochaos.readout.pool import Pool
 from neurochaos.readout.ridge import MAX_LANDMARKS, SCORING_VALUES, Kernel, complete, fit_ridges
 from neurochaos.readout.scoring import Readout
@@ -20,6 +20,8 @@ _PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT = 400, 10
 # Samples that are large enough for their purpose.
 _EVIDENCE_ROWS, _PROTOTYPE_ROWS, _METRIC_ROWS = 120, 300, 20_000
 _FEWEST_LANDMARKS, _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS = 600, 4, 8
+# Up to here, a ridge with every row as a landmark is quicker to fit than one with the fewest.
+_MOST_EXACT_ROWS = 800
 
 
 def learn_from_labels(
@@ -77,8 +79,8 @@ def _learn(
     n, n_classes = targets.shape
     settings = blend_settings([view.settings for view in pool.views], weights)
     sample = stratified_sample(targets, _METRIC_ROWS) if n > _METRIC_ROWS else slice(None)
-    metrics = tuple(
-        learn_metric(
+    learned = [
+        learn_and_place(
             stimuli[sample],
             columns,
             pool.population if view.settings.neurons else None,
@@ -87,16 +89,17 @@ def _learn(
         )
         for view, columns, weight in zip(pool.views, view_columns(pool.views), weights, strict=True)
         if weight
-    )
-    points = np.empty((n, sum(len(metric.gain) for metric in metrics)), dtype=stimuli.dtype)
-
-    def fill(rows: slice) -> None:
-        points[rows] = place(metrics, stimuli[rows])
-
-    run_blocks(fill, n, stimuli.shape[1], SCORING_VALUES)
+    ]
+    metrics, parts = zip(*learned, strict=True)
+    if n > _METRIC_ROWS:
+        points = _place_all(metrics, stimuli)
+    else:
+        points = np.ascontiguousarray(parts[0] if len(parts) == 1 else np.hstack(parts))
+    del learned, parts
     wanted = max(_FEWEST_LANDMARKS, n // _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS * n_classes)
     most = max(min(wanted, MAX_LANDMARKS), n_classes)
-    landmarks = points if n <= most else points[stratified_sample(targets, most)]
+    is_exact = n <= max(most, _MOST_EXACT_ROWS)
+    landmarks = points if is_exact else points[stratified_sample(targets, most)]
     kernel = Kernel(landmarks, settings.sharpness, settings.linear)
 
     def fit(scores: np.ndarray) -> list[Readout]:
@@ -125,6 +128,16 @@ def _learn(
 
 def _present(targets: np.ndarray) -> np.ndarray:
     return targets[:, targets.any(axis=0)]
+
+
+def _place_all(metrics: tuple[Metric, ...], stimuli: np.ndarray) -> np.ndarray:
+    points = np.empty((len(stimuli), sum(len(metric.gain) for metric in metrics)), stimuli.dtype)
+
+    def fill(rows: slice) -> None:
+        points[rows] = place(metrics, stimuli[rows])
+
+    run_blocks(fill, len(stimuli), min(stimuli.shape[1], points.shape[1]), SCORING_VALUES)
+    return points
 
 
 def _weight_kept(stimuli: np.ndarray, least_spread: float) -> float:
