@@ -35,8 +35,9 @@ if TYPE_CHECKING:
 _PLAIN, _PLAIN_IF_EMPTY, _PLAIN_IF_PRESUMED = 0.1, 0.35, 0.9
 _EMPTY_LOG_ODDS = -9.0  # in place of the readout's, for a catch-all with no example
 _REMOTE = 0.9  # the probability that a row far from every known row belongs to it
-# How far off the logarithm of its share usually is: beyond what the gate knows of, and unseen.
-_SPREAD, _SPREAD_UNSEEN = 0.4, 2.5
+# How far off the log odds of its share usually are, beyond the gate's own doubt: if it has
+# no example, and if there are no unlabelled rows.
+_SPREAD_IF_EMPTY, _SPREAD_UNSEEN = 0.6, 2.5
 _LEAST_SHARE = 0.002
 _OFFSETS = np.linspace(-12, 12, 49)
 
@@ -212,8 +213,10 @@ def _share_errors(gate: Gate, features: np.ndarray, has_examples: bool, n_draws:
     by_rule = gate.shares(features)
     by_rule[0] *= has_examples  # with no example, the plain rule says that it has no row
     shares = rng.choice(by_rule, n_draws, p=gate.weights)
-    offsets = np.interp(shares, shares_by_offset(np.log(other / rest), _OFFSETS), _OFFSETS)
-    return offsets + rng.normal(0, _SPREAD * np.sqrt(gate.weights[1:].sum()), n_draws)
+    spread = 0.0 if has_examples else _SPREAD_IF_EMPTY
+    factors = np.exp(rng.normal(0, spread * np.sqrt(gate.weights[1:].sum()), n_draws))
+    shares = factors * shares / (factors * shares + 1 - shares)
+    return np.interp(shares, shares_by_offset(np.log(other / rest), _OFFSETS), _OFFSETS)
 
 
 def _unseen_share_errors(plain: float, has_examples: bool, n_draws: int) -> np.ndarray:
