@@ -87,7 +87,7 @@ def test_the_whole_cycle(run, visit, ending, n_labelled):
     drawn = marked(audit, "label_audit")
     assert len(drawn) == 20
     type_labels(audit, {row: TRUTH[row] for row in drawn})
-    run(f"audit {audit} -o judged.{ending}")
+    run(f"audit {audit} --accept-commonest -o judged.{ending}")
     assert len(marked(f"judged.{ending}", "label_accepted")) > 30
     run(f"label {data} --no-pretrained -o {out} --force")
     assert set(marked(out, "label")) == {*expected, second, *drawn}

@@ -24,6 +24,8 @@ _MOST_EXAMPLES = 1000
 # Before any evidence: the spread of the logarithm of the squared distance to the nearest example,
 # the gap between insiders and outsiders in such spreads, and the rows that the gap is worth.
 _LEAST_SPREAD, _USUAL_GAP, _PRIOR_ROWS = 0.05, 2.0, 2
+# An unseen class can lie nearer than the named ones do to each other, so nearness proves little.
+_SUREST = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +128,7 @@ class Proximity:
 
     def of_distances(self, nearest: np.ndarray) -> np.ndarray:
         """The same, for squared distances to the nearest example."""
-        return self.slope * (self.boundary - _logarithms(nearest))
+        return np.minimum(self.slope * (self.boundary - _logarithms(nearest)), _SUREST)
 
     def relearn(
         self, pool: Pool, inputs: np.ndarray, rows: np.ndarray, named: np.ndarray
