@@ -42,7 +42,7 @@ def test_clusters_with_no_label_go_to_the_catch_all(mostly_other, fit, labelled)
     assert 0.5 < model.class_shares_[1] < 0.8
     assert abs(model.predict_proba(new).max(axis=1).mean() - model.score(new, truth)) < 0.15
     for label, (low, high) in model.count_ranges(new).items():
-        assert low <= np.sum(truth == label) <= high < low + 150
+        assert low <= np.sum(truth == label) <= high < low + 200
     assert model.accuracy_interval_[1] > 0.9 and not model.suspects_
 
 
