@@ -33,7 +33,10 @@ def learn_from_labels(
     has_graph: bool,
     values: np.ndarray | None = None,
 ) -> Iterator[Readout]:
-    """Each readout is made when it is asked for, so that only one need be in memory."""
+    """Each readout is made when it is asked for, so that only one need be in memory.
+
+    For tags, the `targets` only shape the metric, and the ridge fits `values`, with NaN for a gap.
+    """
     everything = np.ones(len(labelled), dtype=bool)
     if len(labelled) >= max(_PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT * pool.stimuli.shape[1]):
         subsets, ridge_folds = [everything], folds
@@ -103,14 +106,8 @@ def _learn(
     kernel = Kernel(landmarks, settings.sharpness, settings.linear)
 
     def fit(scores: np.ndarray) -> list[Readout]:
-        ridges = fit_ridges(
-            kernel,
-            points,
-            scores,
-            row_weights(targets) if values is None else np.ones(n),
-            settings.penalty,
-            folds,
-        )
+        of_rows = row_weights(targets) if values is None else np.ones(n)
+        ridges = fit_ridges(kernel, points, scores, of_rows, settings.penalty, folds)
         return [Readout(pool.views, weights, settings, metrics, ridge) for ridge in ridges]
 
     if values is not None:
@@ -127,6 +124,7 @@ def _learn(
 
 
 def _present(targets: np.ndarray) -> np.ndarray:
+    """A fold may take away the only rows that have some tag."""
     return targets[:, targets.any(axis=0)]
 
 
