@@ -8,7 +8,7 @@ import numpy as np
 from neurochaos._utils.blocks import run_blocks, spaced
 from neurochaos.readout.evidence import prototype_gain, weigh_views
 from neurochaos.readout.folds import stratified_sample
-from neurochaos.readout.metric import learn_metric, place, row_weights
+from neurochaos.readout.metric import Metric, learn_and_place, place, row_weights
 from neurochaos.readout.pool import Pool
 from neurochaos.readout.ridge import MAX_LANDMARKS, SCORING_VALUES, Kernel, complete, fit_ridges
 from neurochaos.readout.scoring import Readout
@@ -20,6 +20,8 @@ _PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT = 400, 10
 # Samples that are large enough for their purpose.
 _EVIDENCE_ROWS, _PROTOTYPE_ROWS, _METRIC_ROWS = 120, 300, 20_000
 _FEWEST_LANDMARKS, _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS = 600, 4, 8
+# Up to here, a ridge with every row as a landmark is quicker to fit than one with the fewest.
+_MOST_EXACT_ROWS = 800
 
 
 def learn_from_labels(
@@ -31,7 +33,10 @@ def learn_from_labels(
     has_graph: bool,
     values: np.ndarray | None = None,
 ) -> Iterator[Readout]:
-    """Each readout is made when it is asked for, so that only one need be in memory."""
+    """Each readout is made when it is asked for, so that only one need be in memory.
+
+    For tags, the `targets` only shape the metric, and the ridge fits `values`, with NaN for a gap.
+    """
     everything = np.ones(len(labelled), dtype=bool)
     if len(labelled) >= max(_PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT * pool.stimuli.shape[1]):
         subsets, ridge_folds = [everything], folds
@@ -77,8 +82,8 @@ def _learn(
     n, n_classes = targets.shape
     settings = blend_settings([view.settings for view in pool.views], weights)
     sample = stratified_sample(targets, _METRIC_ROWS) if n > _METRIC_ROWS else slice(None)
-    metrics = tuple(
-        learn_metric(
+    learned = [
+        learn_and_place(
             stimuli[sample],
             columns,
             pool.population if view.settings.neurons else None,
@@ -87,27 +92,22 @@ def _learn(
         )
         for view, columns, weight in zip(pool.views, view_columns(pool.views), weights, strict=True)
         if weight
-    )
-    points = np.empty((n, sum(len(metric.gain) for metric in metrics)), dtype=stimuli.dtype)
-
-    def fill(rows: slice) -> None:
-        points[rows] = place(metrics, stimuli[rows])
-
-    run_blocks(fill, n, stimuli.shape[1], SCORING_VALUES)
+    ]
+    metrics, parts = zip(*learned, strict=True)
+    if n > _METRIC_ROWS:
+        points = _place_all(metrics, stimuli)
+    else:
+        points = np.ascontiguousarray(parts[0] if len(parts) == 1 else np.hstack(parts))
+    del learned, parts
     wanted = max(_FEWEST_LANDMARKS, n // _ROWS_FOR_A_LANDMARK, _LANDMARKS_A_CLASS * n_classes)
     most = max(min(wanted, MAX_LANDMARKS), n_classes)
-    landmarks = points if n <= most else points[stratified_sample(targets, most)]
+    is_exact = n <= max(most, _MOST_EXACT_ROWS)
+    landmarks = points if is_exact else points[stratified_sample(targets, most)]
     kernel = Kernel(landmarks, settings.sharpness, settings.linear)
 
     def fit(scores: np.ndarray) -> list[Readout]:
-        ridges = fit_ridges(
-            kernel,
-            points,
-            scores,
-            row_weights(targets) if values is None else np.ones(n),
-            settings.penalty,
-            folds,
-        )
+        of_rows = row_weights(targets) if values is None else np.ones(n)
+        ridges = fit_ridges(kernel, points, scores, of_rows, settings.penalty, folds)
         return [Readout(pool.views, weights, settings, metrics, ridge) for ridge in ridges]
 
     if values is not None:
@@ -124,7 +124,18 @@ def _learn(
 
 
 def _present(targets: np.ndarray) -> np.ndarray:
+    """A fold may take away the only rows that have some tag."""
     return targets[:, targets.any(axis=0)]
+
+
+def _place_all(metrics: tuple[Metric, ...], stimuli: np.ndarray) -> np.ndarray:
+    points = np.empty((len(stimuli), sum(len(metric.gain) for metric in metrics)), stimuli.dtype)
+
+    def fill(rows: slice) -> None:
+        points[rows] = place(metrics, stimuli[rows])
+
+    run_blocks(fill, len(stimuli), min(stimuli.shape[1], points.shape[1]), SCORING_VALUES)
+    return points
 
 
 def _weight_kept(stimuli: np.ndarray, least_spread: float) -> float:
