@@ -16,7 +16,7 @@ from neurochaos.project.ledger import Ledger
 def test_a_full_check_counts_each_tag_exactly():
     answers = objects([("a", "b"), ("a",), (), ("b",)])
     truth = [["b", "a", "b"], ["a", "b"], ["c"], []]
-    drawn = TagAudit.of(draw_audit(answers, np.ones(4), 4, 0.5), "ab")
+    drawn = TagAudit.of(draw_audit(answers, np.ones(4), 4, 0.9), "ab")
     result = drawn.result([truth[row] for row in drawn.rows])
     assert result.accuracy == 0.25 and result.accepted.tolist() == [True, False, False, False]
     assert result.shares == {"a": 0.5, "b": 0.5, "c": 0.25}

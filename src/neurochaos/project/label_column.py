@@ -44,8 +44,8 @@ def guess_label_column(
     for position in (i for i in range(len(table.names)) if i not in skip):
         name = table.names[position]
         share = labelled_share(sample.columns[position], name)
-        is_named = has_tag_name(name) or LABEL_WORDS.intersection(words(name)[-1:])
-        if position in table.list_columns and position in table.unused and not is_named:
+        is_list = position in table.list_columns and position in table.unused
+        if is_list and not (has_tag_name(name) or LABEL_WORDS.intersection(words(name)[-1:])):
             continue  # such as authors or links
         if share is None or NOTE_WORDS.intersection(words(name)):
             continue

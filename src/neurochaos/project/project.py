@@ -557,7 +557,10 @@ class Project:
         if has_tags := isinstance(labels, Tags):
             tags = {n: text for n, text in codebook.classes.items() if n in labels.classes}
             codebook = replace(codebook, classes=tags)
-        return self._learner.with_options(codebook.in_options(self.options, has_tags))
+        learner, options = self._learner, codebook.in_options(self.options, has_tags)
+        if learner.options != options:  # it is kept, with what it has made of the descriptions
+            learner = self._learner = learner.with_options(options)
+        return learner
 
     @property
     def can_learn(self) -> bool:

@@ -116,14 +116,17 @@ def plain_tag_columns(
     skipped = {*reserved, *table.unused, *table.unnamed, *find_added(table)}
     # A wide table has too many columns to judge, but those that await labels are mostly empty.
     rows = head.take(np.unique(np.linspace(0, len(head) - 1, 60).astype(int)))
+    n_filled = (np.count_nonzero(c != "" if c.dtype == object else c == c) for c in rows.columns)
+    sparse = [at for at, n in enumerate(n_filled) if n <= 0.8 * len(rows) and at not in skipped]
+    if len(sparse) < 2:
+        return []
+    if any(
+        LABEL_WORDS.intersection(words(n)[-1:]) for at, n in enumerate(names) if at not in skipped
+    ):
+        return []
     marked, empty = [], set()
-    for at in (at for at in range(len(names)) if at not in skipped):
-        name, cells = names[at], rows.columns[at]
-        if LABEL_WORDS.intersection(words(name)[-1:]):
-            return []
-        if np.mean(cells != "" if cells.dtype == object else cells == cells) > 0.8:
-            continue
-        share = labelled_share(head.columns[at], name)
+    for at in sparse:
+        share = labelled_share(head.columns[at], name := names[at])
         if share is None or share > 0.5 or NOTE_WORDS.intersection(words(name)):
             continue
         if share == 0:
