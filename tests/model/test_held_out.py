@@ -4,6 +4,7 @@ from sklearn.datasets import make_classification
 
 from neurochaos import NeurochaosClassifier, suggest
 from neurochaos.evaluation.draws import balanced_accuracy, draw
+from neurochaos.model.held_out import HeldOut
 
 
 @pytest.mark.parametrize(("shots", "widest"), [(3, 0.55), (10, 0.35)])
@@ -69,3 +70,13 @@ def test_picked_labels_are_told_from_random_ones(clouds, hidden, fit):
             labelled = np.r_[labelled, suggest(X, hidden(y, labelled), n=5)]
         errors.append(abs(fit(X, y, labelled).class_shares_[0] - 0.5))
     assert np.mean(errors) < 0.08
+
+
+@pytest.mark.parametrize("n_rows", [500, 2000])
+@pytest.mark.parametrize("recall", [0.8, 0.9, 0.99])
+def test_with_many_labels_the_interval_is_close_around_what_was_seen(n_rows, recall):
+    codes = np.arange(n_rows) % 2
+    answers = np.where(np.arange(n_rows) < recall * n_rows, codes, 1 - codes)
+    scored = HeldOut(np.eye(2)[answers], np.eye(2)[codes], 3.0)
+    low, high = scored.accuracy_interval(n_rows / 2, 0, 0, np.zeros(2))
+    assert recall - 0.05 < low < recall + 0.005 and recall < high < recall + 0.08

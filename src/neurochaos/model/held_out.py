@@ -12,6 +12,7 @@ import numpy as np
 from neurochaos._utils.blocks import row_blocks
 from neurochaos.readout.folds import MOST_FOLDS
 from neurochaos.readout.softmax import softmax
+from neurochaos.readout.stacking import plenty
 
 _TEMPERATURE_SPREAD = 0.45  # of its logarithm
 _CANDIDATES = np.linspace(-3, 3, 31)
@@ -20,6 +21,8 @@ _PRIOR_ROWS, _PRIOR_SKILL = 4, 0.48
 _LEARNING_GAIN = 1.3
 # Folds share training rows, so the variance falls more slowly than 1 / n.
 _VARIANCE, _VARIANCE_POWER = 0.525, 0.845
+# The same with many labels: the gain, a factor on the binomial variance, and the error that stays.
+_LATE_GAIN, _INFLATION, _LEAST_ERROR = 0.18, 1.8, 0.01
 _Z90 = 1.645
 # Noise passes this about one time in twenty. It is above 1.645, again as folds share rows.
 _Z_BEATS_CHANCE = 2.4
@@ -69,7 +72,9 @@ class HeldOut:
         usual = chance + (1 - chance) * _PRIOR_SKILL
         mean = (n * seen + _PRIOR_ROWS * usual) / (n + _PRIOR_ROWS)
         variance = max(mean * (1 - mean), 0) * _VARIANCE / (n + 1.5) ** _VARIANCE_POWER
-        reach = _Z90 * np.sqrt(variance)
+        by_class, weight = self._by_class(scores), plenty(shots)
+        mean += weight * (by_class[0] - mean)
+        reach = _Z90 * np.sqrt(variance + weight * (by_class[1] - variance))
         flawless = (scores.argmax(axis=1) == balanced.argmax(axis=1)).all()
         low, high = max(mean - reach, 0), 1 if flawless else min(max(mean, confidence) + reach, 1)
         # A class that could not be tested may be always missed, or always found.
@@ -117,6 +122,16 @@ class HeldOut:
         balanced, n = self._balanced()
         weights = n * balanced[rows, codes] / np.bincount(rows)[rows]
         return softmax(_LOG_PRIOR + np.log(either) @ weights) @ (slip / either)
+
+    def _by_class(self, scores: np.ndarray) -> tuple[float, float]:
+        """Balanced accuracy and its variance from each class's own recall, as many labels allow."""
+        counts = self.targets.sum(axis=0)
+        answers = scores.argmax(axis=1)[:, None] == np.arange(len(counts))
+        n_right, counts = (self.targets * answers).sum(axis=0)[counts > 0], counts[counts > 0]
+        recalls, smoothed = n_right / counts, (n_right + 0.5) / (counts + 1)
+        mean = np.mean(recalls + _LATE_GAIN * recalls * (1 - recalls))
+        variance = np.mean(smoothed * (1 - smoothed) / (counts + 1)) / len(counts)
+        return float(mean), float(_INFLATION * variance + _LEAST_ERROR**2)
 
     def _beats_chance(self) -> bool:
         """A one-sided z-test against labels that have nothing to do with the rows."""

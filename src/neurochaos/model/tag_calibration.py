@@ -24,7 +24,7 @@ _FOLD_GAIN, _HALVING_SHOTS = 0.2, 8
 # The mean probability shows only a part of a change in share (Bella et al. 2010).
 _OVERSHOOT, _SHARED_SHIFT = 1.15, 0.3
 # The variance of a tag's intercept: from chance, and from a shift that was misjudged.
-_CHANCE_VARIANCE, _PRIOR_INFORMATION, _SHIFT_ERROR, _LEAST_ERROR = 1.6, 0.4, 0.75, 0.1
+_CHANCE_VARIANCE, _PRIOR_INFORMATION, _SHIFT_ERROR, _LEAST_ERROR = 1.0, 0.25, 1.2, 0.1
 _BEST_SHARPNESS = 5.0
 _NEWTON_STEPS = 12
 
