@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import tags
 from protocol import SHOTS, collect, print_by_shots, run_sections
+from sklearn.metrics import f1_score
 from text_and_photos import BINS, as_misnamed, judge, load_table, set_names
 from timing import data_folder, print_table
 
@@ -59,6 +60,34 @@ def classes(seeds):
     print_table(["no labels", "accuracy", "excess confidence", f"error in {BINS} bins"], lines)
 
 
+def measure_catch_all(name, seeds):
+    X, y = load_table("text", name)
+    rows, names = first_rows(X, Options()), sorted(set(y))
+    learner = Learner(rows, Options())
+    for seed in seeds:
+        order = np.random.default_rng(seed).permutation(names).tolist()
+        for model, n_named in (("one", 1), ("half", len(names) // 2)):
+            options = Options(descriptions=dict.fromkeys(order[:n_named], ""), other="other")
+            own, truth = (
+                learner.with_options(options),
+                np.where(np.isin(y, order[:n_named]), y, "other"),
+            )
+            answers = own.answer(own.learn(rows))
+            yield {
+                "model": f"{model} of the classes named",
+                "seed": seed,
+                "accuracy": np.mean(answers.by_row() == truth),
+                "named F1": f1_score(
+                    truth, answers.by_row(), labels=order[:n_named], average="macro"
+                ),
+                "confidence": answers.confidence.mean(),
+            }
+
+
+def catch_all(seeds):
+    tags.report(collect(measure_catch_all, ["ag_news", "banking77", "stackoverflow"], seeds))
+
+
 def measure_tags(name, seeds):
     X, names, marks = tags.load(name)
     path = data_folder() / "tags" / f"{name}.classes.csv"
@@ -79,4 +108,4 @@ def of_tags(seeds):
 
 
 if __name__ == "__main__":
-    run_sections({"classes": classes, "tags": of_tags}, __doc__)
+    run_sections({"classes": classes, "catch_all": catch_all, "tags": of_tags}, __doc__)

@@ -134,7 +134,7 @@ def test_it_gains_and_loses_classes(mostly_other, fit):
     model.partial_fit(X[200:202], ["other"] * 2, relabel=True).forget("zebra")
     assert model.classes_.tolist() == ["ant", "bee", "other"]
     assert np.mean(model.predict(X[50:100]) == "other") > 0.8
-    assert model.forget("other").class_count_.tolist() == [8, 8, 0]
+    assert model.forget("other").class_count_.tolist() == [8, 8]
 
 
 @pytest.mark.parametrize("rows", [NAMED, np.arange(300)])

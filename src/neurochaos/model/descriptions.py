@@ -16,6 +16,7 @@ from neurochaos.data.labels import Labels
 from neurochaos.data.options import Options
 from neurochaos.data.spelling import as_phrase
 from neurochaos.encoders.encoding import Encoding
+from neurochaos.model.held_out import HeldOut
 from neurochaos.readout.described import Described, learn_described
 from neurochaos.readout.hints import zero_shot
 from neurochaos.readout.logistic import logit, sigmoid
@@ -26,7 +27,9 @@ from neurochaos.readout.unlabelled import pool_reach
 # Descriptions are taken to be sound this often, and then to have this skill on labelled rows.
 _SOUND, _SKILL = 0.9, 0.4
 _HALVING_SHOTS = 1.5  # the labels a class at which they count as much as the descriptions
-_MOST_LABELS_FOR_A_SEED = 10
+_SEEDED_UP_TO = 10  # labels of a class
+# Beside a catch-all, seeds fill a class up to this many rows, from this part of its rows.
+_SEEDS_BESIDE_OTHER, _PLAIN_PART = 5, 0.8
 _SAMPLE_ROWS = 300
 
 
@@ -42,10 +45,12 @@ class Seeding:
     described: Described | None = None
     share: float = 0.0
 
-    def without_seeds(self, folds: list[np.ndarray], labelled: np.ndarray) -> list[np.ndarray]:
-        """Nobody has checked a seed, so none is tested."""
-        kept = (fold & ~np.isin(labelled, self.seeds) for fold in folds)
-        return [fold for fold in kept if fold.any()]
+    def checked(
+        self, held_out: HeldOut, tested: np.ndarray, labelled: np.ndarray
+    ) -> tuple[HeldOut, np.ndarray]:
+        """`held_out` and its mask over the `labelled` rows, less the seeds: nobody saw those."""
+        is_real = ~np.isin(labelled, self.seeds)
+        return held_out.select(is_real[tested]), tested & is_real
 
     def blend(self, readout: Readout, pool: Pool) -> Readout:
         if self.described is None:
@@ -61,7 +66,7 @@ class Descriptions:
     def __init__(self, encoding: Encoding, pool: Pool, options: Options) -> None:
         self._encoding, self._pool, self._options = encoding, pool, options
         self._hints: dict[Any, np.ndarray] = {}
-        self._latest: tuple[list[Any], Described, np.ndarray] | None = None
+        self._latest: tuple[Any, Described, np.ndarray] | None = None
 
     def hints(self, classes: Sequence[Any]) -> np.ndarray:
         """The inputs (classes, inputs) of rows that said those words, or zeros if none can."""
@@ -84,51 +89,72 @@ class Descriptions:
         """The described classes with no label that can do without one."""
         known = labels.classes.tolist()
         described = [name for name in self._options.descriptions or () if name not in known]
-        if len(described) > len(self._pool) - labels.given.sum():  # there are no rows for seeds
+        if (
+            len(self._options.descriptions or ()) > len(self._pool) - labels.given.sum()
+        ):  # there are no rows for seeds
             return []
         return [n for n, hint in zip(described, self.hints(described), strict=True) if hint.any()]
 
     def seed(self, labels: Labels, numbers: np.ndarray) -> Seeding:
         """Add seeds to `labels`, which have every class. `numbers` places each row in the pool."""
-        if not self._options.descriptions or not len(codes := self._hinted(labels.classes)):
+        if not self._options.descriptions:
             return Seeding(labels)
-        described, scores = self._describe(labels.classes[codes].tolist())
+        # No words tell what everything else is like. A class named `none` may be an ordinary one.
+        other = catch_all_code(labels.classes, self._options.other)
+        other = None if is_presumed(labels.classes, self._options.other) else other
+        hinted = np.flatnonzero(self.hints(labels.classes.tolist()).any(axis=1))
+        if not len(codes := hinted[hinted != other]):
+            return Seeding(labels)
+        described, scores = self._describe(labels.classes[codes].tolist(), other is None)
         is_checked = np.isin(labels.codes, codes)
         agree = codes[scores[numbers[is_checked]].argmax(axis=1)] == labels.codes[is_checked]
         soundness = _soundness(agree, len(codes))
 
-        most = _MOST_LABELS_FOR_A_SEED if soundness > 0.5 else 0
-        is_free, counts = np.ones(len(scores), dtype=bool), labels.counts
-        is_free[numbers[labels.given]] = False
-        rivals = np.sort(scores, axis=1)[:, -2] if len(codes) > 1 else 0
-        seeded, seeds = labels.codes.copy(), []
-        for place in np.argsort(counts[codes], kind="stable").tolist():
-            if counts[codes[place]] <= most and is_free.any():
-                seeds.append(np.where(is_free, scores[:, place] - rivals, -np.inf).argmax())
-                is_free[seeds[-1]], seeded[numbers == seeds[-1]] = False, codes[place]
-        seeding = Seeding(replace(labels, codes=seeded), np.array(seeds, dtype=np.intp))
-        # They cannot speak for a labelled class that has no words, and would speak against it.
-        if len(codes) == 1 or not is_checked[labels.given].all():
+        counts = labels.counts[codes]
+        wanted = _SEEDS_BESIDE_OTHER - counts if other is not None else counts <= _SEEDED_UP_TO
+        is_free = ~np.isin(np.arange(len(scores)), numbers[labels.given])
+        owners = _choose_seeds(
+            scores, is_free, wanted * ((soundness > 0.5) | (counts == 0)), other is None
+        )
+        seeded = np.where(owners[numbers] < 0, labels.codes, codes[owners[numbers]])
+        seeding = Seeding(replace(labels, codes=seeded), np.flatnonzero(owners >= 0))
+        # They cannot speak for a class that has no words, and would speak against it.
+        if len(codes) == 1 or other is not None or not is_checked[labels.given].all():
             return seeding
         share = (soundness if len(agree) else 1) / (1 + len(agree) / len(codes) / _HALVING_SHOTS)
         return replace(seeding, described=described, share=share)
 
-    def _hinted(self, classes: np.ndarray) -> np.ndarray:
-        """The codes of the classes whose words tell. No words tell what everything else is like."""
-        has_hint, other = np.array(self.hints(classes.tolist()).any(axis=1)), self._options.other
-        if (code := catch_all_code(classes, other)) is not None and not is_presumed(classes, other):
-            has_hint[code] = False
-        return np.flatnonzero(has_hint)
-
-    def _describe(self, classes: list[Any]) -> tuple[Described, np.ndarray]:
-        if (latest := self._latest) is None or latest[0] != classes:
+    def _describe(self, classes: list[Any], is_complete: bool) -> tuple[Described, np.ndarray]:
+        """Only if every row is of one of the classes can they be set against each other."""
+        if (latest := self._latest) is None or latest[0] != (classes, is_complete):
             pool, hints, n = self._pool, self.hints(classes), len(classes)
-            # Names are unlike whole texts in ways that they all share.
-            hints = hints - hints.mean(axis=0) * (n > 1)
+            if is_complete and n > 1:  # names are unlike whole texts in ways that they all share
+                hints = hints - hints.mean(axis=0)
             scorer = zero_shot(pool, hints, [view.class_hint for view in pool.views])
-            latest = classes, *learn_described(pool, scorer, pool_reach(len(pool), n, n))
-            self._latest = latest
+            reach = pool_reach(len(pool), n, n) * is_complete
+            latest = self._latest = (classes, is_complete), *learn_described(pool, scorer, reach)
         return latest[1:]
+
+
+def _choose_seeds(
+    scores: np.ndarray, is_free: np.ndarray, wanted: np.ndarray, is_complete: bool
+) -> np.ndarray:
+    """For each row, the column of `scores` that it is a seed of, or -1.
+
+    Beside a catch-all, the seeds must also show how far their class reaches. So they are spread
+    over its plainer rows.
+    """
+    owners, best = np.full(len(scores), -1), scores.argmax(axis=1)
+    rivals = np.sort(scores, axis=1)[:, -2] if is_complete and scores.shape[1] > 1 else 0
+    # Every class gets one, before any gets more.
+    for turn in range(int(wanted.max())):
+        for place in np.flatnonzero(wanted > turn).tolist():
+            free = np.flatnonzero(is_free & (owners < 0))
+            ranked = free[np.lexsort(((rivals - scores[:, place])[free], best[free] != place))]
+            depth = min(np.sqrt(len(scores)), _PLAIN_PART * np.sum(best[free] == place))
+            if len(ranked) and (depth or not turn):
+                owners[ranked[int(depth * turn / _SEEDS_BESIDE_OTHER)]] = place
+    return owners
 
 
 def _soundness(agree: np.ndarray, n_classes: int) -> float:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neurochaos.readout.logistic import sigmoid
 from neurochaos.readout.softmax import softmax
 
 # The grid: how steeply the odds fall with closeness, how far the readout counts, and the share.
@@ -103,8 +104,3 @@ def gate_for_labels(n_named: int, has_examples: bool, plain: float) -> Gate:
 def shares_by_offset(logits: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """The rows' mean probability, when each offset is added to their log odds."""
     return sigmoid(logits + offsets[:, None]).mean(axis=1)
-
-
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    """Log odds as probabilities. SciPy has this, but takes too long to import."""
-    return 1 / (1 + np.exp(-np.clip(logits, -_SURE, _SURE)))

@@ -46,6 +46,13 @@ class HeldOut:
     prior: float
     listed: np.ndarray | None = None
 
+    def select(self, rows: np.ndarray) -> "HeldOut":
+        """Those of a mask, or itself if that has them all."""
+        if rows.all():
+            return self
+        listed = None if self.listed is None else self.listed[rows]
+        return HeldOut(self.scores[rows], self.targets[rows], self.prior, listed)
+
     def temperature(self) -> float:
         """The posterior mean of the factor that calibrates the softmax, for equal classes."""
         balanced, n = self._balanced()

@@ -107,7 +107,7 @@ class Learner:
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
             labelled_units = link_near_copies(self.pool.stimuli, labelled, codes, units[labelled])
-            folds = seeding.without_seeds(held_out_rows(targets, labelled_units), labelled)
+            folds = held_out_rows(targets, labelled_units)
             readout, scores = learn_readout(self.pool, labelled, targets, folds, prototypes)
             readout = seeding.blend(readout, self.pool)
             scores = readout.with_described(self.pool.stimuli[labelled], scores)
@@ -125,6 +125,7 @@ class Learner:
                 gated, held_out, unlabelled, shares = learn_catch_all(
                     self, examples, known, unlabelled, familiarity
                 )
+            held_out, tested = seeding.checked(held_out, tested, labelled)
             trust = learn_trust(
                 examples, self.options, places, tested, held_out, unlabelled, shots, shares
             )

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+_SURE = 30  # log odds beyond which a probability would round to 1
+
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+    return 1 / (1 + np.exp(-np.clip(logits, -_SURE, _SURE)))
 
 
 def logit(probabilities: np.ndarray) -> np.ndarray:
