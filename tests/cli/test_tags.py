@@ -174,6 +174,14 @@ def test_empty_lists_are_no_labels_where_nothing_else_marks_the_unseen(run):
     assert f"Found {HAS[:KNOWN].any(axis=1).sum()} labels" in run("label a.jsonl").err
 
 
+def test_lists_of_keywords_leave_the_labels_to_a_column_of_classes(run):
+    kinds = np.where(HAS[:, 0], "hot", "cold").tolist()
+    for n_kinds, n_lists in ((200, 200), (KNOWN, 60)):
+        frame = DATA.assign(sort=pd.Series(kinds[:n_kinds]), keywords=pd.Series(LISTS[:n_lists]))
+        frame.to_json("a.jsonl", lines=True, orient="records")
+        assert f"{n_kinds} labels in 'sort'" in run("label a.jsonl -o -").err
+
+
 def test_a_workbook_keeps_the_type_of_its_marks(run):
     frame = DATA.join(pd.DataFrame(HAS[:KNOWN].astype(object), columns=TAGS))
     frame.to_excel("a.xlsx", index=False)

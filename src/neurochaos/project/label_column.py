@@ -79,6 +79,10 @@ def guess_label_column(
         and has_tag_name(name)
         and look_like_tags(distinct(sample.columns[at])[1], name)
     ]
+    # Records often come with lists of keywords, so any other column that could be meant is.
+    listed = {at for at in candidates if at in table.unused and not named([at])}
+    sparse = [at for at in sparse if at not in listed] or ([] if named(candidates) else sparse)
+    candidates = [at for at in candidates if at not in listed]
     if may_be_new:
         unfinished = [i for i in candidates if not has_label(sample.columns[i]).all()]
         # Instruments leave columns empty, so only a lone one at the end is meant for labels.
@@ -89,7 +93,8 @@ def guess_label_column(
             return None
     else:
         plain = named(sparse) or sorted({*sparse, *named(candidates + empty)})
-        plain = plain or lists or sorted(candidates + empty)  # a sample may have missed every label
+        others = sorted(candidates + empty)  # a sample may have missed every label
+        plain = plain or (others if len(others) == 1 else lists or others)
     if len(plain) == 1:
         if known and plain[0] in candidates and not has_known(plain[0]):
             raise ValueError(
