@@ -78,6 +78,15 @@ def test_columns_are_found_and_come_back_in_their_words(run, yes, no):
     assert read("again.csv").equals(read("out.csv"))
 
 
+def test_a_survey_ticks_an_option_with_its_name(run):
+    frame = marked("x", "").drop(columns=["v", "w"])
+    frame.assign(**{tag: frame[tag].replace({"x": tag, "-": ""}) for tag in TAGS}).to_csv(
+        "a.csv", index=False
+    )
+    run("label a.csv -o out.csv")
+    assert set(read("out.csv").red_predicted) == {"red", ""}
+
+
 def test_order_and_spacing_are_no_edit_and_no_conflict(run):
     listed()
     run("label a.csv -o out.csv")
@@ -125,6 +134,9 @@ def test_a_word_that_is_no_mark_is_named(run):
     marked().to_csv("a.csv", index=False)
     change("a.csv", 40, big="maybe")
     assert "'big' on row 42" in run("label a.csv --label red --label big", 1).err
+    assert (
+        "cannot mean no label" in run("label a.csv --label red --label old --unlabelled 0", 1).err
+    )
 
 
 def test_new_columns_take_the_words_that_are_typed_in_them(run):
@@ -160,6 +172,14 @@ def test_empty_lists_are_no_labels_where_nothing_else_marks_the_unseen(run):
     frame = DATA.assign(label=LISTS[:KNOWN] + [[]] * (200 - KNOWN))
     frame.to_json("a.jsonl", lines=True, orient="records")
     assert f"Found {HAS[:KNOWN].any(axis=1).sum()} labels" in run("label a.jsonl").err
+
+
+def test_lists_of_keywords_leave_the_labels_to_a_column_of_classes(run):
+    kinds = np.where(HAS[:, 0], "hot", "cold").tolist()
+    for n_kinds, n_lists in ((200, 200), (KNOWN, 60)):
+        frame = DATA.assign(sort=pd.Series(kinds[:n_kinds]), keywords=pd.Series(LISTS[:n_lists]))
+        frame.to_json("a.jsonl", lines=True, orient="records")
+        assert f"{n_kinds} labels in 'sort'" in run("label a.jsonl -o -").err
 
 
 def test_a_workbook_keeps_the_type_of_its_marks(run):
@@ -247,6 +267,19 @@ def test_teach_forget_and_info(run):
     run("teach m b.csv --forget old")
     assert neurochaos.load("m").classes_.tolist() == ["big", "red", "shiny"]
     assert "Tags and examples: big (" in run("info m").out
+
+
+def test_a_cluster_writes_what_a_local_run_does(run, cluster):
+    marked("yes", "no").to_csv("a.csv", index=False)
+    run("label a.csv --save m")
+    Path("set").mkdir()
+    for part in range(2):
+        marked("yes", "no")[part::2].to_parquet(f"set/{part}.parquet", index=False)
+    local = run("predict m set -o local").err
+    far = run(f"predict m set -o far --scheduler {cluster.scheduler.address}").err
+    assert pd.read_parquet("far").equals(pd.read_parquet("local"))
+    assert "old_predicted" in pd.read_parquet("far")
+    assert far.split("Labelled")[1].split(".")[0] == local.split("Labelled")[1].split(".")[0]
 
 
 def test_evaluate(run):

@@ -16,7 +16,7 @@ from neurochaos.project.ledger import Ledger
 def test_a_full_check_counts_each_tag_exactly():
     answers = objects([("a", "b"), ("a",), (), ("b",)])
     truth = [["b", "a", "b"], ["a", "b"], ["c"], []]
-    drawn = TagAudit.of(draw_audit(answers, np.ones(4), 4, 0.5), "ab")
+    drawn = TagAudit.of(draw_audit(answers, np.ones(4), 4, 0.9), "ab")
     result = drawn.result([truth[row] for row in drawn.rows])
     assert result.accuracy == 0.25 and result.accepted.tolist() == [True, False, False, False]
     assert result.shares == {"a": 0.5, "b": 0.5, "c": 0.25}
@@ -27,9 +27,10 @@ def test_a_full_check_counts_each_tag_exactly():
     ]
 
 
-def test_no_tag_is_withheld_if_always_answering_it_could_pass():
-    answers = objects([()] * 990 + [("a",)] * 10)
-    assert TagAudit.of(draw_audit(answers, np.ones(1000), 100, 0.9), "a").foreseen == ((),)
+@pytest.mark.parametrize("usual", [(), ("b",), ("a", "b")])
+def test_an_answer_is_withheld_if_always_giving_it_could_pass(usual):
+    answers = objects([usual] * 990 + [("a",)] * 5 + [("a", "b", "c")] * 5)
+    assert TagAudit.of(draw_audit(answers, np.ones(1000), 100, 0.9), "a").foreseen == (usual,)
 
 
 def test_a_tagger_takes_its_labels_in_any_form():

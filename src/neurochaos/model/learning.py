@@ -107,7 +107,7 @@ class Learner:
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
             labelled_units = link_near_copies(self.pool.stimuli, labelled, codes, units[labelled])
-            folds = seeding.without_seeds(held_out_rows(targets, labelled_units), labelled)
+            folds = held_out_rows(targets, labelled_units)
             readout, scores = learn_readout(self.pool, labelled, targets, folds, prototypes)
             readout = seeding.blend(readout, self.pool)
             scores = readout.with_described(self.pool.stimuli[labelled], scores)
@@ -125,6 +125,7 @@ class Learner:
                 gated, held_out, unlabelled, shares = learn_catch_all(
                     self, examples, known, unlabelled, familiarity
                 )
+            held_out, tested = seeding.checked(held_out, tested, labelled)
             trust = learn_trust(
                 examples, self.options, places, tested, held_out, unlabelled, shots, shares
             )
@@ -133,7 +134,7 @@ class Learner:
     def refit(self, model: Model, examples: Dataset) -> Model:
         """A quick stand-in for `learn`, for a model's classes with a few labels changed.
 
-        No row is held out, which is most of the work, so it keeps the trust of `model`.
+        No row is held out, which is most of the work, so it keeps `model`'s trust and stack.
         """
         if isinstance(examples.labels, Tags):  # whose thresholds need the held-out rows
             return self.learn(examples)
@@ -146,7 +147,7 @@ class Learner:
         prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
             readout, _ = learn_readout(self.pool, labelled, targets, [], prototypes)
-            readout = seeding.blend(readout, self.pool)
+            readout = seeding.blend(replace(readout, stack=model.readout.stack), self.pool)
             gated = gated and gated.relearn(self, labelled, targets)
         return replace(model, examples=examples, readout=readout, catch_all=gated)
 

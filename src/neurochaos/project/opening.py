@@ -7,6 +7,7 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
+from neurochaos.data.spelling import is_missing
 from neurochaos.io.layout.tag_columns import tag_views
 from neurochaos.io.outputs import Outputs, file_digest, is_stored, names_beside
 from neurochaos.io.source import Source
@@ -86,13 +87,18 @@ def _as_last_read(request: Request, source: Source, ledger: Ledger) -> tuple[Req
 
 def _refuse_misfits(project: Project, request: Request) -> None:
     """Some options make no sense for tags."""
+    words = [text for text in request.choices.unlabelled if not is_missing(text) or "-" in text]
+    if words and project.tag_columns:
+        raise ValueError(
+            f"In columns of tags, {words[0]!r} cannot mean no label: empty those cells."
+        )
     other, shares = request.codebook.other, request.options.class_shares
     if not (request.find or other or shares != "auto") or not project.has_tags:
         return
     if request.find:
         cure = "" if project.tag_columns else " If its cells are classes, add --no-tags."
         raise ValueError(
-            f"{project.label!r} holds tags, and a search would overwrite a row's other tags: give "
+            f"The labels are tags, and a search would overwrite a row's other tags: give "
             f"it a column of its own, with --label {shlex.quote(f'is {request.find}')}.{cure}"
         )
     option = "--other" if other else "--shares"
