@@ -63,3 +63,9 @@ def test_a_shared_word_makes_no_misspelling():
         "card lots",
         "Card-Lost",
     ]
+
+
+@pytest.mark.parametrize("others", [["food", "price"], ["price", "ambience"], ["none", "price"]])
+def test_one_list_among_plain_names_makes_tags(others):
+    assert look_like_tags([*others, "food;service"], "label")
+    assert not look_like_tags([others[1], "Bacteria;Firmicutes", "Bacteria;Bacilli"], "label")

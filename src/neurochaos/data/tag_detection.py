@@ -56,7 +56,7 @@ def _items(cell: str, at_commas: bool) -> list[str]:
     return items
 
 
-def _move_freely(cells: Collection[str], at_commas: bool, may_be_even: bool) -> bool:
+def _move_freely(cells: Collection[str], at_commas: bool, has_semicolons: bool) -> bool:
     """Whether items come at several places in the lists, which must as a rule differ in length."""
     lists = {tuple(map(spelling_key, _items(cell, at_commas))) for cell in cells}
     lists = {items for items in lists if not _FILLERS.issuperset(map(str.casefold, items))}
@@ -70,8 +70,11 @@ def _move_freely(cells: Collection[str], at_commas: bool, may_be_even: bool) -> 
                 places[item].add(place)
                 counts[item] += 1
     are_words = all(len(item) > 2 and not item.isdecimal() for item in places)
-    if len(set(map(len, lists))) < 2 and not (may_be_even and are_words):
+    if len(set(map(len, lists))) < 2 and not (has_semicolons and are_words):
         return False
+    # Nobody names a class with a semicolon among plain names, and a hierarchy is mostly paths.
+    if has_semicolons and are_words and 0 < 2 * len(several) <= len(lists):
+        return True
     alone = {items[0] for items in lists if len(items) == 1}
     if 2 * sum(map(alone.issuperset, several)) >= len(several) > 0:
         return True
