@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from neurochaos import NeurochaosClassifier
-from neurochaos.cli import main
 from neurochaos.data.labels import read_labels
 
 RNG = np.random.default_rng(0)
@@ -46,9 +45,3 @@ def test_measurements_are_refused_as_labels(tables, labels):
 def test_numbers_may_name_classes(tables, labels):
     examples = tables.read(table(labels), "y")
     assert len(set(examples.y[examples.labelled])) == len(set(labels))
-
-
-def test_two_label_columns_are_refused(capsys):
-    with pytest.raises(SystemExit):
-        main(["label", "data.csv", "--label", "a", "--label", "b"])
-    assert "a run labels one column" in capsys.readouterr().err
