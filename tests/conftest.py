@@ -253,7 +253,7 @@ class Visitor:
     @property
     def labels(self):
         names = self.session.project.examples.labels.by_row()
-        return {row: name for row, name in enumerate(names) if name}
+        return {row: name for row, name in enumerate(names) if name is not None}
 
 
 @pytest.fixture

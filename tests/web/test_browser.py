@@ -40,6 +40,8 @@ def fits(page):
 
 def test_from_no_labels_to_an_audit_by_the_keyboard_alone(flowers, serve, tab):
     page, given = tab(serve("flowers.csv --no-browser").address), {}
+    page.wait_for_selector("body[data-asking]")
+    page.keyboard.press("1")
     for count in range(1, 10):
         name = flowers[current_row(page)]
         given[type_label(page, name)] = name
@@ -61,7 +63,7 @@ def test_from_no_labels_to_an_audit_by_the_keyboard_alone(flowers, serve, tab):
     assert current_row(page) != skipped
     assert exported(page) == given
 
-    page.keyboard.type("]]")
+    page.keyboard.type("]]]")
     page.fill("#start-audit [name=n]", "20")
     page.select_option("#start-audit select", "0.8")
     page.keyboard.press("Enter")
@@ -70,7 +72,7 @@ def test_from_no_labels_to_an_audit_by_the_keyboard_alone(flowers, serve, tab):
         assert not re.search("setosa|versicolor|virginica", page.inner_text("#card"))
         type_label(page, name)
     page.wait_for_selector("#audit-state h2:has-text('You can')")
-    for _ in range(4):
+    for _ in range(5):
         page.keyboard.press("]")
         assert fits(page)
 
@@ -115,7 +117,7 @@ def test_many_classes_many_rows_and_hostile_text(flowers, serve, tab):
 
 
 def test_two_tabs_a_lost_connection_and_a_reload_lose_nothing(flowers, serve, tab):
-    address = serve("flowers.csv --no-browser").address
+    address = serve("flowers.csv --no-tags --no-browser").address
     first, second = tab(address), tab(address)
     row = current_row(second)
     given = {type_label(first, "one"): "one"}
@@ -165,7 +167,7 @@ def test_a_table_shows_its_texts_and_the_pictures_that_it_names(media_folder, se
     paths = sorted(Path(media_folder("pictures")).rglob("*.tif"))
     notes = [f"The wave in sample {n} was seen at dawn, and it {'rose' * n}" for n in range(12)]
     pd.DataFrame({"file": paths, "report": notes}).to_csv("table.csv", index=False)
-    page = tab(serve("table.csv --no-browser --no-pretrained --kind report=text").address)
+    page = tab(serve("table.csv --no-tags --no-browser --no-pretrained --kind report=text").address)
     row = current_row(page)
     assert page.inner_text("#card .text").strip() == notes[row].strip()
     page.wait_for_function("() => document.querySelector('#card img').naturalWidth === 32")
@@ -204,3 +206,49 @@ def test_a_picture_is_labelled_only_once_it_has_come_and_can_be_enlarged(media_f
     page.keyboard.press("2")
     wait_for_labels(page, 5)
     assert visitor.labels == before | {row: "low"}
+
+
+def listed_rows(page):
+    """Look at the list, and return the rows that are on the screen."""
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 50)))")
+    look = "lines => (clock += 1000, lines.map(line => Number(line.dataset.row)))"
+    page.wait_for_selector("#list tr[data-painted] .verdict[data-painted]")
+    return page.eval_on_selector_all("#list tr[data-painted]", look)
+
+
+def test_a_group_and_an_area_are_tagged_as_seen_and_the_work_can_change(flowers, host, tab):
+    visitor = host("flowers.csv")
+    page = tab(visitor.address)
+    page.wait_for_selector("body[data-asking]")
+    page.keyboard.press("2")
+    page.wait_for_selector("#uncovered")
+    page.keyboard.type("]]")
+    page.wait_for_selector("[data-cluster]")
+    page.keyboard.press("1")
+    left_out, *seen = listed_rows(page)
+    page.keyboard.type(" small;")
+    page.wait_for_selector(f"#changed:has-text('{len(seen)} rows not saved')")
+    assert not visitor.labels
+    page.keyboard.press("Enter")
+    wait_for_labels(page, len(seen))
+    assert visitor.labels == dict.fromkeys(seen, ("small",)) and left_out not in seen
+
+    box = page.locator("#side .map").bounding_box()
+    page.mouse.move(box["x"] + 1, box["y"] + 1)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] + 9, box["y"] + box["height"] + 9)
+    page.mouse.up()
+    page.wait_for_selector(f"#selected:text-is('{150 - len(seen)} selected')")
+    listed_rows(page)
+    page.keyboard.type("odd;")
+    page.keyboard.press("Escape")
+    page.wait_for_selector("#ignored:has-text('Dropped')")
+    assert len(visitor.labels) == len(seen)
+
+    page.click("#purpose")
+    page.wait_for_selector("body[data-asking]")
+    page.keyboard.type("3large\n")
+    row = current_row(page)
+    page.keyboard.press("1")
+    page.wait_for_selector("#counts:has-text('1 found')")
+    assert visitor.labels == {row: "large"} and visitor.session.project.label == "is large"

@@ -6,6 +6,7 @@ Every test runs in Chromium and in Firefox. NEUROCHAOS_KEY_SEEDS=20 tries more t
 import os
 import random
 import time
+from itertools import pairwise
 
 import pandas as pd
 import pytest
@@ -13,7 +14,8 @@ import pytest
 SEEDS = range(int(os.environ.get("NEUROCHAOS_KEY_SEEDS", 1)))
 PAINTED = "document.querySelector('#card .item[data-painted]')"
 SAVED = "document.querySelector('#saved').textContent.startsWith('✓')"
-BUTTONS = "[...document.querySelectorAll('#buttons [data-key]')].map(b => ({...b.dataset}))"
+BUTTONS = "[...document.querySelectorAll('#buttons [data-key]:not([data-none])')].map(b => ({...b.dataset}))"
+QUESTION = "document.querySelector('#which:not([hidden]) [data-answer=together]')?.textContent"
 LOOK = 1100  # milliseconds in which an item has surely been read
 
 # For how long each row has been in the page, by the browser's own clock.
@@ -64,10 +66,22 @@ def numbers(rng):
 
 
 def gaps_of(rng, keys):
-    """A quick or a slow typist's. Two digits that are further apart are two keys, by design."""
-    slowest = rng.choice([60, 390, 950])
-    limits = (min(slowest, 390) if key.isdigit() else slowest for key in keys[1:])
-    return [LOOK, *(rng.uniform(limit / 2, limit) for limit in limits)]
+    """A quick, a slow or a very slow typist's.
+
+    After a second, a digit or `/` that follows a key is a command of its own, and so is Enter.
+    """
+    slowest, gaps = rng.choice([60, 390, 950, 3000]), [LOOK]
+    for before, key in pairwise(keys):
+        is_command = before in "0123456789-" and (key.isdigit() or key in ("/", "Enter"))
+        limit = min(slowest, 950) if is_command else slowest
+        gaps.append(rng.uniform(limit / 2, limit))
+    return gaps
+
+
+def answer_if_asked(window, name):
+    """Say whether the name began with a key."""
+    if offered := window.evaluate(QUESTION):
+        window.type(["Backspace" if f"“{name}”" in offered else "Enter"], [LOOK])
 
 
 def give(window, rng, name, is_known):
@@ -80,9 +94,12 @@ def give(window, rng, name, is_known):
     gaps = gaps_of(rng, keys)
     if keys[-1] == "Enter" and rng.random() < 0.5:
         keys, gaps = [*keys, "Enter"], [*gaps, rng.uniform(0, 390)]
-        if len(keys) == 3 and keys[0].isdigit():  # the digit gave the label, so count from there
+        if (
+            len(keys) == 3 and keys[0] in "0123456789-"
+        ):  # the key gave the label, so count from there
             gaps[1:] = rng.uniform(0, 190), rng.uniform(0, 190)
     window.type(keys, gaps)
+    answer_if_asked(window, name)
     return row
 
 
@@ -90,7 +107,7 @@ def give(window, rng, name, is_known):
 @pytest.mark.parametrize("names_of", [alike_words, numbers])
 def test_what_is_saved_is_what_was_typed(flowers, host, window, names_of, seed):
     rng, is_slow = random.Random(seed), (seed + (names_of is alike_words)) % 2
-    visitor = host("flowers.csv", *[lag(seed)] * is_slow)
+    visitor = host("flowers.csv --no-tags", *[lag(seed)] * is_slow)
     window.open(visitor.address)
     names, given = names_of(rng), {}
     for name in names:
@@ -98,8 +115,49 @@ def test_what_is_saved_is_what_was_typed(flowers, host, window, names_of, seed):
     window.wait(f"{SAVED} && {BUTTONS}.length >= {len(names)}")
     for name in rng.sample(names, 4):
         given[give(window, rng, name, is_known=True)] = name
+    window.wait(SAVED)
+    given[type_calmly(window, "-")] = "other"
+    given[give(window, rng, "-1", is_known=False)] = "-1"
+    window.wait(f"{SAVED} && {BUTTONS}.at(-1).class === '-1'")
+    given[give(window, rng, "other", is_known=True)] = "other"
     assert saved(window, visitor) == given
-    assert visitor.session.labelling.classes == names
+    assert visitor.session.labelling.classes == [*names, "other", "-1"]
+
+
+def give_tags(window, rng, tags):
+    """Clear the guess or mend it, give each tag by its key or its name, and save them."""
+    row = shown_row(window)
+    window.wait("document.querySelector('#card .guess[data-painted]')")
+    shown = (
+        "[...document.querySelectorAll('.offered [aria-pressed=true]')].map(b => b.dataset.give)"
+    )
+    keys = {b["class"]: b["key"] for b in window.evaluate(BUTTONS) if "waits" not in b}
+    on = set(window.evaluate(shown))
+    if not tags or not all(keys.get(tag) for tag in on - set(tags)) or rng.random() < 0.3:
+        on = set()
+        window.type(["-"], [LOOK])
+    for tag in [*sorted(on - set(tags)), *tags]:
+        if keys.get(tag) and (tag not in tags or (tag not in on and rng.random() < 0.5)):
+            window.type([keys[tag]], [LOOK])
+        else:  # which gives it, even if it is on already
+            window.type(typed := [*tag, "Enter"], gaps_of(rng, typed))
+            answer_if_asked(window, tag)
+    window.type(["Enter", "Enter"], [LOOK, rng.uniform(0, 390)])
+    return row
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_tags_that_are_saved_are_those_that_were_typed(flowers, host, window, seed):
+    rng = random.Random(seed)
+    names = alike_words(rng)
+    pd.read_csv("flowers.csv").assign(label=names[:2] + [""] * 148).to_csv("f.csv", index=False)
+    visitor = host("f.csv --tags", *[lag(seed)] * (seed % 2))
+    window.open(visitor.address)
+    given = {0: {names[0]}, 1: {names[1]}}
+    for tags in [names[2:4], names[4:], [], *(rng.sample(names, 2) for _ in range(3))]:
+        given[give_tags(window, rng, tags)] = set(tags)
+        window.wait(f"{SAVED} && {BUTTONS}.length === {len(set().union(*given.values()))}")
+    assert {row: set(tags) for row, tags in saved(window, visitor).items()} == given
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -116,7 +174,7 @@ def test_a_search_saves_what_was_typed(rare, host, window, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("search", ["", "--find rare"])
+@pytest.mark.parametrize("search", ["", "--tags", "--find rare"])
 def test_no_key_labels_an_item_that_has_not_been_on_the_screen(rare, host, window, search, seed):
     """Keys are hammered in real time, while the server lags."""
     rng = random.Random(seed)
@@ -129,7 +187,7 @@ def test_no_key_labels_an_item_that_has_not_been_on_the_screen(rare, host, windo
     deadline = time.monotonic() + 60
     while len(visitor.labels) < 4:
         assert time.monotonic() < deadline
-        window.press(rng.choice([["Enter", "Enter"], ["1", "Enter"], ["2", "Enter"]]))
+        window.press(rng.choice([["Enter", "Enter"], ["1", "Enter"], ["2", "Enter"], ["-"]]))
         time.sleep(rng.uniform(0, 0.05))
     labelled, shown_for = set(saved(window, visitor)) - {0, 1}, window.evaluate("shownFor")
     assert min(shown_for[str(row)] for row in labelled) >= 395
@@ -146,7 +204,7 @@ def test_classes_are_found_by_words_renamed_and_removed_and_keys_stay(flowers, h
 
     last = "document.querySelector('#buttons [data-class=top_up_limits]').innerHTML"
     before = window.evaluate(last)
-    window.press(["=", "ArrowDown", "ArrowDown", "Tab", "Enter"])
+    window.press(["=", "ArrowDown", "ArrowDown", "Tab", "Tab", "Enter"])
     window.wait(f"{BUTTONS}.length === 2")
     assert window.evaluate(last) == before
     click(window, "#undo-class")
@@ -166,6 +224,8 @@ def test_classes_are_found_by_words_renamed_and_removed_and_keys_stay(flowers, h
     given[type_calmly(window, "1", "Backspace", "3")] = "top_up_limits"
     given[shown_row(window)] = "1/2"
     window.type([*"1/2", "Enter"], [LOOK, 900, 900, 900])
+    assert "“1/2”" in window.evaluate(QUESTION) and "/2" not in saved(window, visitor).values()
+    answer_if_asked(window, "1/2")
     given[type_calmly(window, "Backspace", *"=3", "Enter")] = "=3"
     assert saved(window, visitor) == given
 

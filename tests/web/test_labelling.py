@@ -373,7 +373,7 @@ def test_a_slow_model_gives_fresh_answers_before_their_accuracy(flowers, visit, 
     while state["nLearned"] == len(FEW):
         state = visitor.get("state", version=state["version"]).json
     assert state["isLearning"] and len(card_rows(visitor)) == 4
-    assert np.mean(labelling.follower.learned.answers[20:50] == "virginica") > 0.5
+    assert np.mean(labelling.follower.learned.by_row[20:50] == "virginica") > 0.5
     may_finish.set()
     assert visitor.state()["nLearned"] == 36
 
@@ -382,7 +382,7 @@ def test_a_model_that_fails_does_not_stop_the_labelling(started, monkeypatch):
     def fail(examples):
         raise MemoryError
 
-    monkeypatch.setattr(started.session.project.learner, "learn", fail)
+    monkeypatch.setattr(started.session.project, "learn_from", fail)
     started.label({5: "setosa"})
     assert "could not learn: MemoryError" in started.state()["side"]
     assert 5 in started.labels and len(card_rows(started)) == 4

@@ -94,40 +94,44 @@ export class Keyboard {
     if (isOpen && key === "Backspace" && mayCreate) return () => last.takeBack?.();
     if (isOpen && !view.isToggling) {
       if (key === "Enter") return () => this.#endRun(run);
-      if (isCharacter(key) && mayCreate && pause < READING_MS) return () => this.#join(last, key);
+      if (isCharacter(key) && mayCreate && pause < READING_MS) return () => this.#join(run, key);
     }
-    const button = this.picker.buttonOfKey(key);
-    if (button) return () => this.#press(button, isOpen ? run : []);
+    const button = this.picker.buttonOfKey(key), before = mayCreate && last ? { run, pause, slowest: 0 } : null;
+    if (button && "waits" in button.dataset) {
+      this.#before = before;
+      return () => this.picker.open(key, true);
+    }
+    if (button) return () => this.#press(button, isOpen && !view.isToggling ? run : []);
     const command = view.repeatingKeys[key] ?? view.keys[key] ?? this.keys[key];
-    if (last && key === " ") this.#run = [...run, { text: " ", at: pressedAt }];
+    if (last && key === " ") this.#run = run.with(-1, { ...last, text: `${last.text} ` });
     // A sign such as `/` is no command where it may belong to a name.
     const mayBeName = isCharacter(key) && key !== " " && ((isOpen && mayCreate) || this.picker.startsName(key));
     if (command && !mayBeName) return command;
 
     if (key === "Backspace") return () => this.picker.open();
     if (isCharacter(key) || ["Dead", "Process"].includes(key)) {
-      if (mayCreate && last) this.#before = { run, pause, slowest: 0 };
+      this.#before = before;
       this.picker.open(); // the key then types into the box
     }
     return null;
   }
 
   #press({ dataset }, run) {
-    if ("waits" in dataset) return this.picker.open(dataset.key, true);
     const takeBack = this.#give(dataset.class, true);
     this.#run = [...(run.length < LONGEST_NUMBER ? run : []), { text: dataset.key, at: pressedAt, takeBack }];
   }
 
-  // The text is the rest of a name, which began with this key.
-  #join(first, text) {
+  // The text is the rest of a name, which began with the last of these keys, or even before it.
+  #join(run, text) {
+    const first = run.at(-1);
     first.takeBack?.();
     this.picker.open(first.text + text);
+    if (run.length > 1) this.#before = { run: run.slice(0, -1), pause: first.at - run.at(-2).at, slowest: 0 };
   }
 
   // Enter ends the name that one key was. Several keys may have been one name too, such as `12`.
   #endRun(run) {
-    const keys = run.filter(({ text }) => text !== " ");
-    if (keys.length > 1 && this.picker.mayCreate) this.#ask(run, "", () => {});
+    if (run.length > 1 && this.picker.mayCreate) this.#ask(run, "", () => {});
   }
 
   // A known class is taken at its word, unless the pause before it was like those within it.

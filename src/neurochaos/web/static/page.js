@@ -100,7 +100,8 @@ const keyboard = new Keyboard({
     "[": () => turnTab(-1),
     "]": () => turnTab(1),
     "/": () => {
-      goTo("answers");
+      if ($("#among").hidden) goTo("answers");
+      else list();
       $("#query [name=text]").focus();
     },
   },

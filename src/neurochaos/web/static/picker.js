@@ -41,7 +41,7 @@ export class Picker {
       const isOn = this.#key ? undefined : !shiftKey || event.key === ";";
       if (hasTags && key === "Tab" && this.#completion) pick(this.#completion, isOn);
       else if (step) this.#highlight((this.#chosen + step + length) % length);
-      else if (key === "Enter" && chosen) pick(chosen, isOn, this.#chosen || this.#key ? "" : this.text.trim());
+      else if (key === "Enter" && chosen) pick(chosen, isOn, this.#chosen ? "" : this.text.trim());
       else if (key === "Escape" || (key === "Enter" && !this.#mayChoose)) this.close();
       else return;
       event.preventDefault();
