@@ -1,6 +1,6 @@
 """How soon the labelling page answers a key, measured inside Chromium, and how soon it opens.
 
-Needs Chromium on PATH and the extra `test`.
+Needs Chromium on PATH and the extra `test`. Arguments choose sets by the start of their names.
 """
 
 import re
@@ -51,6 +51,11 @@ def shared(name):
     return pd.read_csv(data_folder() / f"{name}.csv.gz", dtype={"class": str})
 
 
+def tagged(name):
+    frame = pd.read_csv(data_folder() / f"tags/{name}.csv.gz", keep_default_na=False)
+    return frame.assign(tags=frame["tags"].replace("", "none"))
+
+
 def blobs(n_rows):
     """Ten overlapping classes in 20 columns."""
     rng = np.random.default_rng(0)
@@ -64,8 +69,10 @@ def blobs(n_rows):
 def opened(browser, frame):
     """A tab on the frame with a few labels a class, and the seconds until its first item."""
     with tempfile.TemporaryDirectory() as folder:
-        path, is_kept = Path(folder, "data.csv"), frame.groupby("class").cumcount() < SHOTS
-        frame.assign(**{"class": frame["class"].where(is_kept)}).to_csv(path, index=False)
+        path, label = Path(folder, "data.csv"), "tags" if "tags" in frame else "class"
+        names = frame[label].str.split(";").explode()
+        is_kept = (names.groupby(names).cumcount() < SHOTS).groupby(level=0).any()
+        frame.assign(**{label: frame[label].where(is_kept)}).to_csv(path, index=False)
         page, start = browser.new_page(), time.perf_counter()
         command = [sys.executable, "-m", "neurochaos", "open", path, "--no-browser"]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
@@ -80,7 +87,10 @@ def opened(browser, frame):
 
 
 def press_keys(page, truth, is_hurried=False):
-    """Label rows rightly: as fast as the page allows, or each after the last one's answers."""
+    """Label rows: as fast as the page allows, or each after the last one's answers.
+
+    A row gets its true class. With tags there is no `truth`, and Enter saves the model's own.
+    """
     keys = page.eval_on_selector_all(
         "#buttons [data-key]",
         "all => Object.fromEntries(all.map(b => [b.dataset.class, b.dataset.key]))",
@@ -88,7 +98,7 @@ def press_keys(page, truth, is_hurried=False):
     for _ in range(KEYS):
         page.wait_for_selector("#card .item[data-painted]")
         page.wait_for_timeout(READING_MS)
-        page.keyboard.press(keys[truth()])
+        page.keyboard.press(keys[truth()] if truth else "Enter")
         if not is_hurried:
             page.wait_for_function("() => 'accuracy' in times.at(-1)", polling=100)
     page.wait_for_function("() => times.every(own => Object.keys(own).length === 4)", polling=100)
@@ -107,7 +117,8 @@ def measure(browser, name, frame):
             return frame["class"].iloc[int(re.search(r"\d+", page.inner_text("#card h2"))[0]) - 2]
 
         page.evaluate(WATCH)
-        calm, burst = press_keys(page, truth), press_keys(page, truth, is_hurried=True)
+        known = None if "tags" in frame else truth
+        calm, burst = press_keys(page, known), press_keys(page, known, is_hurried=True)
     times = [calm["next"], burst["next"], calm["saved"], calm["fresh"], calm["accuracy"]]
     return [name, f"{len(frame):,}", f"{seconds:.1f}", *map(spread, times)]
 
@@ -116,6 +127,7 @@ def main():
     sets = {
         "cell_segmentation, 56 columns": lambda: shared("tables/cell_segmentation"),
         "ag_news, text": lambda: shared("text/ag_news"),
+        "nlupp_banking, 44 tags": lambda: tagged("nlupp_banking"),
         "10 classes, 20 columns": lambda: blobs(10_000),
         "the same, sampled": lambda: blobs(1_000_000),
     }
@@ -132,7 +144,8 @@ def main():
     print(f"Milliseconds after a key: the median of {KEYS} keys, and the slowest.\n")
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        print_table(header, (measure(browser, name, load()) for name, load in sets.items()))
+        chosen = [name for name in sets if name.startswith(tuple(sys.argv[1:]) or "")]
+        print_table(header, (measure(browser, name, sets[name]()) for name in chosen))
 
 
 if __name__ == "__main__":

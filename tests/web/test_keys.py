@@ -14,7 +14,8 @@ import pytest
 SEEDS = range(int(os.environ.get("NEUROCHAOS_KEY_SEEDS", 1)))
 PAINTED = "document.querySelector('#card .item[data-painted]')"
 SAVED = "document.querySelector('#saved').textContent.startsWith('✓')"
-BUTTONS = "[...document.querySelectorAll('#buttons [data-key]:not([data-none])')].map(b => ({...b.dataset}))"
+BUTTONS = """[...document.querySelectorAll('#buttons [data-key]:not([data-none])')]
+  .map(b => ({...b.dataset}))"""
 QUESTION = "document.querySelector('#which:not([hidden]) [data-answer=together]')?.textContent"
 LOOK = 1100  # milliseconds in which an item has surely been read
 

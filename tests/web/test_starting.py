@@ -26,9 +26,11 @@ def tickets(run):
 def test_the_question_is_asked_only_while_nothing_answers_it(flowers, visit):
     for options in ("--tags", "--no-tags", "--classes a,b", "--other rest", "--label x --find a"):
         assert not is_asked(visit(f"flowers.csv {options}"))
-    assert is_asked(visitor := visit("flowers.csv"))
+    visitor = visit("flowers.csv")
+    assert is_asked(visitor)
     visitor.send("tags")
-    assert not is_asked(visitor := visit("flowers.csv")) and visitor.session.project.has_tags
+    visitor = visit("flowers.csv")
+    assert not is_asked(visitor) and visitor.session.project.has_tags
 
 
 def test_a_wrong_choice_is_changed_and_no_label_is_lost(flowers, visit):

@@ -182,7 +182,7 @@ class Labelling:
 
     def check_classes(self, names: Collection[str]) -> None:
         """Refuse a class that has been renamed or removed since the page showed it."""
-        if gone := [name for name in names if name not in (*self.slots, self.offered_other)]:
+        if gone := [name for name in names if name not in self.slots]:
             raise ValueError(f"There is no {self._noun} {gone[0]!r} any more.")
 
     def skip(self, row: int) -> None:
@@ -211,8 +211,7 @@ class Labelling:
             raise ValueError("Tags have no catch-all: a row may simply have none.")
         self.check_classes([other] if other else [])
         now = self._now()
-        slots = with_classes(self.slots, [*self.slots, *filter(None, [other])])
-        change = replace(now, slots=slots, codebook=replace(now.codebook, other=other))
+        change = replace(now, codebook=replace(now.codebook, other=other))
         self._make(change, "the choice of the catch-all")
 
     def rename_class(self, old: str, text: str) -> None:

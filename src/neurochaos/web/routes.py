@@ -137,7 +137,8 @@ def _actions(session: Session, body: dict[str, Any]) -> dict[str, Callable[[], A
         # Only a name that was typed may make a class. A search has its two from the start.
         if body.get("isKnown") and not isinstance(labelling, Searching):
             lists = ([names] if isinstance(names, str) else names for names in labels.values())
-            labelling.check_classes(set(chain(*lists)) - {"", *body.get("typed", ())})
+            may_be_new = {"", labelling.offered_other, *body.get("typed", ())}
+            labelling.check_classes([name for name in chain(*lists) if name not in may_be_new])
         labelling.label(labels, bool(body.get("isFromList")))
 
     shared: dict[str, Callable[[], Any]] = {

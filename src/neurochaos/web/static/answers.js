@@ -66,6 +66,11 @@ export class Answers {
 
   leave() {
     this.forget();
+    if (this.#isConfined && !this.#willReturn) this.confine();
+  }
+
+  get #isConfined() {
+    return !$("#among").hidden;
   }
 
   escape() {
@@ -198,7 +203,7 @@ export class Answers {
     const rows = await get("matches", new FormData($("#query")));
     if (turn !== this.#searches) return;
     [this.#rows, this.#cursor, this.#isSearching] = [rows, 0, false];
-    this.#selected = new Set($("#among").hidden ? [] : rows);
+    this.#selected = new Set(this.#isConfined ? rows : []);
     await this.refresh(true);
     this.#seenEarlier.clear();
     lookAway();
@@ -213,9 +218,10 @@ export class Answers {
     for (const row of this.#rows.slice(first, last + 1)) this.#selected.add(row);
   }
 
-  // The selected rows or, with none, the row on the screen that has the cursor.
+  // The selected rows or, with none, the row on the screen that has the cursor. In a group, that
+  // may be one that was left out.
   #targets() {
-    if (this.#selected.size) return [...this.#selected];
+    if (this.#selected.size || this.#isConfined) return [...this.#selected];
     const row = this.#rows[this.#cursor];
     return $(`#list [data-row="${row}"]`) ? [row] : [];
   }
@@ -245,7 +251,7 @@ export class Answers {
   }
 
   refuse() {
-    if (this.#rows.length) showIgnored("too soon to have seen that");
+    if (this.#rows.length) showIgnored(this.#targets().length ? "too soon to have seen that" : "nothing is selected");
     this.#showTarget();
   }
 

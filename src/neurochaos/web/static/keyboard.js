@@ -151,7 +151,7 @@ export class Keyboard {
     };
     this.#question = { at: pressedAt, apart, together };
     $("#name").value = rest || keys; // which keeps the item on the screen
-    $("#which p").textContent = `Not saved yet. Did “${keys.trim()}” start a name?`;
+    $("#which p").textContent = rest ? `Not saved yet. You pressed ${keys.trim()} just before: did that start the name?` : `You pressed ${keys} and Enter: was that one name?`;
     $("[data-answer=apart] bdi").textContent = rest ? `No: this is “${rest}”` : "No: keep those labels";
     $("[data-answer=together] bdi").textContent = `Yes: I typed “${name}”`;
     $("#which").hidden = false;

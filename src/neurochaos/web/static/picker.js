@@ -22,7 +22,8 @@ export class Picker {
     const pick = (button, isOn, typed) => {
       const name = button.dataset.class;
       this.close();
-      choose({ name, isKnown: button.id !== "new-class", isOn, typed });
+      const isKnown = button.id !== "new-class";
+      choose({ name, isKnown, isOn: isKnown ? isOn : true, typed });
     };
     $("#buttons").addEventListener("click", (event) => {
       const button = event.target.closest("button");
