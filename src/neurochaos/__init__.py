@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from neurochaos.saving import load as load
     from neurochaos.saving import save as save
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Imported on first use, so that `neurochaos --help` does not wait for scikit-learn.
 _HOMES = {

@@ -19,7 +19,7 @@ def logged(n_rows, ranked, random):
 
 
 def plain_wealth(total, n_rows, ways, marks):
-    """The gambler of docs/finding.md, a draw at a time."""
+    """The gambler of docs/statistics.md, a draw at a time."""
     wealth, gone = 1.0, 0
     for place, (way, mark) in enumerate(zip(ways, marks, strict=True)):
         left = max(total - gone, 0)

@@ -1,4 +1,9 @@
-"""Find the columns of a file that must not be inputs, because they mislead or leak the answer."""
+"""Find the columns of a file that must not be inputs, because they mislead or leak the answer.
+
+- Ids and names have a header such as `id` or `Patient no`, or are words that hardly ever repeat.
+- Row numbers count the rows, or rise as a counter with skips does.
+- Dates may be written as `20240131`. Clock times count if they rise from row to row.
+"""
 
 import re
 from collections import Counter

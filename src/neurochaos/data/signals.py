@@ -1,4 +1,8 @@
-"""Series of any length, with gaps. Each is an array (channels, length) with NaN in its gaps."""
+"""Series of any length, with gaps. Each is an array (channels, length) with NaN in its gaps.
+
+In a recording, whole numbers are no channel if their name ends in `label`, `class`, `target`, `id`,
+`subject`, `participant`, `user` or `trial`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

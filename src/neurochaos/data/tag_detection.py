@@ -2,6 +2,9 @@
 
 A tag may stand anywhere in a list. The parts of a name, of a path in a hierarchy or of a genotype
 each have their place.
+
+Lists are also tags if they are quoted lists, if their column has a name such as `tags` or `codes`,
+or if their items are in the codebook.
 """
 
 import re

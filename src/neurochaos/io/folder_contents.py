@@ -1,4 +1,9 @@
-"""Which of a folder's files are its data, and of what type."""
+"""Which of a folder's files are its data, and of what type.
+
+Recordings and documents may be notes, so each counts as 0.4 of a file, or not at all if an image or
+a sound has its name. These are never data: a README or licence in the top folder, our own outputs
+and reports, Word's lock files, and the `NAME_files` folder of a saved web page.
+"""
 
 import re
 from collections import Counter, defaultdict

@@ -2,7 +2,7 @@
 
 The rows are ranked by confidence and cut into bands, and rows are drawn at random from each band.
 A poor confidence makes an audit accept less, but it cannot break the guarantee, which rests on the
-draw alone. docs/trust.md has the argument.
+draw alone. docs/statistics.md has the argument.
 """
 
 from collections.abc import Iterator

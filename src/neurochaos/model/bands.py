@@ -1,6 +1,6 @@
 """The bands of an audit: the strata of its sample, and what a sample of them can show.
 
-docs/trust.md has the argument.
+docs/statistics.md has the argument.
 """
 
 from bisect import bisect_left

@@ -1,7 +1,7 @@
 """Temperature scaling (Guo et al. 2017), an accuracy interval and label noise.
 
 All come from held-out scores. A handful says little, so each has a prior from real few-shot
-problems. docs/trust.md says how the constants were fitted.
+problems. docs/statistics.md says how the constants were fitted.
 """
 
 from dataclasses import dataclass

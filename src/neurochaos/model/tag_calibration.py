@@ -2,7 +2,7 @@
 
 People look for examples of a rare tag, so its share of the labelled rows is not its share of all
 rows. The difference shows in the scores: how far the unlabelled rows score below the held-out ones.
-docs/trust.md says how the constants were fitted.
+docs/statistics.md says how the constants were fitted.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Read the classes that `--classes` gives: a list of names, or a table of names and meanings."""
+"""Read the classes that `--classes` gives: a list of names, or a table of names and meanings.
+
+A table's columns are found by names such as `class`, `label` or `code`, and `description` or
+`definition`.
+"""
 
 import csv
 import os

@@ -1,4 +1,10 @@
-"""The one rule: a cell that differs from our record of it is an edit."""
+"""The one rule: a cell that differs from our record of it is an edit.
+
+A spreadsheet's respelling of dates, numbers or classes such as `01` is no edit. Nor is another
+order of a cell's tags, or the answers that find and replace renames along with a class or a tag. In
+a file of which there is no record, the label column counts. Answers that were typed over count
+there only if the model that wrote them is at hand: the saved one, or that of the file's own labels.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping

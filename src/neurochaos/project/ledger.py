@@ -1,7 +1,33 @@
 """The ledger: one SQLite file that owns a project's labels, choices and audits.
 
 It also records each file as we last saw it. A row is known by its id, which is its position among
-all the rows that the ledger has seen. docs/ledger.md has the format, whose names never change.
+all the rows that the ledger has seen. The names in the format below never change.
+
+The version is SQLite's `user_version`. Versions 1 (the page's journal) and 2 (with no tags or
+codebooks) are upgraded in place. There are four tables:
+
+- `row_labels` has each label by its column and its row's id. An empty label was cleared. Tags are a
+  list as typed, or a JSON object of those that are settled.
+- `files` has each file's path, digest and record: its rows' ids and its cells of labels. The last
+  ten that were replaced or deleted stay.
+- `arrays` has, in chunks, the rows' keys, each output's answers and confidences, and each audit's
+  draw, with its different `sets` of tags.
+- `settings` has JSON: the label columns, the page's choices, its classes and their slots, the rows
+  that were labelled in its list, the columns of the keys, which audits stand, and the risk that
+  each has spent.
+
+The setting `codebook of COLUMN` has what it `holds` (classes, tags or null), the `descriptions`,
+the catch-all (`other`), whether it `is_given` by a person, the classes as last `stated`, and
+whether tags were `recognised`. Their order is `classes of COLUMN`. `tag columns` lists each set of
+yes-and-no `columns`, with its words for `yes` and `no`. A set counts as one label column, under its
+`name`.
+
+A search has an entry in the setting `searches in COLUMN`: its class (`find`), its second label
+(`other`), its description (`like`) and the other classes that it has seen (`known`). Its log is the
+one chunk of the arrays `search for CLASS in COLUMN`, and is saved before its rows are shown. That
+has the rows' `ids` in order, their `ways` (0 given, 1 ranked, 2 random), the `seed`, `n_rows`, the
+first entry that is evidence (`evidence_from`), and `row_set`, a digest of the sorted ids of all the
+rows searched. When that digest changes, the evidence starts again.
 """
 
 import json

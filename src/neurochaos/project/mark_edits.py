@@ -1,4 +1,7 @@
-"""The one rule for tags that have a column each: every cell is an edit of its own."""
+"""The one rule for tags that have a column each: every cell is an edit of its own.
+
+A corrected answer settles only its own tag, but with ticks it settles its row.
+"""
 
 from collections.abc import Iterable
 

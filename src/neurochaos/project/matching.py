@@ -1,4 +1,8 @@
-"""Tell which of the rows that a ledger knows are the rows of a file, by their keys."""
+"""Tell which of the rows that a ledger knows are the rows of a file, by their keys.
+
+If a spreadsheet cuts long ids short, rows that differed only in those cannot be told apart after a
+sort, and their labels land nowhere.
+"""
 
 from collections.abc import Callable, Collection
 from typing import Any

@@ -1,4 +1,8 @@
-"""Look at one file of a project, and find the record that it is to be compared with."""
+"""Look at one file of a project, and find the record that it is to be compared with.
+
+A file that was saved from a window that still showed an earlier output is compared with that
+earlier output, which its confidences give away.
+"""
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence

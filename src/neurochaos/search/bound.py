@@ -3,7 +3,7 @@
 For each possible total of relevant rows, a gambler bets that the next random row is irrelevant,
 at the odds that this total implies. A total is ruled out while its gambler has ten times the
 starting wealth. For the true total the wealth is a supermartingale, so by Ville's inequality that
-ever happens in at most one search in ten. docs/finding.md has the proof.
+ever happens in at most one search in ten. docs/statistics.md has the proof.
 """
 
 from bisect import bisect_left

@@ -1,4 +1,8 @@
-"""Tell free text from ids, names, categories and sparse notes."""
+"""Tell free text from ids, names, categories and sparse notes.
+
+Text has about three words a cell, or five if there are 20 or fewer different cells. A column that
+is the only input needs only two words a cell, or single words that seldom repeat.
+"""
 
 import re
 

@@ -1,4 +1,9 @@
-"""Tell the names of things from ids, from categories, and from the names of people."""
+"""Tell the names of things from ids, from categories, and from the names of people.
+
+Names of things are many different cells of about two words. Single words, or 20 names or fewer,
+need a header such as `merchant`, `product` or `job`. People are told by the header, by common
+names, and by hardly repeating.
+"""
 
 import re
 

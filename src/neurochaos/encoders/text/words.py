@@ -2,6 +2,9 @@
 
 Each text's terms are weighted by TF-IDF, and projected by a truncated SVD (latent semantic
 analysis, Deerwester et al. 1990), in which terms that occur together count as one.
+
+Up to 60,000 characters of text, a model file keeps the axes as mixes of the texts, whose terms are
+counted again at the first new text. Past that, counting them would be slow.
 """
 
 from __future__ import annotations

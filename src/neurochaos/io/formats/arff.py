@@ -1,4 +1,9 @@
-"""Weka's ARFF, dense or sparse. Comments and rows go back as they came."""
+"""Weka's ARFF, dense or sparse. Comments and rows go back as they came.
+
+Values may be separated by commas or by white space, as in Weka. Nominal values that differ only in
+case stay apart, and a nominal attribute gains any new label. A date is read by its declared
+pattern.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Iterator

@@ -1,4 +1,9 @@
-"""A Parquet file, or a folder of them. Every column goes back with its own type."""
+"""A Parquet file, or a folder of them. Every column goes back with its own type.
+
+A folder's parts may have any name that does not start with `.` or `_`, and may be links. They may
+differ in the order of their columns, lack some, or store them in other types, and then go back with
+one common schema. Decimals, dates and durations keep their meaning in any unit.
+"""
 
 import copy
 import json

@@ -2,6 +2,11 @@
 
 RIS has no place for new fields, and reference managers drop tags that they do not know. So our
 cells stand in brackets in keywords (`KW`) and notes (`N1`), which those programs show and keep.
+
+The title is `TI`, `T1` or `CT`, and the abstract `AB` or `N2`. A decision is ASReview's
+`ASReview_relevant`, Rayyan's `RAYYAN-INCLUSION`, or a note that is one word: `relevant`, `include`
+or `included`, or its opposite. In a file with ASReview's notes, a new `relevant` or `irrelevant` is
+written as ASReview writes it.
 """
 
 import re

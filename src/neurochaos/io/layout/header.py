@@ -1,4 +1,9 @@
-"""Find the header and the data among titles, notes, units and totals."""
+"""Find the header and the data among titles, notes, units and totals.
+
+Titles and settings stand above the header, or below an empty row with few cells filled. Units and
+questions stand just below the header, with words where the table has numbers. Another table starts
+with a header of its own, after an empty row or a title.
+"""
 
 import re
 from collections.abc import Collection, Sequence

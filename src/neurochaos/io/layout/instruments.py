@@ -1,4 +1,8 @@
-"""Know the exports of instruments that look like one table and are not."""
+"""Know the exports of instruments that look like one table and are not.
+
+A plate's grid has the rows `A`, `B`, `C` and the columns `1`, `2`, `3`. Luminex lists the same
+samples again under the same header, for its medians and its counts.
+"""
 
 from collections.abc import Sequence
 from itertools import groupby, takewhile

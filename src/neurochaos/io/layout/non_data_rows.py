@@ -1,4 +1,12 @@
-"""Tell specimens from the notes and the summary rows that people put among them."""
+"""Tell specimens from the notes and the summary rows that people put among them.
+
+A note has only its first cell filled, and that is unlike the others in its column. So a lone
+`Adelie` among species, or `S13` among ids, is a row with gaps.
+
+A summary row has a name such as `Total` or `Mean` where a number or an id belongs, or one with a
+count, such as `Ave of 12`. At the end of a table of up to 500 rows, arithmetic finds totals, means
+and deviations under any name, or none.
+"""
 
 import re
 from collections import Counter
