@@ -118,3 +118,16 @@ def test_among_many_tags_the_digits_go_to_the_likeliest(flowers, visit):
     card = visitor.get("cards", current=7).text.split("</article>")[0]
     keys = re.findall(r'data-class="(\w+)" data-key="(\d)"', card)
     assert keys[0] == ("small", "1") and len(keys) == 10
+
+
+def test_a_folder_takes_tags_and_two_rows_are_enough(media_folder, visit):
+    for path in list(Path(media_folder("signals")).glob("[lh]*/*")):
+        path.rename(Path("signals/unlabelled", path.name))
+    Path("two.csv").write_text("x,y\n1.5,2.5\n3.5,0.5\n")
+    for data in ("signals", "two.csv"):
+        visitor = visit(data)
+        visitor.send("tags")
+        visitor.label({0: ["a", "b"]})
+        assert "could not learn" not in visitor.state()["side"] and visitor.rows()
+        visitor.send("write", report=True, model=False)
+        assert visit(data).labels == {0: ("a", "b")}

@@ -178,6 +178,8 @@ export class TagAnswers extends Answers {
     super.mark(shouldScroll);
     for (const line of $$("#list [data-row]")) {
       const tags = this.#changed.get(Number(line.dataset.row)), verdict = $(".verdict", line);
+      // A row that shrank would bring another into view, which the next key would then change too.
+      line.style.height = tags ? line.style.height || `${line.offsetHeight}px` : "";
       $(".changed", verdict)?.remove();
       if (!tags) continue;
       const names = tags.size ? [...tags].map(named) : [element("i", {}, "no tag")];
