@@ -17,7 +17,7 @@ SAVED = "document.querySelector('#saved').textContent.startsWith('✓')"
 BUTTONS = """[...document.querySelectorAll('#buttons [data-key]:not([data-none])')]
   .map(b => ({...b.dataset}))"""
 QUESTION = "document.querySelector('#which:not([hidden]) [data-answer=together]')?.textContent"
-LOOK = 1100  # milliseconds in which an item has surely been read
+LOOK = 6100  # milliseconds in which even a slow typist has read an item
 
 # For how long each row has been in the page, by the browser's own clock.
 TIMER = """(() => {
@@ -69,7 +69,8 @@ def numbers(rng):
 def gaps_of(rng, keys):
     """A quick, a slow or a very slow typist's.
 
-    After a second, a digit or `/` that follows a key is a command of its own, and so is Enter.
+    The pace changes from name to name, so the page cannot know it. After a second, a digit, `/` or
+    Enter that follows a key is then a command of its own.
     """
     slowest, gaps = rng.choice([60, 390, 950, 3000]), [LOOK]
     for before, key in pairwise(keys):
@@ -228,6 +229,16 @@ def test_classes_are_found_by_words_renamed_and_removed_and_keys_stay(flowers, h
     assert "“1/2”" in window.evaluate(QUESTION) and "/2" not in saved(window, visitor).values()
     answer_if_asked(window, "1/2")
     given[type_calmly(window, "Backspace", *"=3", "Enter")] = "=3"
+    assert saved(window, visitor) == given
+
+
+def test_a_slow_typists_number_is_not_taken_for_keys(flowers, host, window):
+    visitor, given = host("flowers.csv --classes cat,dog"), {}
+    window.open(visitor.address)
+    for name in ("dog", "2/3", "12"):
+        given[shown_row(window)] = name
+        window.type([*name, "Enter"], [LOOK] + [2000] * len(name))
+        answer_if_asked(window, name)
     assert saved(window, visitor) == given
 
 

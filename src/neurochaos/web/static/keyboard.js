@@ -4,12 +4,14 @@
 // as in `2fa`, or be followed by Enter. If the name goes on before anybody could have read the next
 // item, the label is taken back. Later than that no timing can tell, so the page asks.
 
-import { act } from "./api.js";
+import { act, showIgnored } from "./api.js";
 import { $ } from "./dom.js";
 import { Picker } from "./picker.js";
 import { lookAway, lookBack, pressedAt, READING_MS } from "./sight.js";
 
-const PAUSE_MS = 1000; // the longest that is usual between two keys of one name
+// The longest pause between two keys of one name: twice the typist's usual one, within these bounds.
+const LEAST_PAUSE_MS = 1000, MOST_PAUSE_MS = 5000;
+const GAPS_KEPT = 20;
 const LONGEST_NUMBER = 4; // digits
 
 const isCharacter = (key) => [...key].length === 1;
@@ -23,6 +25,7 @@ export class Keyboard {
   #before = null; // such a `run` before the text in the box, the `pause` after it, and the `slowest` key since
   #question = null; // when it was asked, and what each of its two answers does
   #lastAt = 0;
+  #gaps = []; // between the latest letters that were typed in the box
 
   // `view()` is what the keys label, if anything: it has `label`, `keys` and `repeatingKeys`, and
   // `isToggling` if a label waits for Enter. `keys` and `controlKeys` are the page's own, and
@@ -30,8 +33,10 @@ export class Keyboard {
   constructor({ view, commands, keys, controlKeys, mayCreate }) {
     Object.assign(this, { view, keys, controlKeys });
     this.picker = new Picker({ mayCreate, choose: (choice) => this.#choose(choice) });
-    document.addEventListener("keydown", () => {
-      if (this.#before) this.#before.slowest = Math.max(this.#before.slowest, pressedAt - this.#lastAt);
+    document.addEventListener("keydown", ({ key, target }) => {
+      const gap = pressedAt - this.#lastAt;
+      if (this.#before) this.#before.slowest = Math.max(this.#before.slowest, gap);
+      if (target.id === "name" && isCharacter(key)) this.#gaps = [...this.#gaps, gap].slice(-GAPS_KEPT);
       this.#lastAt = pressedAt;
     }, true);
     document.addEventListener("keydown", (event) => {
@@ -66,6 +71,11 @@ export class Keyboard {
     this.picker.close();
   }
 
+  get #longestPause() {
+    const median = this.#gaps.toSorted((a, b) => a - b)[this.#gaps.length >> 1] ?? 0;
+    return Math.min(Math.max(2 * median, LEAST_PAUSE_MS), MOST_PAUSE_MS);
+  }
+
   #jobOf(event) {
     const { key } = event;
     if ($("dialog[open]")) return void lookAway();
@@ -87,7 +97,7 @@ export class Keyboard {
     const view = this.view(), { mayCreate } = this.picker;
     // A key that is held down may scroll or move, but would label rows that nobody saw.
     if (event.repeat) return view?.repeatingKeys[key];
-    const run = this.#run, last = run.at(-1), pause = pressedAt - last?.at, isOpen = pause < PAUSE_MS;
+    const run = this.#run, last = run.at(-1), pause = pressedAt - last?.at, isOpen = pause < this.#longestPause;
     [this.#run, this.#before] = [[], null];
     if (!view) return this.keys[key];
 
@@ -132,6 +142,7 @@ export class Keyboard {
   // Enter ends the name that one key was. Several keys may have been one name too, such as `12`.
   #endRun(run) {
     if (run.length > 1 && this.picker.mayCreate) this.#ask(run, "", () => {});
+    else if (pressedAt - run.at(-1).at >= LEAST_PAUSE_MS) showIgnored(`Enter came soon after ${textOf(run)}, and only ended it`);
   }
 
   // A known class is taken at its word, unless the pause before it was like those within it.
@@ -139,7 +150,7 @@ export class Keyboard {
     const before = this.#before, give = () => this.#give(name, isKnown, isOn);
     this.#before = null;
     if (!before || !typed) return give();
-    const wasOneGo = !this.view().isToggling && before.pause < Math.max(PAUSE_MS, 2 * before.slowest);
+    const wasOneGo = !this.view().isToggling && before.pause < Math.max(this.#longestPause, 2 * before.slowest);
     return !isKnown || wasOneGo ? this.#ask(before.run, typed, give) : give();
   }
 
