@@ -10,6 +10,7 @@ from neurochaos.data.options import Options
 from neurochaos.data.schema import Schema
 from neurochaos.encoders.base import Encoder
 from neurochaos.encoders.kinds import encoder_of
+from neurochaos.encoders.number.encoder import NumberEncoder
 from neurochaos.neurons.population import Population
 from neurochaos.readout.views import View, view_columns
 
@@ -48,6 +49,13 @@ class Encoding:
             for name in {view.name for encoder in by_column for view in encoder.views} & set(views):
                 views[name] = replace(views[name], weight=factor * views[name].weight)
         return list(views.values())
+
+    def select(self, inputs: np.ndarray) -> "Encoding | None":
+        """An encoding that gives only these inputs, if each is made from one cell."""
+        first, *others = self.encoders
+        if others or not isinstance(first, NumberEncoder) or first.proportions is not None:
+            return None
+        return Encoding((replace(first, scale=first.scale.select(inputs)),))
 
     def prototypes(self, class_names: list[str], options: Options) -> np.ndarray | None:
         """The stimuli that each class's name suggests, if it does to any encoder."""

@@ -125,6 +125,16 @@ class NeurochaosClassifier(DefaultEstimator):
         classes = self.classes_[trust.held_out_codes[trust.suspects]].tolist()
         return dict(zip(self.example_rows_[trust.suspects].tolist(), classes, strict=True))
 
+    @property
+    @on_snapshot
+    def accuracy_interval_(self) -> tuple[float, float] | None:
+        return self.model_.trust.accuracy_interval
+
+    @property
+    @on_snapshot
+    def class_shares_(self) -> np.ndarray:
+        return softmax(self.model_.trust.shares.logs)
+
     def _labels(self, y: Any, n_rows: int) -> Labels:
         if y is None and self.descriptions:
             return Labels.none(n_rows)
@@ -136,16 +146,13 @@ class NeurochaosClassifier(DefaultEstimator):
     def _adopt(self, model: Model, codes: np.ndarray, kept: Any = slice(None)) -> None:
         super()._adopt(model, codes, kept)
         self.other_ = catch_all(model.classes, model.options.other)
-        self.accuracy_interval_ = model.trust.accuracy_interval
-        self.class_shares_ = softmax(model.trust.shares.logs)
 
     def _state(self) -> dict[str, Any]:
-        by_row = {"transduction": self.transduction_, "label_doubt": self.label_doubt_}
-        return by_row | {"example_rows": self.example_rows_}
+        return {"transduction": self.transduction_, "example_rows": self.example_rows_}
 
     def _restore(self, model: Model, state: dict[str, Any], is_same: bool) -> None:
         is_kept, examples = is_same and state, model.examples
         self._adopt(model, examples.labels.codes if is_kept else model.best_codes(examples))
         if is_kept:
-            self.transduction_, self.label_doubt_ = state["transduction"], state["label_doubt"]
-            self.example_rows_ = state["example_rows"]
+            self.transduction_, self.example_rows_ = state["transduction"], state["example_rows"]
+            self._n_rows = len(self.transduction_)

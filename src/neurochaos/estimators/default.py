@@ -2,6 +2,7 @@
 
 import warnings
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any, Self
 
@@ -16,7 +17,6 @@ from neurochaos.data.labels import Labels, find_class
 from neurochaos.data.options import Options
 from neurochaos.estimators import arguments
 from neurochaos.estimators.base import all_or_nothing, on_snapshot
-from neurochaos.model.answers import Answers
 from neurochaos.model.learning import Learner
 from neurochaos.model.mismatch import warn_of_mismatches
 from neurochaos.model.model import Model
@@ -114,6 +114,19 @@ class DefaultEstimator(ClassifierMixin, BaseEstimator):
         weights = dict(zip(model.schema.inputs, model.importances, strict=True))
         return np.array([weights.get(name, 0.0) for name in model.schema.columns])
 
+    @property
+    @on_snapshot
+    def class_count_(self) -> np.ndarray:
+        return self.model_.class_count
+
+    @property
+    @on_snapshot
+    def label_doubt_(self) -> np.ndarray:
+        of_examples = self.model_.trust.label_doubt
+        doubt = np.full((self._n_rows, *of_examples.shape[1:]), np.nan)
+        doubt[self.example_rows_] = of_examples
+        return doubt
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
@@ -135,20 +148,19 @@ class DefaultEstimator(ClassifierMixin, BaseEstimator):
         rows = arguments.with_groups(replace(rows, labels=self._labels(y, len(rows))), groups)
         return arguments.with_audited(rows, audited)
 
-    def _answers(self, X: Any) -> list[Answers]:
-        """The answers for each block of rows."""
-        found: list[Answers] = []
+    def _by_blocks(self, X: Any, answer: Callable[[Dataset], np.ndarray]) -> np.ndarray:
+        found: list[np.ndarray] = []
         for rows in arguments.later_blocks(X, self.model_.examples, self.model_.options):
             if rows is not X and not found:
                 warn_of_mismatches(self.model_, rows)
-            found.append(self.model_.predict(rows))
-        return found
+            found.append(answer(rows))
+        return np.concatenate(found)
 
     def _codes(self, X: Any) -> np.ndarray:
-        return np.concatenate([answers.codes for answers in self._answers(X)])
+        return self._by_blocks(X, self.model_.codes)
 
     def _probabilities(self, X: Any) -> np.ndarray:
-        return np.concatenate([np.asarray(answers.probabilities) for answers in self._answers(X)])
+        return self._by_blocks(X, self.model_.probabilities)
 
     def _read(self, X: Any) -> Dataset:
         rows = arguments.later_rows(X, self.model_.examples, self.model_.options)
@@ -165,7 +177,7 @@ class DefaultEstimator(ClassifierMixin, BaseEstimator):
         labels = examples.labels
         if is_whole and len(labels.classes) == 1 and labels.codes.ndim == 1 and labels.given.any():
             raise ValueError("y has one class, but there must be two to tell apart.")
-        model, codes = learner.learn(held), examples.labels.codes.copy()
+        model, codes = learner.learn(held, defer=True), examples.labels.codes.copy()
         codes[kept] = learner.best_codes(model)
         is_left = np.ones(len(codes), dtype=bool)
         is_left[kept] = False
@@ -184,11 +196,9 @@ class DefaultEstimator(ClassifierMixin, BaseEstimator):
 
     def _adopt(self, model: Model, codes: np.ndarray, kept: Any = slice(None)) -> None:
         """Take on a model that ``kept`` some of the rows that have these ``codes``."""
-        self.model_, self.classes_, self.class_count_ = model, model.classes, model.class_count
+        self.model_, self.classes_, self._n_rows = model, model.classes, len(codes)
         self.transduction_ = self._spell(codes)
         self.example_rows_ = np.arange(len(codes))[kept]
-        self.label_doubt_ = np.full(codes.shape, np.nan)
-        self.label_doubt_[kept] = model.trust.label_doubt
         self.n_features_in_ = len(model.schema.columns)
         self.__dict__.pop("feature_names_in_", None)
         if model.schema.width is None:

@@ -1,7 +1,8 @@
 """Novelty detection, by the distance to the nearest neighbour among the examples."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -58,18 +59,29 @@ def learn_familiarity(
     ordinary itself, and a chain of near rows leads from it to a label. Few rows understate how
     far new ones will lie, so the limit is wider for them.
     """
+    return familiarity_learner(inputs, labelled_rows, units)()
+
+
+def familiarity_learner(
+    inputs: np.ndarray, labelled_rows: np.ndarray, units: np.ndarray
+) -> Callable[[], Familiarity]:
+    """`learn_familiarity` as a call for later, which keeps only the rows that it will need."""
     most = int(np.clip(_MOST_VALUES // inputs.shape[1], 200, _MOST_ROWS))
     others = np.delete(np.arange(len(inputs)), labelled_rows)
     others = others[spaced(len(others), most)]
     rows = np.concatenate([labelled_rows[spaced(len(labelled_rows), most)], others])
-    points, labelled = as_points(inputs[rows]), np.arange(len(rows)) < len(rows) - len(others)
+    labelled = np.arange(len(rows)) < len(rows) - len(others)
+    return partial(_learn, inputs[rows], labelled, units[rows] if np.ptp(units[rows]) else rows)
+
+
+def _learn(inputs: np.ndarray, labelled: np.ndarray, units: np.ndarray) -> Familiarity:
+    points = as_points(inputs)
     distances = squared_distances(points, points)
-    units = units[rows] if np.ptp(units[rows]) else rows
     nearest = np.where(units[:, None] == units, np.inf, distances).min(axis=1)
     n_units = len(np.unique(units))
     usual = nearest[labelled | (nearest <= _GROSS_OUTLIER * np.quantile(nearest, 0.75))]
     limit = float(np.quantile(usual, _ORDINARY_SHARE) * np.exp(_CAUTION / n_units))
-    if len(others):
+    if not labelled.all():
         points = points[
             labelled | (_chained(distances <= _CHAIN_LINK * limit, labelled) & (nearest <= limit))
         ]

@@ -7,33 +7,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos._utils.threads import one_blas_thread
 from neurochaos.data.catch_all import catch_all, catch_all_code
-from neurochaos.data.dataset import NO_GROUP, Dataset
-from neurochaos.data.labels import UNLABELLED, Labels, class_names
+from neurochaos.data.dataset import Dataset
+from neurochaos.data.labels import UNLABELLED, class_names
 from neurochaos.data.options import Options
 from neurochaos.data.tags import Tags
 from neurochaos.encoders.encoding import learn_encoding
 from neurochaos.model.answers import Answers
-from neurochaos.model.catch_all import Labelled, learn_catch_all, readout_labels
-from neurochaos.model.descriptions import Descriptions, Seeding
-from neurochaos.model.familiarity import learn_familiarity
-from neurochaos.model.held_out import HeldOut
+from neurochaos.model.catch_all import learn_catch_all, readout_labels
+from neurochaos.model.deferred import Deferred, Value
+from neurochaos.model.descriptions import Descriptions
+from neurochaos.model.familiarity import familiarity_learner
+from neurochaos.model.lesson import Lesson
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Explainer, Reason
-from neurochaos.model.replicates import link_near_copies
 from neurochaos.model.tag_learning import can_answer, learn_tags
 from neurochaos.model.taught import agreed_codes
-from neurochaos.model.trust import UnlabelledScores, learn_trust
 from neurochaos.neurons.population import default_population
-from neurochaos.readout.folds import held_out_rows, independent_units
-from neurochaos.readout.learn import learn_readout
 from neurochaos.readout.pool import Pool
-from neurochaos.readout.ridge import SCORING_VALUES
-from neurochaos.readout.scoring import Readout
 
-_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS = 500, 10
 _MANY_ROWS, _MANY_VALUES = 1000, 1_000_000
 _NO_LABEL = "No row has a label. neurochaos.suggest(X) picks some to start with."
 _NO_TEXT = (
@@ -56,7 +49,10 @@ class Learner:
         distinct = rows if len(self.firsts) == len(rows) else rows.select(self.firsts)
         self._unreadable = distinct.unreadable
         n_values = sum(array.size for array in distinct.arrays)
-        self._is_small = len(distinct) < _MANY_ROWS and n_values < _MANY_VALUES
+        is_small = len(distinct) < _MANY_ROWS and n_values < _MANY_VALUES
+        self._threads: Callable[[], AbstractContextManager[None]] = (
+            one_blas_thread if is_small else nullcontext
+        )
         population = default_population() if options.chaos else None
         with self._threads():
             self.encoding = learn_encoding(distinct, population)
@@ -90,45 +86,19 @@ class Learner:
             return bool(can_answer(self, labels).any())
         return len(labels.classes) > 1
 
-    def learn(self, examples: Dataset) -> Model:
-        """The model of `examples`: this learner's rows, with labels and perhaps groups."""
+    def learn(self, examples: Dataset, defer: bool = False) -> Model:
+        """The model of `examples`: this learner's rows, with labels and perhaps groups.
+
+        With `defer`, parts that decide no row's class may wait until they are read. The model's
+        answers are the same.
+        """
         examples = self.with_every_class(examples)
         if isinstance(examples.labels, Tags):
             with self._threads():
                 return learn_tags(self, examples)
-        seeding, other = self._seed(examples.labels)
-        labels = seeding.labels
-        if not len(labels.classes):
-            raise ValueError(_NO_TEXT if self.options.descriptions else _NO_LABEL)
-        labelled, places, targets = self._targets(labels)
-        places = places[examples.labels.given[labels.given]]
-        units = independent_units(self.numbers, examples.groups - NO_GROUP)
-        codes = targets.argmax(axis=1)
-        prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
+        lesson = self._lesson(examples)
         with self._threads():
-            labelled_units = link_near_copies(self.pool.stimuli, labelled, codes, units[labelled])
-            folds = seeding.without_seeds(held_out_rows(targets, labelled_units), labelled)
-            readout, scores = learn_readout(self.pool, labelled, targets, folds, prototypes)
-            readout = seeding.blend(readout, self.pool)
-            scores = readout.with_described(self.pool.stimuli[labelled], scores)
-            familiarity = learn_familiarity(self.inputs, labelled, units)
-            tested = np.any(folds, axis=0) if folds else np.zeros(len(labelled), dtype=bool)
-            shots = (labelled_units.max() + 1) / len(labels.classes)
-            weighted = targets / np.bincount(labelled_units)[labelled_units, None]
-            listed = np.isin(labelled[tested], self.numbers[examples.listed])
-            prior = readout.prior_temperature(shots)
-            held_out = HeldOut(scores[tested], weighted[tested], prior, listed)
-            unlabelled = self._unlabelled_scores(readout, examples)
-            gated = shares = None
-            if other is not None and len(examples.labels.classes) > 1:
-                known = Labelled(labelled, targets, labelled_units, folds, tested, held_out)
-                gated, held_out, unlabelled, shares = learn_catch_all(
-                    self, examples, known, unlabelled, familiarity
-                )
-            trust = learn_trust(
-                examples, self.options, places, tested, held_out, unlabelled, shots, shares
-            )
-        return Model(examples, self.options, self.encoding, readout, familiarity, trust, gated)
+            return self._learn_classes(examples, lesson, defer)
 
     def refit(self, model: Model, examples: Dataset) -> Model:
         """A quick stand-in for `learn`, for a model's classes with a few labels changed.
@@ -138,16 +108,12 @@ class Learner:
         if isinstance(examples.labels, Tags):  # whose thresholds need the held-out rows
             return self.learn(examples)
         examples = self.with_every_class(examples)
-        seeding, gated = self._seed(examples.labels)[0], model.catch_all
-        labels = seeding.labels
-        if len(labels.classes) != len(model.readout.ridge.intercept):
+        lesson, gated = self._lesson(examples), model.catch_all
+        if lesson.targets.shape[1] != len(model.readout.ridge.intercept):
             return self.learn(examples)  # the catch-all has gained its first example, or lost it
-        labelled, _, targets = self._targets(labels)
-        prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
         with self._threads():
-            readout, _ = learn_readout(self.pool, labelled, targets, [], prototypes)
-            readout = seeding.blend(replace(readout, stack=model.readout.stack), self.pool)
-            gated = gated and gated.relearn(self, labelled, targets)
+            readout = lesson.learn_untested(model.readout.stack)
+            gated = gated and gated.relearn(self, lesson.labelled, lesson.targets)
         return replace(model, examples=examples, readout=readout, catch_all=gated)
 
     def answer(self, model: Model) -> Answers:
@@ -170,54 +136,49 @@ class Learner:
         explainer = Explainer(model, self.inputs[self.numbers[model.examples.labels.given]])
         return explainer.explain(self.inputs[self.numbers[rows]], self._taught(model)[rows])
 
-    def _seed(self, labels: Labels) -> tuple[Seeding, int | None]:
-        """The labels for the readout, and the catch-all's code among all the classes."""
-        other = catch_all_code(labels.classes, self.options.other)
+    def _learn_classes(self, examples: Dataset, lesson: Lesson, defer: bool) -> Model:
+        classes = examples.labels.classes
+        is_gated = len(classes) > 1 and catch_all_code(classes, self.options.other) is not None
+        later = self._deferred(familiarity_learner(self.inputs, lesson.labelled, lesson.units))
+        familiarity = later if defer else later.result()
+        if defer and not is_gated and lesson.test_can_wait:
+            readout = lesson.learn_untested()
+            waiting = self._deferred(
+                lambda: lesson.trust(lesson.test(readout), lesson.unlabelled_scores(readout))
+            )
+            return Model(examples, self.options, self.encoding, readout, familiarity, waiting)
+        readout, test = lesson.learn_and_test()
+        unlabelled, gated, shares = lesson.unlabelled_scores(readout), None, None
+        if is_gated:
+            gated, held_out, unlabelled, shares = learn_catch_all(
+                self, examples, test, unlabelled, later.result()
+            )
+            test = replace(test, held_out=held_out)
+        trust = lesson.trust(test, unlabelled, shares)
+        return Model(examples, self.options, self.encoding, readout, familiarity, trust, gated)
+
+    def _lesson(self, examples: Dataset) -> Lesson:
         with self._threads():
-            seeding = self.descriptions.seed(labels, self.numbers)
-        return replace(seeding, labels=readout_labels(seeding.labels, other)), other
+            seeding = self.descriptions.seed(examples.labels, self.numbers)
+        other = catch_all_code(examples.labels.classes, self.options.other)
+        labels = readout_labels(seeding.labels, other)
+        if not len(labels.classes):
+            raise ValueError(_NO_TEXT if self.options.descriptions else _NO_LABEL)
+        prototypes = self.encoding.prototypes(class_names(labels.classes), self.options)
+        seeding = replace(seeding, labels=labels)
+        return Lesson(self.pool, self.numbers, examples, self.options, seeding, prototypes)
+
+    def _deferred(self, work: Callable[[], Value]) -> Deferred[Value]:
+        threads = self._threads  # and not `self`, whose inputs the model would then keep
+
+        def work_on_threads() -> Value:
+            with threads():
+                return work()
+
+        return Deferred(work_on_threads)
 
     def _taught(self, model: Model) -> np.ndarray:
         return agreed_codes(self.numbers, model.examples.labels.codes)
-
-    def _targets(self, labels: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The distinct labelled rows, each label's place among them, and their targets.
-
-        A row's target is the share of its repeats that has each label.
-        """
-        labelled, places = np.unique(self.numbers[labels.given], return_inverse=True)
-        targets = np.zeros((len(labelled), len(labels.classes)))
-        np.add.at(targets, (places, labels.codes[labels.given]), 1 / np.bincount(places)[places])
-        return labelled, places, targets
-
-    def _unlabelled_scores(self, readout: Readout, examples: Dataset) -> UnlabelledScores:
-        """The scores of a sample of the rows with no label, in which repeats count.
-
-        A list takes the plainest rows of a class away from those. So the scores that tell of the
-        shares are of a sample that has the listed rows too.
-        """
-        is_open, n_classes = ~examples.labels.given, len(readout.ridge.intercept)
-
-        def sample(chosen: np.ndarray) -> np.ndarray:
-            rows = self.numbers[chosen]
-            return rows[spaced(len(rows), max(_SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS * n_classes))]
-
-        def scores(rows: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-            found = np.empty((len(rows), n_classes))
-            for block in row_blocks(len(rows), readout.width, SCORING_VALUES):
-                found[block] = score(self.pool.stimuli[rows[block]])
-            return found
-
-        def by_labels(stimuli: np.ndarray) -> np.ndarray:
-            return readout.label_scores(stimuli, readout.points(stimuli))
-
-        rows, label_scores = sample(is_open), scores(sample(is_open | examples.listed), by_labels)
-        return UnlabelledScores(
-            scores(rows, readout.scores), label_scores, readout.pool_share, rows
-        )
-
-    def _threads(self) -> AbstractContextManager[None]:
-        return one_blas_thread() if self._is_small else nullcontext()
 
 
 def learn(examples: Dataset, options: Options) -> Model:

@@ -19,7 +19,9 @@ from neurochaos.encoders.reading import read_dataset
 from neurochaos.model.answers import Answers
 from neurochaos.model.catch_all import CatchAll
 from neurochaos.model.classifier import Classifier
+from neurochaos.model.deferred import Deferrable, is_pending
 from neurochaos.model.familiarity import Familiarity
+from neurochaos.model.held_out import margins
 from neurochaos.model.mismatch import Mismatch, compare_with_examples
 from neurochaos.model.taught import favour_taught, taught_codes
 from neurochaos.model.trust import Trust
@@ -28,10 +30,16 @@ from neurochaos.readout.scoring import Readout
 
 Result = TypeVar("Result")
 
+_NEAR_TIE = 1e-5  # scores that differ by less may round to the same probability
+
 
 @dataclass(frozen=True, eq=False)
 class Model(Classifier):
-    """All but the examples and the options can be learned again from those two."""
+    """All but the examples and the options can be learned again from those two.
+
+    `familiarity` and `trust` may be learned when first read, the latter only if its shares are
+    sure to be equal.
+    """
 
     estimator = "NeurochaosClassifier"
 
@@ -39,8 +47,8 @@ class Model(Classifier):
     options: Options
     encoding: Encoding
     readout: Readout
-    familiarity: Familiarity
-    trust: Trust
+    familiarity: Deferrable[Familiarity] = Deferrable()  # noqa: RUF009
+    trust: Deferrable[Trust] = Deferrable()  # noqa: RUF009
     catch_all: CatchAll | None = None
 
     @property
@@ -78,7 +86,12 @@ class Model(Classifier):
     ) -> Answers:
         """`answer`, for rows or their inputs, given what the inputs do not show."""
         none = np.empty((0, len(self.classes))), np.empty(0, dtype=bool)
-        blocks = self.ask(rows, self._assess) or [none]
+        trust, familiarity = self.trust, self.familiarity  # before the threads that would wait
+
+        def assess_block(inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            return trust.probabilities(self.scores(inputs)), familiarity.unfamiliar(inputs)
+
+        blocks = self.ask(rows, assess_block) or [none]
         probabilities, far = map(np.concatenate, zip(*blocks, strict=True))
         return self.answer_with(probabilities, taught, far | unreadable)
 
@@ -125,6 +138,15 @@ class Model(Classifier):
         """`answer`, without the cost of finding the unfamiliar rows."""
         return self.answer_with(self.readout_probabilities(rows), self.taught(rows))
 
+    def codes(self, rows: Dataset) -> np.ndarray:
+        """The codes of `predict`, for which a deferred `trust` is seldom needed."""
+        if is_pending(self, "trust") and len(self.classes) > 1:
+            scores, taught = np.concatenate(self._ask_scores(rows, np.asarray)), self.taught(rows)
+            if (margins(scores) > _NEAR_TIE).all():
+                return np.where(taught == UNLABELLED, scores.argmax(axis=1), taught)
+            return self.answer_with(self.trust.probabilities(scores), taught).codes
+        return self.predict(rows).codes
+
     def probabilities(self, rows: Dataset) -> np.ndarray:
         probabilities = self.predict(rows).probabilities
         assert probabilities is not None
@@ -132,7 +154,7 @@ class Model(Classifier):
 
     def readout_probabilities(self, rows: Dataset | np.ndarray) -> np.ndarray:
         """For rows or their inputs, with no favour to the label of a repeated example."""
-        return np.concatenate(self.ask(rows, self._probabilities))
+        return np.concatenate(self._ask_scores(rows, self.trust.probabilities))
 
     def scores(self, inputs: np.ndarray) -> np.ndarray:
         """A score for each class (rows, classes), which `trust` makes into probabilities."""
@@ -175,6 +197,8 @@ class Model(Classifier):
     def _labelled(self) -> Dataset:
         # `select` alone would drop a class that has no row, and so change the codes.
         labels = self.examples.labels
+        if labels.given.all():
+            return self.examples
         given = replace(labels, codes=labels.codes[labels.given])
         return replace(self.examples.select(labels.given), labels=given)
 
@@ -183,8 +207,24 @@ class Model(Classifier):
 
         return learn(examples, options)
 
-    def _probabilities(self, inputs: np.ndarray) -> np.ndarray:
-        return self.trust.probabilities(self.scores(inputs))
+    def _ask_scores(
+        self, rows: Dataset | np.ndarray, question: Callable[[np.ndarray], Result]
+    ) -> list[Result]:
+        """Ask `question` of the scores of each block of rows."""
+        if isinstance(rows, np.ndarray) or self._narrowed is None:
+            return self.ask(rows, lambda inputs: question(self.scores(inputs)))
+        encoding, readout = self._narrowed
 
-    def _assess(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self._probabilities(inputs), self.familiarity.unfamiliar(inputs)
+        def ask_block(block: slice) -> Result:
+            return question(readout.scores(np.tanh(encoding.inputs(rows.values_of(block)))))
+
+        return run_blocks(ask_block, len(rows), self.readout.width, SCORING_VALUES)
+
+    @cached_property
+    def _narrowed(self) -> tuple[Encoding, Readout] | None:
+        """The scores of a very wide table come from a few columns, so only they need encoding."""
+        if self.catch_all or not (narrowed := self.readout.narrowed()):
+            return None
+        inputs, readout = narrowed
+        encoding = self.encoding.select(inputs)
+        return None if encoding is None else (encoding, readout)

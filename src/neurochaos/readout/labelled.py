@@ -38,7 +38,7 @@ def learn_from_labels(
     For tags, the `targets` only shape the metric, and the ridge fits `values`, with NaN for a gap.
     """
     everything = np.ones(len(labelled), dtype=bool)
-    if len(labelled) >= max(_PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT * pool.stimuli.shape[1]):
+    if folds_share_metric(pool, len(labelled)):
         subsets, ridge_folds = [everything], folds
     else:
         subsets, ridge_folds = [*(~fold for fold in folds), everything], []
@@ -49,6 +49,11 @@ def learn_from_labels(
         yield from _learn(
             pool, weights, stimuli, _present(targets[subset]), ridge_folds, prototypes, own
         )
+
+
+def folds_share_metric(pool: Pool, n_labelled: int) -> bool:
+    """Whether one metric serves all the folds, which then cost little."""
+    return n_labelled >= max(_PLENTY_OF_ROWS, _PLENTY_FOR_AN_INPUT * pool.stimuli.shape[1])
 
 
 def _weigh(

@@ -1,7 +1,7 @@
 """The fitted readout, which turns stimuli into class scores."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,7 +49,10 @@ class Readout:
 
     def scores(self, stimuli: np.ndarray) -> np.ndarray:
         """A score for each class (rows, classes), higher for a likelier one."""
-        scores = self.ridge_scores(stimuli, self.points(stimuli))
+        return self._blended(self.ridge_scores(stimuli, self.points(stimuli)), stimuli)
+
+    def _blended(self, scores: np.ndarray, stimuli: np.ndarray) -> np.ndarray:
+        """The ridge's scores, which may be overwritten, with all the other parts blended in."""
         if self.pool_ridge is not None:
             scores += self.pool_share * (self.pool_ridge.scores(stimuli) - scores)
         if self.mixture is not None:
@@ -64,13 +67,16 @@ class Readout:
             return scores
         return scores + self.described_share * (self.described.scores(stimuli) - scores)
 
-    def label_scores(self, stimuli: np.ndarray, points: np.ndarray) -> np.ndarray:
-        """What the labels tell of the rows' classes, from which to estimate the class shares.
+    def both_scores(self, stimuli: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """``scores``, and what the labels alone tell, from which to estimate the class shares.
 
         The ridge's linear part grows without bound. That is a fair guess at a far row's class,
         but no evidence of how common the class is.
         """
-        return self.ridge_scores(stimuli, points) * nearness(points)[:, None]
+        points = self.points(stimuli)
+        scores = self.ridge_scores(stimuli, points)
+        label_scores = scores * nearness(points)[:, None]
+        return self._blended(scores, stimuli), label_scores
 
     def ridge_scores(self, stimuli: np.ndarray, points: np.ndarray) -> np.ndarray:
         """The scores from the labelled rows and the prototypes alone."""
@@ -82,6 +88,17 @@ class Readout:
     def points(self, stimuli: np.ndarray) -> np.ndarray:
         """Rows in a space where those of one class lie close together."""
         return place(self.metrics, stimuli)
+
+    def narrowed(self) -> "tuple[np.ndarray, Readout] | None":
+        """The inputs that count, if some do not, and a readout that takes those alone."""
+        parts = self.prototypes, self.pool_ridge, self.mixture, self.described, self.stack
+        if len(self.views) > 1 or any(part is not None for part in parts):
+            return None
+        (view,), (metric,) = self.views, self.metrics
+        if (width := len(metric.inputs)) == view.width:
+            return None
+        views, metrics = (replace(view, width=width),), (replace(metric, inputs=np.arange(width)),)
+        return metric.inputs, replace(self, views=views, metrics=metrics)
 
     @property
     def importances(self) -> np.ndarray:

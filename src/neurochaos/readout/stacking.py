@@ -61,6 +61,13 @@ def plenty(shots: float) -> float:
     return float(np.interp(shots, _SHOTS, (0, 1)))
 
 
+def most_stack_share(pool: Pool, targets: np.ndarray) -> float:
+    """From 0 to 1, the most that a stack can count for with these labelled rows."""
+    n_rows = min(len(targets), _MOST_ROWS)
+    narrowness = float(np.interp(pool.stimuli.shape[1] / n_rows, _INPUTS_A_ROW, (1, 0)))
+    return plenty(n_rows / targets.shape[1]) * narrowness
+
+
 def learn_stack(
     pool: Pool,
     labelled: np.ndarray,
@@ -74,9 +81,7 @@ def learn_stack(
     ``targets`` may be any real numbers if the rows' positive ``weights`` are given. Otherwise they
     are class shares, and the classes count equally. With few labels there is no stack.
     """
-    n_rows = min(len(labelled), _MOST_ROWS)
-    most_share = plenty(n_rows / targets.shape[1])
-    most_share *= float(np.interp(pool.stimuli.shape[1] / n_rows, _INPUTS_A_ROW, (1, 0)))
+    most_share = most_stack_share(pool, targets)
     if not most_share or not folds or not np.ptp(targets, axis=0).any():
         return None, held_out_scores
 

@@ -31,12 +31,17 @@ class NumberScale:
 
     def inputs(self, numbers: np.ndarray) -> np.ndarray:
         """One input for each of those columns, with 0 for a missing cell."""
-        if numbers.shape[1] <= _MOST_NARROW_INPUTS or numbers.size <= _CACHED_VALUES:
+        width = len(self.columns)
+        if numbers.shape[1] <= _MOST_NARROW_INPUTS or len(numbers) * width <= _CACHED_VALUES:
             return self._inputs(numbers)
-        inputs = np.empty((len(numbers), len(self.columns)), self.bend.dtype)
-        for rows in row_blocks(len(numbers), numbers.shape[1], _CACHED_VALUES):
+        inputs = np.empty((len(numbers), width), self.bend.dtype)
+        for rows in row_blocks(len(numbers), width, _CACHED_VALUES):
             inputs[rows] = self._inputs(numbers[rows])
         return inputs
+
+    def select(self, inputs: np.ndarray) -> "NumberScale":
+        """The scale that gives only these inputs."""
+        return NumberScale(*(getattr(self, field.name)[inputs] for field in fields(self)))
 
     @np.errstate(over="ignore")
     def _inputs(self, numbers: np.ndarray) -> np.ndarray:
