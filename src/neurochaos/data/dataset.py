@@ -135,7 +135,8 @@ class Dataset:
     def number_rows(self) -> np.ndarray:
         """Number the distinct rows in the order in which they first appear."""
         columns = [keys for part in self.values for keys in identities(part)]
-        return factorise(list(zip(*columns, strict=True)) or [None] * len(self))[0]
+        keys = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+        return factorise(keys or [None] * len(self))[0]
 
     def worth_keeping(self) -> np.ndarray:
         """The positions of the labelled rows, and of enough of the others for the graph."""

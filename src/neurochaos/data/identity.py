@@ -20,7 +20,7 @@ NO_DIGEST = 0  # for a row from a model file that kept none
 # Running a network in another way moves an embedding by less than this share of its length.
 _NEAR_COPY = 0.1
 _BLOCK_VALUES = 1_000_000
-_PROBED_COLUMNS = 5
+_PROBED_COLUMNS, _TELLING_VALUES = 5, 100
 _LONG_ROW, _SKETCHED_COLUMNS = 1000, 64
 
 
@@ -56,7 +56,11 @@ def may_repeat(values: Values, known: Values) -> np.ndarray:
             keys = set(_keys(among))
             found[found] = [key in keys for key in _keys(cells)]
         else:
-            found[found] = np.isin(cells, among) | (cells != cells)
+            among = np.sort(among)
+            nearest = among.take(among.searchsorted(cells), mode="clip")
+            found[found] = is_among = (nearest == cells) | (cells != cells)
+            if is_among.all() and np.count_nonzero(among[1:] > among[:-1]) > _TELLING_VALUES:
+                break  # these rows match by more than chance, and would pass every other probe
     return found
 
 
@@ -80,7 +84,10 @@ def _keys(array: np.ndarray) -> list[Any]:
 def _bytes(array: np.ndarray) -> list[bytes]:
     if array.dtype.kind == "f":  # NaN and 0 each have more than one pattern of bits
         array = np.where(np.isnan(array), np.nan, array + 0.0)
-    return [row.tobytes() for row in array]
+    if not array.size:
+        return [b""] * len(array)
+    rows = np.ascontiguousarray(array).reshape(len(array), -1)
+    return rows.view(f"V{rows[0].nbytes}").ravel().tolist()
 
 
 def _are_equal(one: np.ndarray, other: np.ndarray) -> bool:

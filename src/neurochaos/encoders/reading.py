@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -43,17 +44,17 @@ def find_parts(
         encoder_of(kind)
     if options.pretrained is False:  # photos are then seen as pixels
         named = {at: "image" if kind == "photo" else kind for at, kind in named.items()}
-    free = [position for position in positions if position not in named]
+    free = _without(positions, named)
     others = [] if cells.are_numbers else [at for at in free if not as_numbers(cells, at)]
     parts = []
     for kind, encoder in KINDS.items():
         # A kind that reads one column alone wants no numbers, and wide tables have many.
         offered = free if encoder.joins_columns else others
         if kind == "category":
-            offered = [position for position in free if position not in not_categories]
+            offered = _without(free, not_categories)
         groups = encoder.find(cells, offered, options) if offered else []
-        if taken := {position for group in groups for position in group}:
-            free, others = ([at for at in left if at not in taken] for left in (free, others))
+        if taken := set[int]().union(*groups):
+            free, others = _without(free, taken), _without(others, taken)
         given = [position for position, name in named.items() if name == kind]
         if given and encoder.joins_columns:
             groups = [sorted([*given, *groups[0]]), *groups[1:]] if groups else [given]
@@ -64,6 +65,10 @@ def find_parts(
             parts.append(Part(kind, names, encoder.plan(PartCells(cells, group, options))))
     _check_networks_serve(parts, cells, options)
     return tuple(parts)
+
+
+def _without(positions: Sequence[int], unwanted: Collection[int]) -> list[int]:
+    return list(filterfalse(unwanted.__contains__, positions) if unwanted else positions)
 
 
 def _check_networks_serve(parts: list[Part], cells: Cells, options: Options) -> None:

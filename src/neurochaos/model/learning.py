@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -139,22 +140,24 @@ class Learner:
     def _learn_classes(self, examples: Dataset, lesson: Lesson, defer: bool) -> Model:
         classes = examples.labels.classes
         is_gated = len(classes) > 1 and catch_all_code(classes, self.options.other) is not None
-        later = self._deferred(familiarity_learner(self.inputs, lesson.labelled, lesson.units))
-        familiarity = later if defer else later.result()
-        if defer and not is_gated and lesson.test_can_wait:
+        familiarity = self._deferred(familiarity_learner(self.inputs, lesson.labelled, lesson.units))
+        trust_waits, gated = defer and not is_gated and lesson.has_equal_shares, None
+        if trust_waits and lesson.test_can_wait:
             readout = lesson.learn_untested()
-            waiting = self._deferred(
-                lambda: lesson.trust(lesson.test(readout), lesson.unlabelled_scores(readout))
-            )
-            return Model(examples, self.options, self.encoding, readout, familiarity, waiting)
-        readout, test = lesson.learn_and_test()
-        unlabelled, gated, shares = lesson.unlabelled_scores(readout), None, None
-        if is_gated:
-            gated, held_out, unlabelled, shares = learn_catch_all(
-                self, examples, test, unlabelled, later.result()
-            )
-            test = replace(test, held_out=held_out)
-        trust = lesson.trust(test, unlabelled, shares)
+            trust = self._deferred(partial(lesson.test_and_trust, readout))
+        else:
+            readout, test = lesson.learn_and_test()
+            unlabelled, shares = lesson.unlabelled_scores(readout), None
+            if is_gated:
+                gated, held_out, unlabelled, shares = learn_catch_all(
+                    self, examples, test, unlabelled, familiarity.result()
+                )
+                test = replace(test, held_out=held_out)
+            trust = self._deferred(lesson.trust_learner(test, unlabelled, shares))
+        if not defer:
+            familiarity.result()
+        if not trust_waits:
+            trust.result()
         return Model(examples, self.options, self.encoding, readout, familiarity, trust, gated)
 
     def _lesson(self, examples: Dataset) -> Lesson:

@@ -1,7 +1,8 @@
 """One set of labels for a pool of rows: the readout that they teach, and its test."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -57,29 +58,33 @@ class Lesson:
         return independent_units(self._numbers, self._examples.groups - NO_GROUP)
 
     @property
-    def test_can_wait(self) -> bool:
-        """Whether the shares are sure to be equal, so that no held-out row can change a class."""
+    def has_equal_shares(self) -> bool:
+        """Whether nothing tells of the shares, so that the trust can change no row's class."""
         examples, shares = self._examples, self._options.class_shares
-        most_bytes = sum(array.nbytes for array in examples.arrays) + _SPARE_BYTES
         return (
             isinstance(shares, str)
             and shares in ("auto", "equal")
             and bool(examples.labels.given.all())
             and not (examples.audited | examples.listed).any()
-            and self._pool.stimuli.nbytes <= most_bytes
-            and folds_can_wait(self._pool, self.targets)
         )
+
+    @property
+    def test_can_wait(self) -> bool:
+        """Whether the readout can do without its test, and what that needs is small to keep."""
+        most_bytes = sum(array.nbytes for array in self._examples.arrays) + _SPARE_BYTES
+        return self._pool.stimuli.nbytes <= most_bytes and folds_can_wait(self._pool, self.targets)
 
     def learn_untested(self, stack: Stack | None = None) -> Readout:
         """The readout with no row held out, which is most of the work, and so with this `stack`."""
         readout, _ = learn_readout(self._pool, self.labelled, self.targets, [], self._prototypes)
         return self._seeding.blend(replace(readout, stack=stack), self._pool)
 
-    def test(self, readout: Readout) -> Labelled:
-        """The test that `learn_untested` left out, where it could wait."""
+    def test_and_trust(self, readout: Readout) -> Trust:
+        """The trust in a readout from `learn_untested`, where the `test_can_wait`."""
         units, folds = self._folds()
         scores = score_held_out(self._pool, self.labelled, self.targets, folds, self._prototypes)
-        return self._tested(readout, units, folds, scores)
+        test = self._tested(readout, units, folds, scores)
+        return self.trust_learner(test, self.unlabelled_scores(readout))()
 
     def learn_and_test(self) -> tuple[Readout, Labelled]:
         pool, (units, folds) = self._pool, self._folds()
@@ -109,11 +114,12 @@ class Lesson:
             label_scores = sample(is_open | self._examples.listed)[2]
         return UnlabelledScores(scores, label_scores, readout.pool_share, rows)
 
-    def trust(
+    def trust_learner(
         self, test: Labelled, unlabelled: UnlabelledScores, shares: ShareEstimate | None = None
-    ) -> Trust:
-        """How far to trust the readout. Scores that are logits already come with their `shares`."""
-        return learn_trust(
+    ) -> Callable[[], Trust]:
+        """`learn_trust` as a call for later, which does not keep the pool."""
+        return partial(
+            learn_trust,
             self._examples,
             self._options,
             self._places,

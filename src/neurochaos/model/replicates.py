@@ -1,11 +1,14 @@
 """Find labelled rows that are near duplicates, so that none is tested on its own copy."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from neurochaos._utils.blocks import spaced
+from neurochaos._utils.blocks import row_blocks, spaced
 from neurochaos.readout.geometry import Distances, squared_distances
 
 _MOST_LABELLED, _MOST_OTHERS, _ROWS_FOR_DIMENSIONS = 3000, 1000, 100
+_PAIRS_AT_ONCE = 150_000
 # Copies are nearer than this part of the usual distance within a class...
 _NEAR = 0.3
 # ...and in few dimensions nearer still, so that only this part of the rows has one by chance.
@@ -30,32 +33,32 @@ def link_near_copies(
 def _near_copies(stimuli: np.ndarray, labelled: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Pairs (pairs, 2) of positions among the labelled rows, each within one class."""
     members = [np.flatnonzero(codes == code) for code in np.flatnonzero(np.bincount(codes) > 1)]
-    matrices, total = [], 0.0
-    for rows in members:
-        points = stimuli[labelled[rows]]
+    classes = [stimuli[labelled[rows]] for rows in members]
+    for points in classes:
         points -= points.mean(axis=0)
-        total += 2 * len(rows) * float(np.vdot(points, points))
-        distances = Distances(points)(points)
-        np.fill_diagonal(distances, np.inf)
-        matrices.append(distances)
     n_pairs = sum(len(rows) * (len(rows) - 1) for rows in members)  # in both orders
+    total = sum(2 * len(points) * float(np.vdot(points, points)) for points in classes)
     usual = total / max(n_pairs, 1)
-    if all(distances.min() >= _NEAR**2 * usual for distances in matrices):
+    if not any(len(pairs) for points in classes for pairs in _within(points, _NEAR**2 * usual)):
         return np.empty((0, 2), dtype=np.intp)
 
     by_chance = (_BY_CHANCE * len(labelled) / n_pairs) ** (1 / _dimensions(stimuli))
     limit = min(_NEAR, by_chance) ** 2 * usual
-    found = (_pairs_within(distances, limit) for distances in matrices)
-    near = np.vstack([rows[pairs] for rows, pairs in zip(members, found, strict=True)])
+    by_class = zip(members, classes, strict=True)
+    near = np.vstack([rows[pairs] for rows, points in by_class for pairs in _within(points, limit)])
     rows, places = np.unique(near[:, 0], return_inverse=True)
     sample = stimuli[spaced(len(stimuli), _MOST_OTHERS)]
     crowds = (squared_distances(stimuli[labelled[rows]], sample) < limit).mean(axis=1)
     return near[crowds[places] <= _LARGEST_SHARE]
 
 
-def _pairs_within(distances: np.ndarray, limit: float) -> np.ndarray:
-    firsts, seconds = np.divmod(np.flatnonzero(distances < limit), len(distances))
-    return np.column_stack([firsts, seconds])[firsts < seconds]
+def _within(points: np.ndarray, limit: float) -> Iterator[np.ndarray]:
+    """The pairs (pairs, 2) that are less than this squared distance apart, a block at a time."""
+    for block in row_blocks(len(points), len(points), _PAIRS_AT_ONCE):
+        later = points[block.start :]
+        is_near = Distances(later)(points[block]) < limit
+        firsts, seconds = np.divmod(np.flatnonzero(is_near), len(later))
+        yield block.start + np.column_stack([firsts, seconds])[firsts < seconds]
 
 
 def _dimensions(stimuli: np.ndarray) -> float:

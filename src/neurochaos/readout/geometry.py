@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from neurochaos._utils.blocks import run_blocks, spaced
+from neurochaos._utils.blocks import row_blocks, run_blocks, spaced
 
 _MOST_ROWS_FOR_AXES = 1000
 _OVERSAMPLING, _POWER_ITERATIONS = 16, 2
 _PAIRS_AT_ONCE = 500_000
 _MOST_ITERATIONS, _TOLERANCE = 60, 0.05
+_CHOLESKY_BLOCK = 48
 _FAR = 1e30  # not infinity, which a weight of 0 would turn into NaN
 
 
@@ -79,9 +80,17 @@ def leading_axes(centred: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray
     shape = (sample.shape[1], most + _OVERSAMPLING)
     basis = np.random.default_rng(0).standard_normal(shape, dtype=sample.dtype)
     for _ in range(_POWER_ITERATIONS):
-        basis = np.linalg.qr(sample.T @ (sample @ basis)).Q
+        basis = _orthonormal(sample.T @ (sample @ basis))
     variances, axes = principal_axes(sample @ basis)
     return variances[:most], axes[:most] @ basis.T
+
+
+def _orthonormal(columns: np.ndarray) -> np.ndarray:
+    """A basis of their span. For long columns, this is several times quicker than QR."""
+    precise = columns.astype(np.float64, copy=False)
+    sums, vectors = np.linalg.eigh(precise.T @ precise)
+    scales = np.where(sums > 1e-14 * sums[-1], sums, np.inf) ** -0.5
+    return (precise @ (vectors * scales)).astype(columns.dtype, copy=False)
 
 
 def neighbours(
@@ -163,6 +172,28 @@ def conjugate_gradients(
         before, squares = squares, np.vecdot(residuals, residuals)[:, None]
         directions = residuals + squares / (before + 1e-30) * directions
     return solutions.T
+
+
+def solve_in_place(matrix: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    """Solve a positive definite system by blocked Cholesky factorisation, which overwrites it.
+
+    That is half the work of NumPy's LU, and SciPy takes too long to import.
+    """
+    if len(matrix) <= 4 * _CHOLESKY_BLOCK:
+        return np.linalg.solve(matrix, sides)
+    blocks, inverses, solution = row_blocks(len(matrix), 1, _CHOLESKY_BLOCK), [], sides.copy()
+    for block in blocks:
+        above, rows = matrix[: block.start, block.start :], matrix[block, block.start :]
+        size = len(rows)
+        left = rows - above[:, :size].T @ above
+        inverses.append(inverse_cholesky(left[:, :size]))
+        np.matmul(inverses[-1], left, out=rows)
+        known = above[:, :size].T @ solution[: block.start]
+        solution[block] = inverses[-1] @ (solution[block] - known)
+    for block, inverse in zip(blocks[::-1], inverses[::-1], strict=True):
+        known = matrix[block, block.stop :] @ solution[block.stop :]
+        solution[block] = inverse.T @ (solution[block] - known)
+    return solution
 
 
 def inverse_cholesky(matrix: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from numpy.polynomial import chebyshev
 
 from neurochaos._utils.blocks import run_blocks
 
-_COLUMNS_AT_ONCE = 32
+_FEWEST_COLUMNS_AT_ONCE, _COLUMNS_AT_ONCE = 8, 32
 # Up to here a dense matrix is as quick as a sparse one, and saves importing SciPy.
 _MOST_DENSE_ROWS = 300
 
@@ -40,7 +40,8 @@ class Graph:
         for number, subset in enumerate(subsets):
             rows, shares = labelled[subset], targets[subset] / targets[subset].sum(axis=0)
             result[rows, number] = (shares - shares.mean(axis=1)[:, None]) / self._degrees[rows]
-        columns = result.reshape(n, -1)
+        # A point's sources sum to 0 over the classes, and so do its potentials.
+        columns = result[..., 1:].reshape(n, -1)
 
         # A random walk needs longer to cross a larger graph.
         first, second, *later = _walk_series(round(1.7 * n**0.5))
@@ -54,8 +55,12 @@ class Graph:
                 potential += coefficient * term
             columns[:, chosen] = potential
 
-        at_once = min(_COLUMNS_AT_ONCE, (columns.shape[1] + 1) // 2)
+        # Two halves are for two threads. On one, more columns at once are quicker.
+        halves = max((columns.shape[1] + 1) // 2, _FEWEST_COLUMNS_AT_ONCE)
+        at_once = min(_COLUMNS_AT_ONCE, halves)
         run_blocks(flow, columns.shape[1], self._walk.size, at_once * self._walk.size)
+        result[..., 1:] = columns.reshape(n, len(subsets), -1)
+        result[..., 0] = -result[..., 1:].sum(axis=2)
         return result
 
     def step(self, values: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from neurochaos.readout.geometry import product
 from neurochaos.readout.pool_ridge import Projection
 from neurochaos.readout.softmax import softmax
 
@@ -43,12 +44,13 @@ def learn_mixture(
     """
     if not points.size:
         return None
-    points, targets = points.astype(np.float64), shares[:n_labelled]
+    # Column by column, as NumPy is slow along short rows.
+    points, targets = points.astype(np.float64, order="F"), shares[:n_labelled]
     weights = np.where(np.arange(len(points)) < n_labelled, _LABEL_WEIGHT, 1)
     discriminant = _Discriminant(points, weights)
     for _ in range(_ROUNDS):
         slopes, intercept = discriminant.fit(shares)
-        before, shares = shares, softmax(points @ slopes + intercept)
+        before, shares = shares, softmax(product(points, slopes) + intercept)
         shares[:n_labelled] = targets
         if np.abs(shares - before).sum() < _SETTLED * len(points):
             break
@@ -56,7 +58,7 @@ def learn_mixture(
     discriminant = _Discriminant(points, np.ones(len(points)))
     for _ in range(_FREE_ROUNDS):
         free_slopes, free_intercept = discriminant.fit(shares)
-        shares = softmax(points @ free_slopes + free_intercept)
+        shares = softmax(product(points, free_slopes) + free_intercept)
     misses = 1 - np.vdot(shares[:n_labelled], targets) / n_labelled
     tolerated = _TOLERATED_MISSES * math.sqrt(shares.shape[1] / n_labelled)
     # In more dimensions, components can more easily pass that test by chance.

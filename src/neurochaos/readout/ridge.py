@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from neurochaos._utils.blocks import row_blocks
-from neurochaos.readout.geometry import Distances, inverse_cholesky, product
+from neurochaos.readout.geometry import Distances, inverse_cholesky, product, solve_in_place
 
 MAX_LANDMARKS = 1000
 SCORING_VALUES = 300_000
-_BLOCK_VALUES = 2_000_000
+_BLOCK_VALUES, _CACHED_VALUES, _GRAM_VALUES = 2_000_000, 250_000, 30_000
 # Added to the diagonal, where landmarks that nearly coincide would amplify rounding.
 _JITTER = 1e-5
 
@@ -27,7 +27,9 @@ class Kernel:
     def __call__(self, points: np.ndarray) -> np.ndarray:
         similarity = self.rbf(points)
         if self.linear:
-            similarity += self.linear * product(points, self.landmarks.T)
+            products = product(points, self.landmarks.T)
+            products *= self.linear
+            similarity += products
         return similarity
 
     def rbf(self, points: np.ndarray) -> np.ndarray:
@@ -88,30 +90,36 @@ def fit_ridges(
     n = len(kernel.landmarks)
     # The kernel can be in single precision. Its products cannot: they would lose the fine detail.
     single = replace(kernel, landmarks=kernel.landmarks.astype(np.float32))
-
-    def products(mask: np.ndarray) -> np.ndarray:
-        """The normal equations of these rows, and beside them the right-hand sides."""
-        chosen, total = np.flatnonzero(mask), np.zeros((n + 1, n + 1 + targets.shape[1]))
+    rest = ~np.any([np.zeros(len(points), dtype=bool), *folds], axis=0)
+    # The normal equations and the right-hand sides of each fold's rows, and then of the rest.
+    normals = np.zeros((len(folds) + 1, n + 1, n + 1))
+    sides = np.zeros((len(folds) + 1, n + 1, targets.shape[1]))
+    for mask, normal, side in zip([*folds, rest], normals, sides, strict=True):
+        chosen = np.flatnonzero(mask)
         for block in row_blocks(len(chosen), n, _BLOCK_VALUES):
             rows = chosen[block]
             roots = np.sqrt(weights[rows])[:, None]
-            design = np.empty((len(rows), n + 1))
-            np.multiply(single(points[rows].astype(np.float32)), roots, out=design[:, :n])
-            design[:, n:] = roots  # for the intercept
-            total[:, : n + 1] += design.T @ design
-            total[:, n + 1 :] += design.T @ (roots * targets[rows])
-        return total
+            design = _design(single, points[rows].astype(np.float32), roots)
+            normal += design.T @ design
+            side += ((roots * targets[rows]).T @ design).T
 
-    def solve(system: np.ndarray) -> Ridge:
-        solution = np.linalg.solve(system[:, : n + 1], system[:, n + 1 :])
-        return Ridge(kernel, solution[:n], solution[n])
+    normals[-1, :n, :n] += penalty_matrix(kernel, penalty)
+    for *of_folds, whole in (normals, sides):
+        for of_fold in of_folds:
+            whole += of_fold
+        for of_fold in of_folds:
+            np.subtract(whole, of_fold, out=of_fold)
+    solutions = map(solve_in_place, normals, sides)
+    return [Ridge(kernel, solution[:n], solution[n]) for solution in solutions]
 
-    of_folds = [products(fold) for fold in folds]
-    whole = products(~np.any([np.zeros(len(points), dtype=bool), *folds], axis=0))
-    whole[:n, :n] += penalty_matrix(kernel, penalty)
-    for of_fold in of_folds:
-        whole += of_fold
-    return [*(solve(np.subtract(whole, part, out=part)) for part in of_folds), solve(whole)]
+
+def _design(kernel: Kernel, points: np.ndarray, roots: np.ndarray) -> np.ndarray:
+    """The kernel's values and a 1 for the intercept, times the roots of the rows' weights."""
+    design = np.empty((len(points), len(kernel.landmarks) + 1))
+    for rows in row_blocks(*design.shape, _CACHED_VALUES):
+        design[rows, :-1], design[rows, -1] = kernel(points[rows]), 1
+        design[rows] *= roots[rows]
+    return design
 
 
 def complete(kernel: Kernel, points: np.ndarray, targets: np.ndarray, penalty: float) -> np.ndarray:
@@ -157,7 +165,7 @@ def _fit_dual(
         left = [whitened - own @ np.linalg.solve(own.T @ own, own.T @ whitened) for own in terms]
         solutions = [root.T @ part for part in (*left, whitened)]
     else:
-        solutions = [np.linalg.solve(gram, sides)]
+        solutions = [solve_in_place(gram, sides)]
 
     def with_intercept(solution: np.ndarray) -> Ridge:
         # The intercept has no penalty, which leaves the coefficients a sum of 0.
@@ -168,15 +176,15 @@ def _fit_dual(
 
 
 def _gram_matrix(kernel: Kernel, landmarks: np.ndarray) -> np.ndarray:
-    products = (landmarks @ landmarks.T).astype(np.float64, copy=False)
-    halves = products.diagonal() / 2
-    gram = products - halves
-    gram -= halves[:, None]
-    gram *= 2 * kernel.sharpness
-    np.exp(gram, out=gram)
-    if kernel.linear:
-        products *= kernel.linear
-        gram += products
+    gram = (landmarks @ landmarks.T).astype(np.float64, copy=False)
+    halves = gram.diagonal() / 2
+    # The products become the kernel in place, as fresh memory costs more than these sums.
+    for rows in row_blocks(*gram.shape, _GRAM_VALUES):
+        exponents = gram[rows] - halves
+        exponents -= halves[rows, None]
+        exponents *= 2 * kernel.sharpness
+        gram[rows] *= kernel.linear
+        gram[rows] += np.exp(exponents, out=exponents)
     return gram
 
 

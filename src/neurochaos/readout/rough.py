@@ -83,11 +83,11 @@ class RoughRidge:
 
     def scores(self, stimuli: np.ndarray) -> np.ndarray:
         points = _points(self.ranks.levels(stimuli), self.responses, self.gains)
-        return _kernel(_reach(self._distances, points)) @ self.coefficients + self.intercept
+        return _kernel(_roots(self._distances(points))) @ self.coefficients + self.intercept
 
     @cached_property
     def _distances(self) -> Distances:
-        return _distances_from(_points(self.landmarks, self.responses, self.gains))
+        return Distances(_points(self.landmarks, self.responses, self.gains), _GRID**-2, _BLUR)
 
 
 def fit_rough_ridge(
@@ -115,7 +115,7 @@ def fit_rough_ridge(
     landmarks = levels.take(tried[kept], axis=1)
     gains, importances = _gains(landmarks, responses, relevance[kept])
     points = _points(landmarks, responses, gains)
-    coefficients = _solve(_kernel(_reach(_distances_from(points), points)), penalties, centred)
+    coefficients = _solve(_kernel(_reach(points)), penalties, centred)
     return RoughRidge(
         ranks.select(tried[kept]), responses, gains, importances, landmarks, coefficients, intercept
     )
@@ -139,7 +139,7 @@ def _squared_gradients(
 
     Each row's gradient is that of its own targets' scores, so many classes cost no more than two.
     """
-    reach = _reach(_distances_from(points), points)
+    reach = _reach(points)
     kernel = _kernel(reach.copy())
     pulls = targets @ _solve(kernel, penalties, targets).T
     pulls *= kernel
@@ -169,13 +169,17 @@ def _points(levels: np.ndarray, responses: np.ndarray, gains: np.ndarray) -> np.
     return np.rint(points, out=points)
 
 
-def _distances_from(points: np.ndarray) -> Distances:
-    return Distances(points, _GRID**-2, _BLUR)
+def _reach(points: np.ndarray) -> np.ndarray:
+    """The points' distances from each other, in units of the kernel's bandwidth."""
+    squares = points @ points.T  # NumPy makes only half of a symmetric product
+    halves = squares.diagonal() / 2 + _BLUR / 4
+    squares -= halves
+    squares -= halves[:, None]
+    squares *= -2 * _GRID**-2
+    return _roots(squares)
 
 
-def _reach(distances: Distances, points: np.ndarray) -> np.ndarray:
-    """The distances, in units of the kernel's bandwidth."""
-    squares = distances(points)
+def _roots(squares: np.ndarray) -> np.ndarray:
     return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
