@@ -1,6 +1,7 @@
 """Time every public class and function: `python benchmarks/library.py [SECTION ...]`.
 
 sizes    each call on tiny, usual and ten times larger inputs, beside its nearest peer
+fits     the default model's fits on those and two more shapes, in turn with their peers
 default  the default model against extra trees on the tables, and against HOG on MNIST
 growth   the default model's time and peak memory as the rows grow
 refits   learning again after a new label, and answering every row, as the page does
@@ -18,7 +19,6 @@ import numpy as np
 import pandas as pd
 from datasets import load_images, load_table, table_names
 from protocol import SHOTS, with_unlabelled
-from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_classification
 from sklearn.ensemble import ExtraTreesClassifier, IsolationForest
@@ -26,7 +26,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import NearestCentroid
 from sklearn.preprocessing import KBinsDiscretizer, SplineTransformer
 from sklearn.semi_supervised import LabelSpreading
-from timing import best_time, print_table
+from timing import best_time, best_times, print_table
 
 import neurochaos as nc
 from neurochaos.evaluation.draws import draw, draw_labelled
@@ -36,10 +36,42 @@ from neurochaos.model.learning import Learner
 SHAPES = [(20, 4), (2000, 20), (20_000, 20), (200, 2000), (200, 20_000)]
 
 
+def synthetic(rows, columns):
+    return make_classification(rows, columns, n_informative=columns // 2, random_state=0)
+
+
+def fit_contests(X, y):
+    """The default model puts off what `predict` does not need, so `predict_proba` is timed too."""
+    partly = np.where(np.arange(len(y)) < 20, y, -1)
+    trees, spreading = (
+        ("extra trees", ExtraTreesClassifier()),
+        ("label spreading", LabelSpreading("knn")),
+    )
+    jobs = {
+        "`NeurochaosClassifier`, 20 labels": (X[:20], y[:20], *trees),
+        "the same, all labelled": (X, y, *trees),
+        "the same, with unlabelled rows": (X, partly, *spreading),
+    }
+
+    def call(model, rows, labels, method):
+        return lambda: getattr(model.fit(rows, labels), method)(X)
+
+    ours = nc.NeurochaosClassifier(unlabelled=-1)
+    return {
+        name + suffix: (
+            call(ours, rows, labels, method),
+            peer_name,
+            call(peer, rows, labels, method),
+        )
+        for name, (rows, labels, peer_name, peer) in jobs.items()
+        for method, suffix in (("predict", ""), ("predict_proba", ", to `predict_proba`"))
+    }
+
+
 def contests(X, y, path):
     """For each call of ours, its nearest peer's name and call."""
     few, head = X[:20], y[:20]
-    partly, neuron = np.where(np.arange(len(y)) < 20, y, -1), nc.Neuron()
+    neuron = nc.Neuron()
     stimuli = np.random.default_rng(0).random(X.shape)
     default, forest = (
         nc.NeurochaosClassifier().fit(few, head),
@@ -50,13 +82,6 @@ def contests(X, y, path):
 
     def transformer(ours, name, peer):
         return lambda: ours.fit_transform(X), name, lambda: peer.fit_transform(X)
-
-    def classifier(ours, name, peer, rows, labels):
-        return (
-            lambda: ours.fit(rows, labels).predict(X),
-            name,
-            lambda: peer.fit(rows, labels).predict(X),
-        )
 
     def pickled():
         path.write_bytes(pickle.dumps(forest))
@@ -73,20 +98,12 @@ def contests(X, y, path):
         "`ChaosPopulation`": transformer(
             nc.ChaosPopulation(), "`SplineTransformer`", SplineTransformer(2, 2)
         ),
-        "`ChaosNetClassifier`": classifier(
-            nc.ChaosNetClassifier(), "`NearestCentroid`", NearestCentroid(), X, y
+        "`ChaosNetClassifier`": (
+            lambda: nc.ChaosNetClassifier().fit(X, y).predict(X),
+            "`NearestCentroid`",
+            lambda: NearestCentroid().fit(X, y).predict(X),
         ),
-        "`NeurochaosClassifier`, 20 labels": classifier(
-            clone(default), "extra trees", clone(forest), few, head
-        ),
-        "the same, all labelled": classifier(clone(default), "extra trees", clone(forest), X, y),
-        "the same, with unlabelled rows": classifier(
-            nc.NeurochaosClassifier(unlabelled=-1),
-            "label spreading",
-            LabelSpreading("knn"),
-            X,
-            partly,
-        ),
+        **fit_contests(X, y),
         "`partial_fit`, `forget`": (
             lambda: default.partial_fit(X[:1], [9]).forget(9),
             "extra trees, refitted twice",
@@ -118,10 +135,14 @@ def steady_time(call):
     return first if first > 0.3 else best_time(call, repeats=2)
 
 
+def cell(ours, theirs):
+    return f"{ours * 1e3:.{int(ours < 0.01)}f} ({theirs / ours:.1f}x)"
+
+
 def sizes():
     inputs = {}
     for rows, columns in SHAPES:
-        X, y = make_classification(rows, columns, n_informative=columns // 2, random_state=0)
+        X, y = synthetic(rows, columns)
         inputs[f"{rows:,} × {columns:,}"] = X, y  # noqa: RUF001
         if (rows, columns) in SHAPES[1::2]:
             inputs[f"as a frame{' ' * len(inputs)}"] = pd.DataFrame(X).add_prefix("x"), y
@@ -129,11 +150,18 @@ def sizes():
     with tempfile.TemporaryDirectory() as folder:
         for X, y in inputs.values():
             for name, (ours, peer, theirs) in contests(X, y, Path(folder) / "model").items():
-                a, b = steady_time(ours), steady_time(theirs)
-                lines.setdefault(name, [name, peer]).append(
-                    f"{a * 1e3:.{int(a < 0.01)}f} ({b / a:.1f}x)"
-                )
+                times = steady_time(ours), steady_time(theirs)
+                lines.setdefault(name, [name, peer]).append(cell(*times))
     print_table(["call", "peer", *map(str.strip, inputs)], lines.values())
+
+
+def fits():
+    shapes, lines = [*SHAPES, (500, 60), (1000, 20)], {}
+    for shape in shapes:
+        for name, (ours, peer, theirs) in fit_contests(*synthetic(*shape)).items():
+            lines.setdefault(name, [name, peer]).append(cell(*best_times([ours, theirs], 3)))
+    names = [f"{rows:,} × {columns:,}" for rows, columns in shapes]  # noqa: RUF001
+    print_table(["call", "peer", *names], lines.values())
 
 
 def timed(call):
@@ -220,6 +248,6 @@ def refits():
 
 if __name__ == "__main__":
     with few_shot_warnings_off():
-        sections = {section.__name__: section for section in (sizes, default, growth, refits)}
+        sections = {section.__name__: section for section in (sizes, fits, default, growth, refits)}
         for name in sys.argv[1:] or sections:
             sections[name]()

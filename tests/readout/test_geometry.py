@@ -8,6 +8,7 @@ from neurochaos.readout.geometry import (
     leading_axes,
     neighbours,
     principal_axes,
+    solve_in_place,
 )
 
 seeds, sizes = st.integers(0, 1000), st.integers(1, 12)
@@ -40,3 +41,18 @@ def test_leading_axes_of_wide_rows_are_the_principal_ones(seed):
     (variances, axes), (exact, exact_axes) = leading_axes(rows, 4), principal_axes(rows)
     np.testing.assert_allclose(variances, exact[:4], rtol=1e-3)
     np.testing.assert_allclose(np.linalg.norm(axes @ exact_axes[:4].T, axis=1), 1, atol=1e-3)
+
+
+@given(seeds, st.integers(150, 300), sizes)
+def test_a_system_solved_in_place_has_the_usual_solution(seed, n, n_sides):
+    rows, sides = points(seed, 100, n), points(seed + 1, n, n_sides)
+    matrix = rows.T @ rows + np.eye(n)
+    expected = np.linalg.solve(matrix, sides)
+    np.testing.assert_allclose(solve_in_place(matrix, sides), expected, atol=1e-9)
+
+
+def test_leading_axes_of_rows_that_span_fewer_are_the_principal_ones():
+    rows = (points(0, 120, 3) * [1, 0.1, 0.01] @ points(1, 3, 400)).astype(np.float32)
+    (variances, axes), (expected, exact) = leading_axes(rows, 10), principal_axes(rows)
+    np.testing.assert_allclose(variances, expected, rtol=0.01)
+    np.testing.assert_allclose(np.abs(axes @ exact.T), np.eye(3), atol=0.01)

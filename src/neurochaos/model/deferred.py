@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
+Class = TypeVar("Class", bound=type)
 
 
 class Deferred(Generic[Value]):
@@ -34,20 +35,31 @@ def _itself(value: Value) -> Value:
     return value
 
 
-class Deferrable(Generic[Value]):
-    """A dataclass's field that may be given a `Deferred`, and always reads as the result."""
+class _Field:
+    """A descriptor that keeps a value, or the `Deferred` that will give it."""
 
-    def __set_name__(self, owner: type, name: str) -> None:
+    def __init__(self, name: str) -> None:
         self._name = name
 
-    def __set__(self, instance: object, value: Value | Deferred[Value]) -> None:
+    def __set__(self, instance: object, value: Any) -> None:
         vars(instance)[self._name] = value
 
-    def __get__(self, instance: object, owner: type | None = None) -> Value:
-        if instance is None:  # this tells the dataclass that the field has no default
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        if instance is None:  # this tells a subclass that the field has no default
             raise AttributeError(self._name)
         value = vars(instance)[self._name]
         return value.result() if isinstance(value, Deferred) else value
+
+
+def deferrable(*fields: str) -> Callable[[Class], Class]:
+    """Let these fields of a dataclass be given a `Deferred`. They read as its result."""
+
+    def decorate(cls: Class) -> Class:
+        for name in fields:
+            setattr(cls, name, _Field(name))
+        return cls
+
+    return decorate
 
 
 def is_pending(instance: object, field: str) -> bool:

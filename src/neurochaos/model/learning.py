@@ -140,7 +140,9 @@ class Learner:
     def _learn_classes(self, examples: Dataset, lesson: Lesson, defer: bool) -> Model:
         classes = examples.labels.classes
         is_gated = len(classes) > 1 and catch_all_code(classes, self.options.other) is not None
-        familiarity = self._deferred(familiarity_learner(self.inputs, lesson.labelled, lesson.units))
+        familiarity = self._deferred(
+            familiarity_learner(self.inputs, lesson.labelled, lesson.units)
+        )
         trust_waits, gated = defer and not is_gated and lesson.has_equal_shares, None
         if trust_waits and lesson.test_can_wait:
             readout = lesson.learn_untested()
@@ -158,7 +160,7 @@ class Learner:
             familiarity.result()
         if not trust_waits:
             trust.result()
-        return Model(examples, self.options, self.encoding, readout, familiarity, trust, gated)
+        return Model(examples, self.options, self.encoding, readout, familiarity, trust, gated)  # type: ignore[arg-type]
 
     def _lesson(self, examples: Dataset) -> Lesson:
         with self._threads():

@@ -19,7 +19,7 @@ from neurochaos.encoders.reading import read_dataset
 from neurochaos.model.answers import Answers
 from neurochaos.model.catch_all import CatchAll
 from neurochaos.model.classifier import Classifier
-from neurochaos.model.deferred import Deferrable, is_pending
+from neurochaos.model.deferred import deferrable, is_pending
 from neurochaos.model.familiarity import Familiarity
 from neurochaos.model.held_out import margins
 from neurochaos.model.mismatch import Mismatch, compare_with_examples
@@ -33,6 +33,7 @@ Result = TypeVar("Result")
 _NEAR_TIE = 1e-5  # scores that differ by less may round to the same probability
 
 
+@deferrable("familiarity", "trust")
 @dataclass(frozen=True, eq=False)
 class Model(Classifier):
     """All but the examples and the options can be learned again from those two.
@@ -47,8 +48,8 @@ class Model(Classifier):
     options: Options
     encoding: Encoding
     readout: Readout
-    familiarity: Deferrable[Familiarity] = Deferrable()  # noqa: RUF009
-    trust: Deferrable[Trust] = Deferrable()  # noqa: RUF009
+    familiarity: Familiarity
+    trust: Trust
     catch_all: CatchAll | None = None
 
     @property

@@ -179,7 +179,7 @@ def _gram_matrix(kernel: Kernel, landmarks: np.ndarray) -> np.ndarray:
     gram = (landmarks @ landmarks.T).astype(np.float64, copy=False)
     halves = gram.diagonal() / 2
     # The products become the kernel in place, as fresh memory costs more than these sums.
-    for rows in row_blocks(*gram.shape, _GRAM_VALUES):
+    for rows in row_blocks(len(gram), len(gram), _GRAM_VALUES):
         exponents = gram[rows] - halves
         exponents -= halves[rows, None]
         exponents *= 2 * kernel.sharpness
