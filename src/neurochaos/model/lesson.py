@@ -118,13 +118,14 @@ class Lesson:
         self, test: Labelled, unlabelled: UnlabelledScores, shares: ShareEstimate | None = None
     ) -> Callable[[], Trust]:
         """`learn_trust` as a call for later, which does not keep the pool."""
+        held_out, tested = self._seeding.checked(test.held_out, test.tested, self.labelled)
         return partial(
             learn_trust,
             self._examples,
             self._options,
             self._places,
-            test.tested,
-            test.held_out,
+            tested,
+            held_out,
             unlabelled,
             self._shots(test.units),
             shares,
@@ -134,7 +135,7 @@ class Lesson:
         """The labelled rows' units, with near copies joined, and a mask for each fold."""
         labelled, codes = self.labelled, self.targets.argmax(axis=1)
         units = link_near_copies(self._pool.stimuli, labelled, codes, self.units[labelled])
-        return units, self._seeding.without_seeds(held_out_rows(self.targets, units), labelled)
+        return units, held_out_rows(self.targets, units)
 
     def _tested(
         self, readout: Readout, units: np.ndarray, folds: list[np.ndarray], scores: np.ndarray

@@ -1,7 +1,33 @@
 """The ledger: one SQLite file that owns a project's labels, choices and audits.
 
 It also records each file as we last saw it. A row is known by its id, which is its position among
-all the rows that the ledger has seen. docs/ledger.md has the format, whose names never change.
+all the rows that the ledger has seen. The names in the format below never change.
+
+The version is SQLite's `user_version`. Versions 1 (the page's journal) and 2 (with no tags or
+codebooks) are upgraded in place. There are four tables:
+
+- `row_labels` has each label by its column and its row's id. An empty label was cleared. Tags are a
+  list as typed, or a JSON object of those that are settled.
+- `files` has each file's path, digest and record: its rows' ids and its cells of labels. The last
+  ten that were replaced or deleted stay.
+- `arrays` has, in chunks, the rows' keys, each output's answers and confidences, and each audit's
+  draw, with its different `sets` of tags.
+- `settings` has JSON: the label columns, the page's choices, its classes and their slots, the rows
+  that were labelled in its list, the columns of the keys, which audits stand, and the risk that
+  each has spent.
+
+The setting `codebook of COLUMN` has what it `holds` (classes, tags or null), the `descriptions`,
+the catch-all (`other`), whether it `is_given` by a person, the classes as last `stated`, and
+whether tags were `recognised`. Their order is `classes of COLUMN`. `tag columns` lists each set of
+yes-and-no `columns`, with its words for `yes` and `no`. A set counts as one label column, under its
+`name`.
+
+A search has an entry in the setting `searches in COLUMN`: its class (`find`), its second label
+(`other`), its description (`like`) and the other classes that it has seen (`known`). Its log is the
+one chunk of the arrays `search for CLASS in COLUMN`, and is saved before its rows are shown. That
+has the rows' `ids` in order, their `ways` (0 given, 1 ranked, 2 random), the `seed`, `n_rows`, the
+first entry that is evidence (`evidence_from`), and `row_set`, a digest of the sorted ids of all the
+rows searched. When that digest changes, the evidence starts again.
 """
 
 import json
@@ -17,10 +43,11 @@ from typing import Any
 from neurochaos._utils.atomic import draft_of
 from neurochaos.project.records import FileRecord, pack, unpack
 
-VERSION, ENDING = 2, ".labels.db"
+VERSION, ENDING = 3, ".labels.db"
+_JOURNAL = 1  # the version that release 0.2.0 wrote
 WAIT_SECONDS = 30  # for another program to unlock the file
 _FORMER_FILES = 10  # a spreadsheet may still hold an output that has since been replaced
-_TABLES = f"""
+_TABLES = """
 create table if not exists settings (name text primary key, value text);
 create table row_labels (
     label_column text, row integer, label text, primary key (label_column, row)
@@ -30,8 +57,7 @@ create table files (
     draft text, record blob
 );
 create table arrays (name text, arrays blob);
-create index arrays_by_name on arrays (name);
-pragma user_version = {VERSION}
+create index arrays_by_name on arrays (name)
 """
 
 
@@ -55,7 +81,8 @@ class Ledger:
         self._connect()
         if (version := self._query("pragma user_version")[0][0]) > VERSION:
             raise ValueError(f"{path} is from a newer neurochaos: upgrade neurochaos.")
-        self.is_journal = self.is_kept and version < VERSION  # as release 0.2.0 wrote them
+        self.is_journal = self.is_kept and version <= _JOURNAL
+        self.is_outdated = self.is_kept and version < VERSION
         if not self.is_kept:
             self.upgrade()
         elif not os.access(path, os.W_OK):  # its labels can still be read
@@ -80,12 +107,14 @@ class Ledger:
     def upgrade(self) -> None:
         """Add today's tables. A journal's labels wait in its own until their rows are found."""
         with self.transaction():
-            if self._query("pragma user_version")[0][0] < VERSION:
+            if self._query("pragma user_version")[0][0] <= _JOURNAL:
                 for statement in _TABLES.split(";"):
                     self._query(statement)
                 columns = [line[1] for line in self.journal_labels()] + [self.setting("label")]
                 self.set("label columns", list(dict.fromkeys(filter(None, columns))))
-        self.is_journal = False
+            # Version 3 has the tables of version 2, but release 0.3.0 would take tags for classes.
+            self._query(f"pragma user_version = {VERSION}")
+        self.is_journal = self.is_outdated = False
 
     def keep(self) -> None:
         """Give the ledger its file. From then on, a change is on disk when it returns."""

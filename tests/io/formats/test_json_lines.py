@@ -100,10 +100,10 @@ def test_several_columns_are_edited_at_once(save, tmp_path):
     assert load(output) == [{"a": "p", "data": {"b": "q"}}, {"data": {"b": "r"}}]
 
 
-def test_several_labels_are_refused_unless_they_are_not_the_labels(files, save):
-    path = save([{"label": ["a"], "kind": "x"}, {"label": ["a", "b"], "kind": "y"}])
+def test_spans_are_refused_unless_they_are_not_the_labels(files, save):
+    path = save([{"label": ["a"], "kind": "x"}, {"label": [[0, 4, "a"]], "kind": "y"}])
     for hints in ({}, {"label": "label"}, {"label": "1"}):
-        with pytest.raises(ValueError, match=r"Line 2 .* several labels"):
+        with pytest.raises(ValueError, match=r"Line 2 .* spans or records"):
             files.read(path, **hints)
     assert files.read(path, label="kind")[0].unused == {0: "lists or records"}
 

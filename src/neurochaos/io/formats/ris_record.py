@@ -2,6 +2,11 @@
 
 RIS has no place for new fields, and reference managers drop tags that they do not know. So our
 cells stand in brackets in keywords (`KW`) and notes (`N1`), which those programs show and keep.
+
+The title is `TI`, `T1` or `CT`, and the abstract `AB` or `N2`. A decision is ASReview's
+`ASReview_relevant`, Rayyan's `RAYYAN-INCLUSION`, or a note that is one word: `relevant`, `include`
+or `included`, or its opposite. In a file with ASReview's notes, a new `relevant` or `irrelevant` is
+written as ASReview writes it.
 """
 
 import re
@@ -158,12 +163,12 @@ def without_noted(text: str) -> str:
     return "".join(kept)
 
 
-def with_field(text: str, tags: tuple[str, ...], value: str, newline: str) -> str:
-    """The record with this one value in place of those that it had under these tags."""
+def with_field(text: str, tags: tuple[str, ...], values: list[str], newline: str) -> str:
+    """The record with these values in place of those that it had under these tags."""
     fields = [(tag, start + old) for tag, start, old in _raw_fields(text)]
     place = next((i for i, (tag, _) in enumerate(fields) if tag in tags), len(fields))
     kept = [field for tag, field in fields if tag not in tags]
-    kept.insert(place, f"{tags[0]}  - {_on_one_line(value)}{newline}")
+    kept[place:place] = [f"{tags[0]}  - {_on_one_line(value)}{newline}" for value in values]
     return "".join(kept)
 
 
