@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from neurochaos._utils.blocks import row_blocks, spaced
+from neurochaos._utils.threads import one_blas_thread
 from neurochaos.readout.geometry import Distances, squared_distances
 
 _MOST_LABELLED, _MOST_OTHERS, _ROWS_FOR_DIMENSIONS = 3000, 1000, 100
@@ -30,6 +31,7 @@ def link_near_copies(
     return np.unique(units, return_inverse=True)[1]
 
 
+@one_blas_thread()
 def _near_copies(stimuli: np.ndarray, labelled: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Pairs (pairs, 2) of positions among the labelled rows, each within one class."""
     members = [np.flatnonzero(codes == code) for code in np.flatnonzero(np.bincount(codes) > 1)]

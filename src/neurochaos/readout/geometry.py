@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from neurochaos._utils.blocks import row_blocks, run_blocks, spaced
+from neurochaos._utils.threads import one_blas_thread
 
 _MOST_ROWS_FOR_AXES = 1000
 _OVERSAMPLING, _POWER_ITERATIONS = 16, 2
@@ -174,6 +175,7 @@ def conjugate_gradients(
     return solutions.T
 
 
+@one_blas_thread()
 def solve_in_place(matrix: np.ndarray, sides: np.ndarray) -> np.ndarray:
     """Solve a positive definite system by blocked Cholesky factorisation, which overwrites it.
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from neurochaos._utils.blocks import row_blocks
+from neurochaos._utils.blocks import row_blocks, run_blocks
 from neurochaos.readout.geometry import Distances, inverse_cholesky, product, solve_in_place
 
 MAX_LANDMARKS = 1000
@@ -116,9 +116,12 @@ def fit_ridges(
 def _design(kernel: Kernel, points: np.ndarray, roots: np.ndarray) -> np.ndarray:
     """The kernel's values and a 1 for the intercept, times the roots of the rows' weights."""
     design = np.empty((len(points), len(kernel.landmarks) + 1))
-    for rows in row_blocks(*design.shape, _CACHED_VALUES):
+
+    def fill(rows: slice) -> None:
         design[rows, :-1], design[rows, -1] = kernel(points[rows]), 1
         design[rows] *= roots[rows]
+
+    run_blocks(fill, *design.shape, _CACHED_VALUES)
     return design
 
 
