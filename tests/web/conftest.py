@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 from werkzeug.serving import make_server
 
-from neurochaos.web.server import Gate, make_app
+from neurochaos.web.server import Doorway, make_app
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PATIENCE = 60  # seconds, for a machine that is busy with other tests
@@ -274,14 +274,14 @@ def host(visit):
         def host(command, delay=lambda: 0):
             def slowly(*request):
                 time.sleep(delay())
-                reply = gate(*request)
+                reply = doorway(*request)
                 time.sleep(delay())
                 return reply
 
             visitor, server = visit(command), make_server("127.0.0.1", 0, slowly, threaded=True)
-            gate = Gate(make_app(visitor.session, server.port, "secret", "ticket"))
+            doorway = Doorway(make_app(visitor.session, server.port, "secret", "ticket"))
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-            stack.callback(gate.close, visitor.session.announce)
+            stack.callback(doorway.close, visitor.session.announce)
             stack.callback(server.shutdown)
             visitor.address = f"http://127.0.0.1:{server.port}/secret/"
             return visitor

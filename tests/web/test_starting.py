@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from neurochaos.web.class_keys import class_keys
-from neurochaos.web.server import Gate
+from neurochaos.web.server import Doorway
 
 
 def is_asked(visitor):
@@ -136,14 +136,14 @@ def test_a_server_that_stops_finishes_its_requests_and_takes_no_more():
         has_begun.set()
         events.append(may_finish.wait(60) and "finished")
 
-    gate = Gate(app)
-    request = threading.Thread(target=gate, args=[{}, None])
+    doorway = Doorway(app)
+    request = threading.Thread(target=doorway, args=[{}, None])
     request.start()
     has_begun.wait(60)
 
     def wake():
-        gate({"REQUEST_METHOD": "GET"}, lambda status, headers: events.append(status[:3]))
+        doorway({"REQUEST_METHOD": "GET"}, lambda status, headers: events.append(status[:3]))
         threading.Timer(0.05, may_finish.set).start()
 
-    gate.close(wake)
+    doorway.close(wake)
     assert events == ["503", "finished"]

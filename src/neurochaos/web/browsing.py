@@ -14,7 +14,7 @@ PROBABILITY_OF = "probability of "  # an order, with a class's name after it
 
 
 @dataclass(frozen=True)
-class Query:
+class ListQuery:
     """Rows that hold every word of `text`, and have the class or the tag `name` if one is given.
 
     `among` may confine them to some rows, the most typical first.
@@ -27,7 +27,7 @@ class Query:
     among: np.ndarray | None = None
 
 
-def matching_rows(labelling: Labelling, query: Query) -> list[int]:
+def matching_rows(labelling: Labelling, query: ListQuery) -> list[int]:
     labels, learned = labelling.project.examples.labels, labelling.follower.learned
     is_open = ~labels.given
     filters = {"all": np.ones_like(is_open), "unlabelled": is_open, "labelled": labels.given}

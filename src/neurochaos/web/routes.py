@@ -9,7 +9,7 @@ import numpy as np
 from flask import Blueprint, Response, abort, request
 
 from neurochaos.project.codebook import CLASSES, TAGS
-from neurochaos.web.browsing import Query, matching_rows
+from neurochaos.web.browsing import ListQuery, matching_rows
 from neurochaos.web.labelling import Labelling, Typed
 from neurochaos.web.purpose import is_undecided
 from neurochaos.web.search_views import SearchViews
@@ -101,7 +101,7 @@ def routes(session: Session) -> Blueprint:
     @page.get("/<int:reading>/matches")
     def matches() -> list[int]:
         text, name, show, order = (request.args.get(name, "") for name in _QUERY)
-        return matching_rows(labelling(), Query(text, name, show, order, among()))
+        return matching_rows(labelling(), ListQuery(text, name, show, order, among()))
 
     @page.get("/<int:reading>/clusters")
     def clusters() -> str:

@@ -31,7 +31,7 @@ _HEADERS = {
 }
 
 
-class Gate:
+class Doorway:
     """A WSGI application that lets requests through to another, until it is closed."""
 
     def __init__(self, app: Callable[..., Any]) -> None:
@@ -74,9 +74,9 @@ class Server:
         self.address, self.ticket = (
             f"http://{_HOST}:{port}/{secret}/" for secret in (token, ticket)
         )
-        self._session, self._gate = session, Gate(make_app(session, port, token, ticket))
+        self._session, self._doorway = session, Doorway(make_app(session, port, token, ticket))
         self._server = create_server(
-            self._gate,
+            self._doorway,
             sockets=[listener],
             threads=_THREADS,
             max_request_body_size=_LARGEST_REQUEST,
@@ -89,7 +89,7 @@ class Server:
 
     def stop(self) -> None:
         """Finish the requests that have begun, and refuse the rest. The ledger may then close."""
-        self._gate.close(self._session.announce)
+        self._doorway.close(self._session.announce)
 
 
 def make_app(session: Session, port: int, token: str, ticket: str) -> Flask:
