@@ -35,7 +35,10 @@ def measure_classes(name, seeds):
         chaos: Learner(rows, Options(chaos, class_shares="equal", descriptions=names))
         for chaos in (True, False)
     }
+    unaided = learners[True].learn(rows)
     for record, labelled, test in draws(y, seeds):
+        model = "the same test rows, with no label"
+        yield record | {"model": model} | judge(unaided, rows.select(test), y[test])
         variants = [("names as descriptions", True, y), ("no-chaos control", False, y)]
         if record["shots"] >= 1:
             variants.append(("misleading names", True, as_misnamed(y, record["seed"])))
