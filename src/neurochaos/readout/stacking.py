@@ -13,6 +13,7 @@ from neurochaos._utils.blocks import row_blocks
 from neurochaos.neurons.population import fine_population
 from neurochaos.readout.folds import stratified_sample
 from neurochaos.readout.linear import LinearRidge, fit_linear_ridge
+from neurochaos.readout.logistic import sigmoid
 from neurochaos.readout.metric import row_weights
 from neurochaos.readout.pool import Pool
 from neurochaos.readout.ridge import SCORING_VALUES
@@ -141,7 +142,8 @@ def _fitter(
     inputs = np.r_[:0, *(columns for view, columns in runs if view.settings.rough)]
     if len(inputs):
         ranks = learn_ranks(stimuli, inputs)
-        levels = ranks.levels(stimuli)
+        blocks = row_blocks(len(stimuli), len(inputs), SCORING_VALUES)
+        levels = np.vstack([ranks.levels(stimuli[rows]) for rows in blocks])
         responses = level_responses(pool.population and fine_population())
 
     def fit(rows: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> list[Added]:
@@ -190,7 +192,7 @@ def _logistic_slopes(scores: np.ndarray, truths: np.ndarray) -> np.ndarray:
     prior = (_EVEN_PRIOR + _FAINT_PRIOR) * np.eye(len(scores)) - _EVEN_PRIOR / len(scores)
     for _ in range(_NEWTON_STEPS):
         logits = np.einsum("i,ijk->jk", slopes, scores) + intercepts[:, None]
-        expected = 0.5 + 0.5 * np.tanh(logits / 2)
+        expected = sigmoid(logits)
         errors, curvatures = truths - expected, expected * (1 - expected)
         # With the scores centred under these curvatures, Newton's steps for the two come apart.
         totals = curvatures.sum(axis=1) + _FAINT_PRIOR
