@@ -10,7 +10,6 @@ from sklearn.utils.validation import check_is_fitted
 from neurochaos._utils.wording import listing
 from neurochaos.data.cells import objects
 from neurochaos.data.labels import UNLABELLED
-from neurochaos.data.tags import YES
 from neurochaos.estimators.base import snapshot
 from neurochaos.estimators.tag_arguments import read_tags
 from neurochaos.estimators.tagger import NeurochaosTagger
@@ -102,9 +101,8 @@ def audit(
 
 def _tag_answers(tagger: NeurochaosTagger, X: Any) -> tuple[np.ndarray, np.ndarray]:
     """Each row's tags as a tuple, and the chance that all of it is right."""
-    blocks = tagger._answers(X)
-    sets = [tag_set(b.classes[row == YES].tolist()) for b in blocks for row in b.codes]
-    return objects(sets), np.concatenate([np.asarray(block.confidence) for block in blocks])
+    answers = tagger.model_.predict(tagger._read(X))
+    return objects(list(map(tag_set, answers.by_row()))), np.asarray(answers.confidence)
 
 
 def _as_lists(tags: list[Any], Y: Any) -> list[Any]:

@@ -99,7 +99,7 @@ def fit_ridges(
         for block in row_blocks(len(chosen), n, _BLOCK_VALUES):
             rows = chosen[block]
             roots = np.sqrt(weights[rows])[:, None]
-            design = _design(single, points[rows].astype(np.float32), roots)
+            design = _design(single, points, rows, roots)
             normal += design.T @ design
             side += ((roots * targets[rows]).T @ design).T
 
@@ -113,15 +113,15 @@ def fit_ridges(
     return [Ridge(kernel, solution[:n], solution[n]) for solution in solutions]
 
 
-def _design(kernel: Kernel, points: np.ndarray, roots: np.ndarray) -> np.ndarray:
-    """The kernel's values and a 1 for the intercept, times the roots of the rows' weights."""
-    design = np.empty((len(points), len(kernel.landmarks) + 1))
+def _design(kernel: Kernel, points: np.ndarray, rows: np.ndarray, roots: np.ndarray) -> np.ndarray:
+    """These rows' kernel values and a 1 for the intercept, times the roots of their weights."""
+    design = np.empty((len(rows), len(kernel.landmarks) + 1))
 
-    def fill(rows: slice) -> None:
-        design[rows, :-1], design[rows, -1] = kernel(points[rows]), 1
-        design[rows] *= roots[rows]
+    def fill(block: slice) -> None:
+        design[block, :-1], design[block, -1] = kernel(points[rows[block]].astype(np.float32)), 1
+        design[block] *= roots[block]
 
-    run_blocks(fill, *design.shape, _CACHED_VALUES)
+    run_blocks(fill, len(rows), max(design.shape[1], points.shape[1] // 4), _CACHED_VALUES)
     return design
 
 
