@@ -87,7 +87,7 @@ def fit_ridges(
     """
     if points is kernel.landmarks:
         return _fit_dual(kernel, targets, weights, penalty, folds)
-    n = len(kernel.landmarks)
+    n, penalties = len(kernel.landmarks), penalty_matrix(kernel, penalty)
     # The kernel can be in single precision. Its products cannot: they would lose the fine detail.
     single = replace(kernel, landmarks=kernel.landmarks.astype(np.float32))
     rest = ~np.any([np.zeros(len(points), dtype=bool), *folds], axis=0)
@@ -103,7 +103,7 @@ def fit_ridges(
             normal += design.T @ design
             side += ((roots * targets[rows]).T @ design).T
 
-    normals[-1, :n, :n] += penalty_matrix(kernel, penalty)
+    normals[-1, :n, :n] += penalties
     for *of_folds, whole in (normals, sides):
         for of_fold in of_folds:
             whole += of_fold
