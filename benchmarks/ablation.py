@@ -18,7 +18,7 @@ from neurochaos.readout.settings import IMAGES, TABLES
 WHOLE = {"the whole model": {}}
 NO_NEURONS = {"model.learning.default_population": lambda: None}
 # Held-out scores change no answer when classes are taken to be equal, and cost most of a fit.
-NO_FOLDS = {"model.learning.held_out_rows": lambda *_: []}
+NO_FOLDS = {"model.lesson.held_out_rows": lambda *_: []}
 MIXED = build_population(128, 3, 0.467354, 0.25, ["tent", "binary", "logistic"])
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 from datasets import load_table, table_names
 from pools import KINDS, LabelledPool, load_set, set_names
 from protocol import collect, mean_and_spread, run_sections
-from timing import data_folder, print_table
+from timing import print_table
 
 from neurochaos import MismatchWarning, NeurochaosClassifier
 from neurochaos.evaluation.draws import balanced_accuracy, draw
@@ -220,9 +220,9 @@ def hard_cases(seed):
     for n_classes, shots in ((2, 2), (2, 5), (2, 20), (3, 5), (6, 10)):
         name = f"noise, {n_classes} classes of {shots}"
         yield name, *noise(n_classes * shots, n_classes), *noise(3000, n_classes)
-    copies = pd.read_csv(data_folder().parent / "faults" / "near_duplicates.csv")
+    copies = rng.normal(size=(20, 10)).repeat(3, axis=0) + rng.normal(0, 0.01, (60, 10))
     labels = rng.permutation(np.arange(20) % 2).repeat(3)
-    yield "near copies, noise labels", copies.to_numpy()[:, :-1], labels, *noise(3000, 2)
+    yield "near copies, noise labels", copies, labels, *noise(3000, 2)
     for name in ("banknote", "spambase", "credit_german", "breast_cancer"):
         X, y = load_table(name)
         order, common = rng.permutation(len(y)), pd.Series(y).mode()[0]
