@@ -12,6 +12,7 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -29,9 +30,8 @@ def make(n_rows):
     rng, codes = np.random.default_rng(0), np.arange(n_rows) % len(NAMES)
     marks = (codes[:, None] == np.arange(len(NAMES))) | (rng.random((n_rows, len(NAMES))) < 0.05)
     X = marks @ rng.normal(size=(len(NAMES), 20)) + rng.normal(size=(n_rows, 20))
-    words = rng.integers(0, 500, (n_rows, 6)).tolist()
-    pairs = zip(NAMES[codes], words, strict=True)
-    texts = [" ".join([name, *(f"word{number}" for number in own)]) for name, own in pairs]
+    words = ["".join(letters) for letters in rng.choice(list(ascii_lowercase), (500, 6))]
+    texts = [" ".join(row) for row in np.c_[NAMES[codes], rng.choice(words, (n_rows, 6))].tolist()]
     return pd.DataFrame(X.round(4)).add_prefix("x"), texts, NAMES[codes], marks
 
 
@@ -75,7 +75,7 @@ def as_commands(X, texts, y, marks):
         "`label`, a catch-all": command(classes, "--other", "yak"),
         "`label`, tags in lists": command(X.assign(tags=lists)),
         "`label`, tags in columns": command(X.join(columns), *(f"--label={n}" for n in NAMES)),
-        "`label`, texts, described": command(pd.DataFrame({"text": texts}), *names),
+        "`label`, texts, described": command(pd.DataFrame({"text": texts, "label": ""}), *names),
     }
 
 
