@@ -132,7 +132,7 @@ def steady_time(call):
     start = time.perf_counter()
     call()
     first = time.perf_counter() - start
-    return first if first > 0.3 else best_time(call, repeats=2)
+    return first if first > 1 else best_time(call, repeats=2)
 
 
 def cell(ours, theirs):
