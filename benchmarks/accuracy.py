@@ -20,6 +20,7 @@ SECTIONS = {
     "suggest-images": images.suggestions,
     "ablation": ablation.parts,
     "control": ablation.tuned_control,
+    "other-tables": tables.other,
 }
 
 if __name__ == "__main__":

@@ -1,5 +1,10 @@
 """The benchmark's tables and image sets, from the folder that NEUROCHAOS_DATA names."""
 
+import os
+import sys
+from functools import partial
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from timing import data_folder
@@ -9,6 +14,15 @@ SMALLEST_CLASS = 15
 
 def table_names():
     return sorted(path.name.split(".")[0] for path in data_folder().glob("tables/*.csv.gz"))
+
+
+def other_tables():
+    """The names of the tables in NEUROCHAOS_OTHER_TABLES, and a function that loads one."""
+    if not (folder := os.environ.get("NEUROCHAOS_OTHER_TABLES")):
+        print("Skipped: NEUROCHAOS_OTHER_TABLES does not name a folder of tables.")
+        sys.exit()
+    names = sorted(path.name.split(".")[0] for path in Path(folder).glob("*.csv.gz"))
+    return names, partial(load_table, folder=Path(folder))
 
 
 def image_names():

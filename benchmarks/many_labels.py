@@ -9,14 +9,10 @@ on the rest, which our model sees without their labels. The constants were chose
 100, and without the other tables.
 """
 
-import os
-from functools import partial
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import text_and_photos
-from datasets import load_table, table_names
+from datasets import load_table, other_tables, table_names
 from protocol import collect, mean_and_spread, paired_interval, run_sections
 from sklearn.ensemble import HistGradientBoostingClassifier
 from timing import print_table
@@ -133,11 +129,7 @@ def texts(seeds):
 
 
 def other(seeds):
-    if folder := os.environ.get("NEUROCHAOS_OTHER_TABLES"):
-        names = sorted(path.name.split(".")[0] for path in Path(folder).glob("*.csv.gz"))
-        report(collect(on_table, names, partial(load_table, folder=Path(folder)), seeds))
-    else:
-        print("Skipped: NEUROCHAOS_OTHER_TABLES does not name a folder of tables.")
+    report(collect(on_table, *other_tables(), seeds))
 
 
 if __name__ == "__main__":

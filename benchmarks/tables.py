@@ -1,7 +1,7 @@
 """Accuracy on the tables, with and without unlabelled rows."""
 
 import numpy as np
-from datasets import load_table, table_names
+from datasets import load_table, other_tables, table_names
 from protocol import (
     SHOTS,
     collect,
@@ -41,8 +41,8 @@ def our_models():
     }
 
 
-def measure(name, seeds):
-    X, y = load_table(name)
+def measure(name, load, seeds):
+    X, y = load(name)
     ours = our_models()
     entrants = {key: (model, X) for key, model in ours.items()} | peers(X)
     del entrants["random forest"]  # never ahead of extra trees, and the slowest
@@ -82,9 +82,13 @@ def measure_iris(name):
 
 
 def accuracy(seeds):
-    print_by_shots(collect(measure, table_names(), seeds))
+    print_by_shots(collect(measure, table_names(), load_table, seeds))
     print("Iris, over 200 draws:\n")
     print_by_shots(collect(measure_iris, ["iris"]), overall=False)
+
+
+def other(seeds):
+    print_by_shots(collect(measure, *other_tables(), seeds))
 
 
 def suggestions(seeds):
