@@ -20,14 +20,15 @@ The setting `codebook of COLUMN` has what it `holds` (classes, tags or null), th
 the catch-all (`other`), whether it `is_given` by a person, the classes as last `stated`, and
 whether tags were `recognised`. Their order is `classes of COLUMN`. `tag columns` lists each set of
 yes-and-no `columns`, with its words for `yes` and `no`. A set counts as one label column, under its
-`name`.
+`name`. `retired tags of COLUMN` lists those that the page no longer offers.
 
 A search has an entry in the setting `searches in COLUMN`: its class (`find`), its second label
 (`other`), its description (`like`) and the other classes that it has seen (`known`). Its log is the
 one chunk of the arrays `search for CLASS in COLUMN`, and is saved before its rows are shown. That
 has the rows' `ids` in order, their `ways` (0 given, 1 ranked, 2 random), the `seed`, `n_rows`, the
 first entry that is evidence (`evidence_from`), and `row_set`, a digest of the sorted ids of all the
-rows searched. When that digest changes, the evidence starts again.
+rows searched. When that digest changes, the evidence starts again. `search of the page` has the
+search that was chosen there: its `find` and `like`, its `column`, and the `home` column it left.
 """
 
 import json
