@@ -70,6 +70,15 @@ def test_every_matrix_gives_the_same_model():
     np.testing.assert_allclose(found, [found[0]] * len(forms))
 
 
+@given(st.permutations(range(3)))
+@settings(max_examples=6, deadline=None, derandomize=True)
+def test_the_order_of_the_tags_changes_no_answer(order):
+    known = first(Y, 25)
+    expected = NeurochaosTagger().fit(X, known).predict_proba(X)[:, order]
+    found = NeurochaosTagger().fit(X, known[:, order]).predict_proba(X)
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
 def test_a_cell_that_is_not_known_is_not_a_no():
     known = Y[:200].astype(float)
     known[20:, 0] = np.nan

@@ -29,7 +29,9 @@ def tag_folds(marks: np.ndarray, units: np.ndarray) -> list[np.ndarray]:
     first_rows = np.unique(units, return_index=True)[1]
     if len(first_rows) < 2:
         return []
-    has = np.column_stack([marks[first_rows] > 0, np.ones(len(first_rows), dtype=bool)])
+    # Tags are sorted by their rows, so that their order does not change the answers.
+    columns = sorted(marks[first_rows].T > 0, key=np.ndarray.tobytes)
+    has = np.column_stack([*columns, np.ones(len(first_rows), dtype=bool)])
     rarest = np.where(has, has.sum(axis=0), np.inf).argmin(axis=1)
     order = np.lexsort((rank_in_class(rarest), rarest))
     n_folds = min(MOST_FOLDS, len(first_rows))
