@@ -1,7 +1,6 @@
 import math
 from functools import cache
 
-import dask.array as da
 import numpy as np
 import pandas as pd
 import pytest
@@ -93,14 +92,15 @@ def test_only_the_published_features_are_offered():
     ("kind", "method"),
     [(nc.AutoChaosFeatures, "transform"), (nc.AutoChaosNetClassifier, "decision_function")],
 )
-def test_dask_and_a_file_give_the_same_answers(kind, method, tmp_path):
-    model, lazy = kind(BOTH).fit(X, Y), da.from_array(X, chunks=(40, 4))
+def test_a_file_and_dask_give_the_same_answers(kind, method, tmp_path):
+    model = kind(BOTH).fit(X, Y)
     expected = getattr(model, method)(X)
-    assert_allclose(getattr(kind(BOTH).fit(lazy, Y), method)(lazy).compute(), expected)
     nc.save(model, tmp_path / "model")
     loaded = nc.load(tmp_path / "model")
     assert (type(loaded), loaded.get_params()) == (kind, model.get_params())
     assert_array_equal(getattr(loaded, method)(X), expected)
+    lazy = pytest.importorskip("dask.array").from_array(X, chunks=(40, 4))
+    assert_allclose(getattr(kind(BOTH).fit(lazy, Y), method)(lazy).compute(), expected)
 
 
 def test_the_command_line_teaches_it_and_it_stays_autochaosnet(run, tmp_path):

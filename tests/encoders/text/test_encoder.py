@@ -1,3 +1,4 @@
+import shutil
 import socket
 from pathlib import Path
 
@@ -112,11 +113,12 @@ def test_every_command_works_on_texts(needs, tmp_path, capsys):
     needs(ENGLISH)
     saved, new, out = (str(tmp_path / name) for name in ("t.model", "new.csv", "out.csv"))
     pd.DataFrame({"message": list(NEW), "topic": NEW.values()}).to_csv(new, index=False)
-    assert main(["label", str(PATH), "-o", str(tmp_path / "all.csv"), "--save", saved]) == 0
+    tickets = shutil.copy(PATH, str(tmp_path))
+    assert main(["label", tickets, "-o", str(tmp_path / "all.csv"), "--save", saved]) == 0
     assert main(["predict", saved, new, "-o", out]) == 0
     assert pd.read_csv(out)["topic_predicted"].tolist() == list(NEW.values())
     assert main(["teach", saved, new]) == 0
-    assert main(["suggest", str(PATH), "-o", str(tmp_path / "picks.csv")]) == 0
+    assert main(["suggest", tickets, "-o", str(tmp_path / "picks.csv")]) == 0
     TICKETS.assign(topic=pd.read_csv(tmp_path / "all.csv")["topic_predicted"]).to_csv(
         new, index=False
     )
@@ -136,6 +138,6 @@ def test_a_parquet_data_set_of_texts_runs_on_dask(model, cluster, tmp_path, monk
         pd.DataFrame({"message": list(NEW)}).to_parquet(f"set/{part}.parquet")
     answers = model.predict(frames.read_parquet(tmp_path / "set"))
     assert list(answers.compute(scheduler=cluster)) == 2 * list(NEW.values())
-    assert main(["label", str(PATH), "-o", "all.csv", "--save", "m"]) == 0
+    assert main(["label", shutil.copy(PATH, "."), "-o", "all.csv", "--save", "m"]) == 0
     assert main(["predict", "m", "set", "-o", "out", "--scheduler", cluster.scheduler.address]) == 0
     assert pd.read_parquet("out")["topic_predicted"].tolist() == 2 * list(NEW.values())
