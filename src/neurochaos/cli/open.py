@@ -51,8 +51,9 @@ def run(args: Namespace) -> None:
             if not args.no_browser:
                 threading.Thread(target=webbrowser.open, args=[server.ticket], daemon=True).start()
             steps.say(*notes, f"The page is at {server.address}", "Press Ctrl-C to stop.")
+            # A signal that comes just before a sleep, or to another thread, does not end it.
             while True:
-                time.sleep(60)
+                time.sleep(0.2)
         with session.lock:
             session.close()
             if session.needs_writing:
