@@ -41,9 +41,13 @@ class Answers:
         """For each row and class, whether it is the answer."""
         return self.codes[:, None] == np.arange(len(self.classes))
 
+    def as_labels(self) -> Labels:
+        """The answers, as if a person had given them."""
+        return Labels(self.classes, self.codes)
+
     def by_row(self) -> np.ndarray:
         """Each row's class, or its tuple of tags."""
-        return Labels(self.classes, self.codes).by_row()
+        return self.as_labels().by_row()
 
     def select(self, rows: np.ndarray) -> Self:
         """The answers of some rows."""
@@ -76,5 +80,5 @@ class TagAnswers(Answers):
     def given(self) -> np.ndarray:
         return self.codes == YES
 
-    def by_row(self) -> np.ndarray:
-        return Tags(self.classes, self.codes).by_row()
+    def as_labels(self) -> Tags:
+        return Tags(self.classes, self.codes)

@@ -39,6 +39,11 @@ class Classifier(ABC):
     def class_count(self) -> np.ndarray:
         """How many examples each class has."""
 
+    @property
+    def tells_counts(self) -> bool:
+        """Whether its count ranges hold. Descriptions alone say too little of class shares."""
+        return bool(self.class_count.any())
+
     @abstractmethod
     def read(self, cells: Cells) -> Dataset:
         """New rows, read as the examples were."""

@@ -22,6 +22,11 @@ class TagModel(Model):
     trust: TagTrust  # type: ignore[assignment]
 
     @property
+    def tells_counts(self) -> bool:
+        """A tag's range is wide enough to hold with no label."""
+        return True
+
+    @property
     def other(self) -> None:
         """To have no tag is the catch-all of tags."""
 

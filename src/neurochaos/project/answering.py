@@ -12,7 +12,6 @@ from neurochaos.io.source import Problems, Source
 from neurochaos.io.table import Added, Block
 from neurochaos.model.answers import DOUBTFUL, Answers, TagAnswers
 from neurochaos.model.classifier import Classifier
-from neurochaos.model.tag_model import TagModel
 from neurochaos.model.trust import Trust
 from neurochaos.project.added_columns import answer_columns
 
@@ -79,9 +78,7 @@ class Answering:
     ) -> None:
         self.source, self.model, self.labelled = source, model, np.asarray(labelled)
         self.probabilities, self.problems = probabilities, Problems()
-        # Descriptions alone tell too little of how common the classes are.
-        has_ranges = isinstance(model, TagModel) or model.class_count.any()
-        self.tally, self._spelling = Tally(model.trust if has_ranges else None), spelling
+        self.tally, self._spelling = Tally(model.trust if model.tells_counts else None), spelling
 
     def read_and_answer(self, block: Block, rows: np.ndarray) -> Added:
         model = self.model

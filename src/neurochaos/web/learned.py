@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from neurochaos.data.labels import Labels, class_names
-from neurochaos.data.tags import Tags
 from neurochaos.model.answers import DOUBTFUL, Answers
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Reason
@@ -75,8 +74,7 @@ class Learned:
 
     @cached_property
     def labels(self) -> Labels:
-        """The answers, as if a person had given them."""
-        return (Tags if self.has_tags else Labels)(self.answers.classes, self.answers.codes)
+        return self.answers.as_labels()
 
     @cached_property
     def by_row(self) -> np.ndarray:

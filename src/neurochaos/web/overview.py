@@ -68,8 +68,7 @@ def overview(
     likely, trust, answered = {}, None, answered or Counter()
     if learned is not None and len(open_rows):
         names, n_open = learned.names, n_rows - n_given
-        # Descriptions alone tell too little of how common the classes are.
-        if learned.has_tags or learned.model.class_count.any():
+        if learned.model.tells_counts:
             sample = open_rows[spaced(len(open_rows), _RANGE_ROWS)]
             ranges = learned.model.trust.count_ranges(learned.probabilities[sample], n_open)
             likely = dict(zip(names, map(tuple, ranges.tolist()), strict=True))
