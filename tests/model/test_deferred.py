@@ -66,6 +66,19 @@ def test_answers_are_the_same_whenever_the_parts_are_read(shape):
     np.testing.assert_allclose(estimator.class_shares_, 1 / 3)
 
 
+@pytest.mark.parametrize("shape", [(200, 4), (120, 1500)])
+def test_with_equal_shares_the_test_waits_beside_unlabelled_rows_too(shape):
+    X, y = table(*shape)
+    estimator = fit(X, np.where(np.arange(len(y)) < 12, y, np.nan), class_shares="equal")
+    model, early = estimator.model_, estimator.predict(X)
+    assert is_pending(model, "trust") and model.readout.pool_share > 0
+
+    whole = learn(model.examples, model.options)
+    np.testing.assert_array_equal(early, whole.answer(model.examples).codes)
+    np.testing.assert_array_equal(estimator.transduction_, early)
+    np.testing.assert_allclose(estimator.accuracy_interval_, whole.trust.accuracy_interval, 1e-4)
+
+
 def test_a_near_tie_is_broken_as_the_probabilities_break_it(monkeypatch):
     estimator = fit([[0.0], [1.0]], [0, 1])
     monkeypatch.setattr(type(estimator.model_), "scores", lambda *_: np.array([[0, 1e-20]]))

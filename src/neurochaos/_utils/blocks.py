@@ -1,14 +1,15 @@
 """Work through many rows in cache-sized blocks, on as many threads as the caller allows."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, pairwise
 from typing import TypeVar
 
 import numpy as np
 
-from neurochaos._utils.threads import one_blas_thread, thread_limit
+from neurochaos._utils.threads import one_blas_thread, one_thread, thread_limit
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # A block's temporaries then fit in a core's cache, yet each NumPy call outlasts a GIL handover.
@@ -31,22 +32,26 @@ def run_blocks(
     work: Callable[[slice], Result], n_rows: int, width: int, values: int = BLOCK_VALUES
 ) -> list[Result]:
     """The result of ``work`` on each block of rows, in order, or the first block's error."""
-    blocks = row_blocks(n_rows, width, values)
-    useful = min(len(blocks), n_rows * width // _VALUES_PER_THREAD)
+    return run_each(work, row_blocks(n_rows, width, values), n_rows * width)
+
+
+def run_each(work: Callable[[Item], Result], items: Sequence[Item], n_values: int) -> list[Result]:
+    """The same for any items, which together take as long as a pass over ``n_values`` values."""
+    useful = min(len(items), n_values // _VALUES_PER_THREAD)
     n_threads = min(useful, thread_limit()) if useful > 1 else 1
 
     def run_share(thread: int) -> list[Result]:
         # Adjacent blocks stay on one thread, so that no two wait on the same fresh page.
-        share = slice(thread * len(blocks) // n_threads, (thread + 1) * len(blocks) // n_threads)
-        return [work(block) for block in blocks[share]]
+        share = slice(thread * len(items) // n_threads, (thread + 1) * len(items) // n_threads)
+        with one_thread():
+            return list(map(work, items[share]))
 
-    with one_blas_thread():
-        if n_threads == 1:
-            return run_share(0)
-        # A pool for each call: one that outlived it would hang in a forked child.
-        with ThreadPoolExecutor(n_threads - 1) as pool:
-            others = pool.map(run_share, range(1, n_threads))
-            return [result for share in (run_share(0), *others) for result in share]
+    if n_threads == 1:
+        return run_share(0)
+    # A pool for each call: one that outlived it would hang in a forked child.
+    with one_blas_thread(), ThreadPoolExecutor(n_threads - 1) as pool:
+        others = pool.map(run_share, range(1, n_threads))
+        return [result for share in (run_share(0), *others) for result in share]
 
 
 def spaced(n_rows: int, most: int) -> np.ndarray:

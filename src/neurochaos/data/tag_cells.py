@@ -27,6 +27,11 @@ _STRONG = re.compile(r" ?[;|] ?")  # these part tags more surely than a comma do
 _COMMA = re.compile(r", ?")
 
 
+def says_no_tag(text: str) -> bool:
+    """Whether this is a way to write that no tag applies."""
+    return text.casefold() in NO_TAG
+
+
 @dataclass(frozen=True)
 class TagSpelling:
     """How a column writes its tags. `form` is what stands between two, or `JSON` or `PYTHON`.
@@ -44,7 +49,7 @@ class TagSpelling:
         forms, nones, known = Counter[str](), Counter[str](), dict.fromkeys(self.known)
         counts = Counter(cells)
         for cell, count in counts.items():
-            if cell.casefold() in NO_TAG:
+            if says_no_tag(cell):
                 nones[cell] += count
             elif form := form_of(cell):
                 forms[form] += count
@@ -56,7 +61,7 @@ class TagSpelling:
             forms = strong
         form = max(forms, key=forms.__getitem__, default=self.form)
         none = "[]" if form in (JSON, PYTHON) else self.none
-        tags = tuple(name for name in known if name.casefold() not in NO_TAG)
+        tags = tuple(name for name in known if not says_no_tag(name))
         return replace(
             self, form=form, none=max(nones, key=nones.__getitem__, default=none), known=tags
         )
@@ -71,7 +76,7 @@ class TagSpelling:
             items = [text]
         else:
             items = [tag for item in list_items(text) for tag in self._cut_at_commas(item)]
-        tags = (i for i in items if i.casefold() not in NO_TAG or i in self.known)
+        tags = (i for i in items if not says_no_tag(i) or i in self.known)
         return list(dict.fromkeys(t for t in tags if not self.is_closed or self._is_known(t)))
 
     def join(self, tags: Sequence[str]) -> str:
@@ -97,7 +102,7 @@ class TagSpelling:
         return tags
 
     def _is_known(self, name: str) -> bool:
-        return name in self.known if name.casefold() in NO_TAG else spelling_key(name) in self._keys
+        return name in self.known if says_no_tag(name) else spelling_key(name) in self._keys
 
     @cached_property
     def _keys(self) -> frozenset[str]:
@@ -158,7 +163,7 @@ def list_items(text: str) -> list[str]:
 def tag_key(text: str) -> frozenset[str]:
     """What all orders and spacings of a list share. An empty cell differs from one with no tag."""
     parts = (part.strip() for item in list_items(text) for part in re.split("[,;|]", item))
-    return frozenset(p for p in parts if p and p.casefold() not in NO_TAG) if text else _EMPTY
+    return frozenset(p for p in parts if p and not says_no_tag(p)) if text else _EMPTY
 
 
 _EMPTY = frozenset([""])

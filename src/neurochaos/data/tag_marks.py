@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from neurochaos.data.spelling import is_missing, name_key, tidy, words
-from neurochaos.data.tag_cells import NO_TAG, TagSpelling, marks_in
+from neurochaos.data.tag_cells import NO_TAG, TagSpelling, marks_in, says_no_tag
 
 Marks = dict[str, bool]  # for each tag that is settled, whether the row has it
 
@@ -75,7 +75,7 @@ class TagColumns:
         if not yeses:
             return self
         yes = yeses.most_common(1)[0][0]
-        is_tick = yes.casefold() not in _OPPOSITES or all(no.casefold() in NO_TAG for no in noes)
+        is_tick = yes.casefold() not in _OPPOSITES or all(map(says_no_tag, noes))
         no = "" if is_tick and not has_both else noes.most_common(1)[0][0]
         return replace(self, yes=yes, no=no)
 

@@ -182,7 +182,7 @@ class DefaultEstimator(ClassifierMixin, BaseEstimator):
         is_left = np.ones(len(codes), dtype=bool)
         is_left[kept] = False
         if is_left.any():
-            codes[is_left] = model.predict(examples.select(is_left)).codes
+            codes[is_left] = model.codes(examples.select(is_left))
         self._adopt(model, codes, kept)
         if left_out := [
             n for n in learner.options.descriptions or () if n not in model.classes.tolist()

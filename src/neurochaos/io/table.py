@@ -168,10 +168,13 @@ class Table(ABC):
         label = added_name.rpartition("_predicted")[0]
         return self.find(label) if label else None
 
+    def is_column_number(self, name: str) -> bool:
+        return name.isdecimal() and 1 <= int(name) <= len(self.names)
+
     def column(self, name: str) -> int:
         """The column that the user means by a name, or by a number counted from 1."""
         position = self.find(name)
-        if position is None and name.isdecimal() and 1 <= int(name) <= len(self.names):
+        if position is None and self.is_column_number(name):
             return int(name) - 1
         if position is None:
             raise ValueError(

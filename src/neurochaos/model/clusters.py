@@ -6,7 +6,6 @@ cluster stays as it is while labels are added elsewhere.
 
 from collections import Counter
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -49,18 +48,12 @@ class _Clustering:
     worth: np.ndarray
 
 
-# The page asks again after every label.
-_clusterings: WeakKeyDictionary[Pool, _Clustering] = WeakKeyDictionary()
-
-
 def uncovered_clusters(learner: Learner, examples: Dataset, most: int = 8) -> list[Cluster]:
     """At most `most` clusters of the learner's `examples` in which no row has a label.
 
     The large and distinct ones come first.
     """
-    if learner.pool not in _clusterings:
-        _clusterings[learner.pool] = _cluster(learner.pool)
-    clustering = _clusterings[learner.pool]
+    clustering = _cluster(learner.pool)
     members, distances = clustering.members[learner.numbers], clustering.distances[learner.numbers]
     is_open = np.bincount(members, minlength=len(clustering.worth)) >= _FEWEST_ROWS
     is_open[members[examples.labels.given]] = False

@@ -11,7 +11,7 @@ import numpy as np
 from neurochaos._utils.threads import one_blas_thread
 from neurochaos.data.catch_all import catch_all, catch_all_code
 from neurochaos.data.dataset import Dataset
-from neurochaos.data.labels import UNLABELLED, class_names
+from neurochaos.data.labels import class_names
 from neurochaos.data.options import Options
 from neurochaos.data.tags import Tags
 from neurochaos.encoders.encoding import learn_encoding
@@ -24,7 +24,7 @@ from neurochaos.model.lesson import Lesson
 from neurochaos.model.model import Model
 from neurochaos.model.reasons import Explainer, Reason
 from neurochaos.model.tag_learning import can_answer, learn_tags
-from neurochaos.model.taught import agreed_codes
+from neurochaos.model.taught import agreed_codes, filled_in
 from neurochaos.neurons.population import default_population
 from neurochaos.readout.pool import Pool
 
@@ -124,13 +124,12 @@ class Learner:
 
     def best_codes(self, model: Model) -> np.ndarray:
         """`model.best_codes` of its own examples, with no encoding repeated."""
-        codes = model.examples.labels.codes.copy()
-        is_open = (codes == UNLABELLED).reshape(len(codes), -1).any(axis=1)
-        if is_open.any():
-            probabilities = model.readout_probabilities(self.inputs[self.numbers[is_open]])
-            found = model.answer_with(probabilities, self._taught(model)[is_open]).codes
-            codes[is_open] = np.where(codes[is_open] == UNLABELLED, found, codes[is_open])
-        return codes
+
+        def answer(is_open: np.ndarray) -> np.ndarray:
+            inputs = self.inputs[self.numbers[is_open]]
+            return model.codes_with(inputs, self._taught(model)[is_open])
+
+        return filled_in(model.examples.labels.codes, answer)
 
     def explain(self, model: Model, rows: Sequence[int] | np.ndarray) -> list[Reason]:
         """The reasons of one of this learner's models for some of its rows."""

@@ -23,7 +23,7 @@ from neurochaos.readout.scoring import Readout
 from neurochaos.readout.stacking import Stack
 
 _SAMPLE_ROWS, _SAMPLE_ROWS_A_CLASS = 500, 10
-# A test that waits keeps the stimuli, which may be larger than the examples by this much at most.
+# A test that waits keeps the pool, which may be larger than the examples by this much at most.
 _SPARE_BYTES = 8_000_000
 
 
@@ -59,20 +59,17 @@ class Lesson:
 
     @property
     def has_equal_shares(self) -> bool:
-        """Whether nothing tells of the shares, so that the trust can change no row's class."""
+        """Whether the shares are sure to be equal, so that the trust can change no row's class."""
         examples, shares = self._examples, self._options.class_shares
-        return (
-            isinstance(shares, str)
-            and shares in ("auto", "equal")
-            and bool(examples.labels.given.all())
-            and not (examples.audited | examples.listed).any()
-        )
+        is_told = np.any(~examples.labels.given | examples.audited | examples.listed)
+        return isinstance(shares, str) and (shares == "equal" or (shares == "auto" and not is_told))
 
     @property
     def test_can_wait(self) -> bool:
         """Whether the readout can do without its test, and what that needs is small to keep."""
-        most_bytes = sum(array.nbytes for array in self._examples.arrays) + _SPARE_BYTES
-        return self._pool.stimuli.nbytes <= most_bytes and folds_can_wait(self._pool, self.targets)
+        pool, most_bytes = self._pool, sum(a.nbytes for a in self._examples.arrays) + _SPARE_BYTES
+        n_bytes = pool.stimuli.nbytes + pool.solver_bytes * (len(pool) > len(self.labelled))
+        return n_bytes <= most_bytes and folds_can_wait(pool, self.targets)
 
     def learn_untested(self, stack: Stack | None = None) -> Readout:
         """The readout with no row held out, which is most of the work, and so with this `stack`."""

@@ -23,7 +23,7 @@ from neurochaos.model.deferred import deferrable, is_pending
 from neurochaos.model.familiarity import Familiarity
 from neurochaos.model.held_out import margins
 from neurochaos.model.mismatch import Mismatch, compare_with_examples
-from neurochaos.model.taught import favour_taught, taught_codes
+from neurochaos.model.taught import favour_taught, filled_in, taught_codes
 from neurochaos.model.trust import Trust
 from neurochaos.readout.ridge import SCORING_VALUES
 from neurochaos.readout.scoring import Readout
@@ -141,12 +141,16 @@ class Model(Classifier):
 
     def codes(self, rows: Dataset) -> np.ndarray:
         """The codes of `predict`, for which a deferred `trust` is seldom needed."""
-        if is_pending(self, "trust") and len(self.classes) > 1:
-            scores, taught = np.concatenate(self._ask_scores(rows, np.asarray)), self.taught(rows)
-            if (margins(scores) > _NEAR_TIE).all():
-                return np.where(taught == UNLABELLED, scores.argmax(axis=1), taught)
-            return self.answer_with(self.trust.probabilities(scores), taught).codes
-        return self.predict(rows).codes
+        return self.codes_with(rows, self.taught(rows))
+
+    def codes_with(self, rows: Dataset | np.ndarray, taught: np.ndarray) -> np.ndarray:
+        """`codes`, for rows or their inputs, given which of them were `taught`."""
+        if not is_pending(self, "trust") or len(self.classes) == 1:
+            return self.answer_with(self.readout_probabilities(rows), taught).codes
+        scores = np.concatenate(self._ask_scores(rows, np.asarray))
+        if (margins(scores) > _NEAR_TIE).all():
+            return np.where(taught == UNLABELLED, scores.argmax(axis=1), taught)
+        return self.answer_with(self.trust.probabilities(scores), taught).codes
 
     def probabilities(self, rows: Dataset) -> np.ndarray:
         probabilities = self.predict(rows).probabilities
@@ -171,12 +175,7 @@ class Model(Classifier):
 
     def best_codes(self, rows: Dataset) -> np.ndarray:
         """For rows with the model's classes: the given class, or else the most probable."""
-        codes = rows.labels.codes.copy()
-        is_open = (codes == UNLABELLED).reshape(len(codes), -1).any(axis=1)
-        if is_open.any():
-            found = self.predict(rows.select(is_open)).codes
-            codes[is_open] = np.where(codes[is_open] == UNLABELLED, found, codes[is_open])
-        return codes
+        return filled_in(rows.labels.codes, lambda is_open: self.codes(rows.select(is_open)))
 
     def ask(
         self, rows: Dataset | np.ndarray, question: Callable[[np.ndarray], Result]

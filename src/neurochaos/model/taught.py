@@ -4,6 +4,8 @@ The readout is smooth, so it can outvote one label with those of like rows. That
 rows, but someone who has corrected an answer must not get the old one back.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from neurochaos.data.dataset import Dataset
@@ -43,6 +45,14 @@ def favour_taught(probabilities: np.ndarray, codes: np.ndarray) -> np.ndarray:
     probabilities[rows] *= (1 - LEAST_PROBABILITY) / (1 - probabilities[rows, codes[rows], None])
     probabilities[rows, codes[rows]] = LEAST_PROBABILITY
     return probabilities
+
+
+def filled_in(codes: np.ndarray, answer: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """The labels' `codes`, with each gap taken from `answer`, which gets a mask of those rows."""
+    codes, is_open = codes.copy(), (codes == UNLABELLED).reshape(len(codes), -1).any(axis=1)
+    if is_open.any():
+        codes[is_open] = np.where(codes[is_open] == UNLABELLED, answer(is_open), codes[is_open])
+    return codes
 
 
 def _candidates(rows: Dataset, known: Dataset) -> np.ndarray:

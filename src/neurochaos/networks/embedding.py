@@ -45,7 +45,6 @@ def embed_rows(
             embeddings[filled] = embed(batch)
             return filled
 
-        # The pool comes first, because the limit on BLAS would lower `thread_limit` to 1.
         with ThreadPoolExecutor(thread_limit()) as pool, one_blas_thread():
             try:
                 done = chain.from_iterable(pool.map(fill, batches))

@@ -11,7 +11,7 @@ from neurochaos._utils.wording import listing
 from neurochaos.data.cells import as_text, distinct, objects
 from neurochaos.data.labels import Labels, class_names, look_like_measurements, read_labels
 from neurochaos.data.spelling import spelling_key, tidy
-from neurochaos.data.tag_cells import JSON, NO_TAG, TagSpelling, read_tag_cells
+from neurochaos.data.tag_cells import JSON, TagSpelling, read_tag_cells, says_no_tag
 from neurochaos.data.tag_detection import lists_of_several, look_like_tags
 from neurochaos.io.layout.tag_columns import TagColumnsTable, tag_views
 from neurochaos.io.table import Table
@@ -94,7 +94,7 @@ class Coding:
         if self.model:
             return tags
         codebook = self.codebook.spelled_as(names := class_names(tags.classes))
-        tags = tags.with_classes([n for n in codebook.described if n.casefold() not in NO_TAG])
+        tags = tags.with_classes([n for n in codebook.described if not says_no_tag(n)])
         places = {name: place for place, name in enumerate(class_names(tags.classes))}
         order = [places[n] for n in dict.fromkeys([*codebook.described, *names]) if n in places]
         return replace(tags, classes=tags.classes[order], codes=tags.codes[:, order])

@@ -4,7 +4,7 @@ from neurochaos._utils.wording import counted, listing
 from neurochaos.data.catch_all import catch_all
 from neurochaos.data.labels import UNLABELLED, Labels, class_names
 from neurochaos.data.misspellings import misspellings
-from neurochaos.data.tag_cells import NO_TAG
+from neurochaos.data.tag_cells import says_no_tag
 from neurochaos.data.tags import YES, Tags
 from neurochaos.project.codebook import Codebook
 
@@ -31,7 +31,7 @@ def codebook_notes(codebook: Codebook, labels: Labels) -> list[str]:
     """The codebook in use, the labels that it lacks, and a catch-all that nobody named."""
     notes, has_tags = [], isinstance(labels, Tags)
     names = class_names(labels.classes)
-    if described := [n for n in codebook.described if not has_tags or n.casefold() not in NO_TAG]:
+    if described := [n for n in codebook.described if not has_tags or not says_no_tag(n)]:
         count = counted(len(described), "tag" if has_tags else "class")
         notes.append(f"The codebook {'has' if codebook.is_given else 'describes'} {count}: ")
         notes[-1] += f"{listing(described, 20)}."

@@ -139,7 +139,7 @@ def _stated_label(project: Project) -> str | None:
             )
         return fixed
     if name is not None:
-        is_number = name.isdecimal() and 0 < int(name) <= len(table.names) and name not in known
+        is_number = table.is_column_number(name) and name not in known
         is_new = table.find(name) is None and (
             project.choices.may_be_new or name in (*known, *tag_views(table))
         )

@@ -22,7 +22,7 @@ from neurochaos.data.labels import class_names
 from neurochaos.data.options import Options
 from neurochaos.data.roles import IDS
 from neurochaos.data.spelling import tidy
-from neurochaos.data.tag_cells import NO_TAG, TagSpelling, tag_key
+from neurochaos.data.tag_cells import TagSpelling, says_no_tag, tag_key
 from neurochaos.data.tag_marks import TagColumns
 from neurochaos.data.tags import Tags
 from neurochaos.io.folder import open_source
@@ -198,7 +198,7 @@ class Project:
             check_new_tags(view, self.source.table, tags)
             group = view.group.including(tags)
             return group.text_of({tag: tag in tags for tag in (*view.tags, *tags)})
-        if reserved := [tag for tag in tags if not tag or tag.casefold() in NO_TAG]:
+        if reserved := [tag for tag in tags if not tag or says_no_tag(tag)]:
             raise ValueError(f"{reserved[0]!r} says that no tag applies, so it cannot be one.")
         return (self.tag_spelling or TagSpelling()).join(tags)
 

@@ -67,8 +67,8 @@ def group_for(
 
 def tag_named(table: Table, name: str, kept: Sequence[TagColumns]) -> str | None:
     """The tag or the column that the user means, if there is one."""
-    is_number = name.isdecimal() and 0 < int(name) <= len(table.names)
-    found = table.names[table.column(name)] if is_number or table.find(name) is not None else None
+    is_column = table.is_column_number(name) or table.find(name) is not None
+    found = table.names[table.column(name)] if is_column else None
     tags = {name_key(tag): tag for group in kept for tag in group.columns}
     return tags.get(name_key(found or name), found)
 

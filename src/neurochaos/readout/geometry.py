@@ -10,7 +10,7 @@ from neurochaos._utils.threads import one_blas_thread
 _MOST_ROWS_FOR_AXES = 1000
 _OVERSAMPLING, _POWER_ITERATIONS = 16, 2
 _PAIRS_AT_ONCE = 500_000
-_MOST_ITERATIONS, _TOLERANCE = 60, 0.05
+_MOST_ITERATIONS = 100
 _CHOLESKY_BLOCK = 48
 _FAR = 1e30  # not infinity, which a weight of 0 would turn into NaN
 
@@ -153,16 +153,16 @@ def _smallest_by_bins(values: np.ndarray, k: int, depth: int) -> np.ndarray:
 
 
 def conjugate_gradients(
-    times: Callable[[np.ndarray], np.ndarray], targets: np.ndarray
+    times: Callable[[np.ndarray], np.ndarray], targets: np.ndarray, tolerance: float = 0.05
 ) -> np.ndarray:
     """Nearly solve a well-conditioned, positive definite system, for each column of targets.
 
-    ``times(rows)`` is ``rows @ matrix``.
+    ``times(rows)`` is ``rows @ matrix``. SciPy has this for one column, and is slow to import.
     """
     residuals = targets.T.copy()
     solutions, directions = np.zeros_like(residuals), residuals.copy()
     squares = np.vecdot(residuals, residuals)[:, None]
-    enough = _TOLERANCE**2 * squares
+    enough = tolerance**2 * squares
     for _ in range(_MOST_ITERATIONS):
         if (squares <= enough).all():
             break

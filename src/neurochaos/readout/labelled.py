@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from neurochaos._utils.blocks import run_blocks, spaced
+from neurochaos._utils.blocks import run_blocks, run_each, spaced
 from neurochaos.readout.evidence import prototype_gain, weigh_views
 from neurochaos.readout.folds import stratified_sample
 from neurochaos.readout.metric import Metric, learn_and_place, place, row_weights
+from neurochaos.readout.penalty import choose_penalty
 from neurochaos.readout.pool import Pool
 from neurochaos.readout.ridge import MAX_LANDMARKS, SCORING_VALUES, Kernel, complete, fit_ridges
 from neurochaos.readout.scoring import Readout
@@ -32,8 +34,9 @@ def learn_from_labels(
     prototypes: np.ndarray | None,
     has_graph: bool,
     values: np.ndarray | None = None,
+    needs_whole: bool = True,
 ) -> Iterator[Readout]:
-    """Each readout is made when it is asked for, so that only one need be in memory.
+    """Large readouts are made as they are asked for, so that only one need be in memory.
 
     For tags, the `targets` only shape the metric, and the ridge fits `values`, with NaN for a gap.
     """
@@ -41,14 +44,20 @@ def learn_from_labels(
     if folds_share_metric(pool, len(labelled)):
         subsets, ridge_folds = [everything], folds
     else:
-        subsets, ridge_folds = [*(~fold for fold in folds), everything], []
+        subsets, ridge_folds = [~fold for fold in folds] + [everything] * needs_whole, []
     all_weights = _weigh(pool, labelled, targets, subsets, has_graph)
-    for subset, weights in zip(subsets, all_weights, strict=True):
-        stimuli = pool.stimuli[labelled[subset]]
-        own = None if values is None else values[subset]
-        yield from _learn(
-            pool, weights, stimuli, _present(targets[subset]), ridge_folds, prototypes, own
-        )
+
+    def learn(number: int) -> list[Readout]:
+        subset, weights = subsets[number], all_weights[number]
+        stimuli, own = pool.stimuli[labelled[subset]], None if values is None else values[subset]
+        known = _present(targets[subset])
+        return _learn(pool, weights, stimuli, known, ridge_folds, prototypes, own)
+
+    numbers, n = range(len(subsets)), len(labelled)
+    if n > _MOST_EXACT_ROWS:  # each can keep all the threads busy by itself
+        return chain.from_iterable(map(learn, numbers))
+    n_values = len(subsets) * n * (n + pool.stimuli.shape[1])
+    return chain.from_iterable(run_each(learn, numbers, n_values))
 
 
 def folds_share_metric(pool: Pool, n_labelled: int) -> bool:
@@ -109,10 +118,13 @@ def _learn(
     is_exact = n <= max(most, _MOST_EXACT_ROWS)
     landmarks = points if is_exact else points[stratified_sample(targets, most)]
     kernel = Kernel(landmarks, settings.sharpness, settings.linear)
+    penalty = settings.penalty
+    if settings.adapts_penalty and values is None:
+        penalty = choose_penalty(kernel, points, targets, penalty)
 
     def fit(scores: np.ndarray) -> list[Readout]:
         of_rows = row_weights(targets) if values is None else np.ones(n)
-        ridges = fit_ridges(kernel, points, scores, of_rows, settings.penalty, folds)
+        ridges = fit_ridges(kernel, points, scores, of_rows, penalty, folds)
         return [Readout(pool.views, weights, settings, metrics, ridge) for ridge in ridges]
 
     if values is not None:

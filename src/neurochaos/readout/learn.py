@@ -48,7 +48,7 @@ def score_held_out(
     prototypes: np.ndarray | None,
 ) -> np.ndarray:
     """The scores alone of ``learn_readout``, where the ``folds_can_wait``."""
-    readouts = _readouts(pool, labelled, targets, folds, prototypes)
+    readouts = _readouts(pool, labelled, targets, folds, prototypes, needs_whole=False)
     return _score_folds(readouts, pool, labelled, targets, folds)
 
 
@@ -58,11 +58,15 @@ def _readouts(
     targets: np.ndarray,
     folds: list[np.ndarray],
     prototypes: np.ndarray | None,
+    needs_whole: bool = True,
 ) -> Iterator[Readout]:
-    """One without each fold, then one from all the labels."""
+    """One without each fold, then one from all the labels if it `needs_whole`."""
     n_unlabelled = len(pool) - len(labelled)
     reach = pool_reach(n_unlabelled, *targets.shape)
-    readouts = learn_from_labels(pool, labelled, targets, folds, prototypes, has_graph=reach > 0)
+    has_graph = reach > 0
+    readouts = learn_from_labels(
+        pool, labelled, targets, folds, prototypes, has_graph, needs_whole=needs_whole or has_graph
+    )
     if reach:
         from_labels = list(readouts)
         # Rows far from every label set a scale at which the labelled rows cannot be told apart.

@@ -68,6 +68,11 @@ class Pool:
             self._solver = PoolSolver(self.views, self.projections, self.points, n_landmarks)
         return self._solver
 
+    @property
+    def solver_bytes(self) -> int:
+        """About how much memory the `solver` takes."""
+        return 8 * len(self) * sum(view.settings.pool_landmarks for view in self.views)
+
     @cached_property
     def points(self) -> list[np.ndarray]:
         """The rows on the principal axes of each view."""

@@ -178,6 +178,12 @@ def _fit_dual(
     return list(map(with_intercept, solutions))
 
 
+def unit_gram(kernel: Kernel, points: np.ndarray) -> np.ndarray:
+    """The kernel among some points, at the scale on which penalties are stated."""
+    gram = _gram_matrix(kernel, points)
+    return gram / (_variance(gram) + _JITTER)
+
+
 def _gram_matrix(kernel: Kernel, landmarks: np.ndarray) -> np.ndarray:
     gram = (landmarks @ landmarks.T).astype(np.float64, copy=False)
     halves = gram.diagonal() / 2

@@ -44,6 +44,8 @@ class Settings:
     label_noise: float = 0.06
     # Inputs that each mean something alone, as a table's columns do, also feed the rough ridge.
     rough: bool = False
+    # Tables range from clean to very noisy, so their labels choose the penalty, starting from ours.
+    adapts_penalty: bool = False
 
 
 def blend_settings(settings: Sequence[Settings], weights: np.ndarray) -> Settings:
@@ -73,6 +75,7 @@ TABLES = Settings(
     pool_discount=0.6,
     mixture_odds=5.0,
     rough=True,
+    adapts_penalty=True,
 )
 IMAGES = Settings(
     sharpness=0.5,

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neurochaos._utils.blocks import row_blocks
+from neurochaos._utils.blocks import row_blocks, run_each
 from neurochaos.neurons.population import fine_population
 from neurochaos.readout.folds import stratified_sample
 from neurochaos.readout.linear import LinearRidge, fit_linear_ridge
@@ -123,7 +123,7 @@ def _cross_fit(
         of_rows = row_weights(known[:, known.any(axis=0)]) if weights is None else weights[rows]
         return fit(used.searchsorted(rows), known, of_rows)
 
-    fitted = list(map(fit_to, samples))
+    fitted = run_each(fit_to, samples, sum(len(rows) ** 2 for rows in samples))
     ridges, width = fitted[-1], max(pool.stimuli.shape[1], _MOST_ROWS)
     scores = np.zeros((len(ridges), *targets.shape))
     for fold, of_fold in zip(folds, fitted, strict=False):

@@ -3,7 +3,6 @@
 This is the slow step of a search. It changes nothing, so it can run on any thread.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from neurochaos._utils.blocks import spaced
 from neurochaos._utils.threads import one_blas_thread
+from neurochaos.readout.geometry import conjugate_gradients
 from neurochaos.search.index import Query, SearchIndex
 from neurochaos.search.marks import IRRELEVANT, RELEVANT, UNREAD
 from neurochaos.search.terms import Terms
@@ -20,7 +20,7 @@ _MEAN_WEIGHT, _MEAN_WEIGHT_WITH_WORDS = 0.5, 0.2
 _RELEVANT_SHARE = 0.85  # of all the labels' weight
 _WORDS_WEIGHT = 0.5  # of the words' kernel, beside the Gaussian one
 _BACKGROUND_ROWS = 500
-_TOLERANCE, _MOST_STEPS = 1e-4, 100
+_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,26 +91,11 @@ def _fit_ridge(
         pairs = zip(transposed, (1, _WORDS_WEIGHT), strict=False)
         return [matrix @ (weight * roots * duals) for matrix, weight in pairs]
 
-    def multiply(duals: np.ndarray) -> np.ndarray:
+    def multiply(rows: np.ndarray) -> np.ndarray:
+        (duals,) = rows
         fitted = sum(m @ c for m, c in zip(examples, coefficients(duals), strict=True))
-        return duals + roots * (fitted + has_intercept * (roots @ duals))
+        return rows + roots * (fitted + has_intercept * (roots @ duals))
 
+    wanted = (roots * targets.astype(np.float32))[:, None]
     with one_blas_thread():
-        return coefficients(_conjugate_gradients(multiply, roots * targets.astype(np.float32)))
-
-
-def _conjugate_gradients(
-    multiply: Callable[[np.ndarray], np.ndarray], wanted: np.ndarray
-) -> np.ndarray:
-    """Solve `multiply(x) = wanted`. SciPy could, but tables do without that slow import."""
-    solution, residual, direction = np.zeros_like(wanted), wanted, wanted
-    error = first_error = wanted @ wanted
-    for _ in range(_MOST_STEPS):
-        if error <= _TOLERANCE**2 * first_error:
-            break
-        image = multiply(direction)
-        step = error / (direction @ image)
-        solution, residual = solution + step * direction, residual - step * image
-        error, last_error = residual @ residual, error
-        direction = residual + error / last_error * direction
-    return solution
+        return coefficients(conjugate_gradients(multiply, wanted, _TOLERANCE)[:, 0])

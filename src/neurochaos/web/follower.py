@@ -8,10 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from neurochaos._utils.threads import one_blas_thread
+from neurochaos._utils.threads import one_thread
 from neurochaos.data.dataset import Dataset
 from neurochaos.data.labels import Labels, class_names
 from neurochaos.model.clusters import Cluster, uncovered_clusters
+from neurochaos.model.landscape import plain_points
 from neurochaos.project.project import Project
 from neurochaos.web.items import Items
 from neurochaos.web.learned import Learned
@@ -76,9 +77,7 @@ class Follower:
     def _points(self, rows: np.ndarray) -> np.ndarray:
         """The rows as they are before any label, with each view at its usual weight."""
         learner = self.project.learner
-        views = zip(learner.pool.points, learner.pool.prior_weights, strict=True)
-        scaled = [view * np.sqrt(weight / (view.var(axis=0).sum() or 1)) for view, weight in views]
-        return np.hstack(scaled)[learner.numbers[rows]]
+        return plain_points(learner.pool, learner.numbers[rows])
 
     def _follow(self) -> None:
         self._attempt(self._find_clusters)
@@ -88,7 +87,7 @@ class Follower:
 
     def _attempt(self, job: Callable[[], None]) -> None:
         try:
-            with one_blas_thread():  # the browser needs a core too
+            with one_thread():  # the browser needs a core too
                 job()
         except Exception as error:  # labelling must go on, and the page shows what happened
             traceback.print_exc()

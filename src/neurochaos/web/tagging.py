@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from neurochaos.data.labels import UNLABELLED, class_names
-from neurochaos.data.tag_cells import NO_TAG
+from neurochaos.data.tag_cells import NO_TAG, says_no_tag
 from neurochaos.data.tags import NO, YES
 from neurochaos.project.codebook import TAGS, Codebook
 from neurochaos.project.ledger import Ledger
@@ -38,7 +38,7 @@ class Tagging(Labelling):
     def _known_classes(self) -> list[str]:
         project = self.project
         retired = project.ledger.setting(self._retired, [])
-        described = (tag for tag in project.codebook.classes if tag.casefold() not in NO_TAG)
+        described = (tag for tag in project.codebook.classes if not says_no_tag(tag))
         tags = dict.fromkeys([*described, *project.tag_columns])
         return [tag for tag in tags if tag not in retired]
 
@@ -79,7 +79,7 @@ class Tagging(Labelling):
     def _find_class(self, text: str, classes: Collection[str]) -> str:
         name = super()._find_class(text, classes)
         if name not in classes:
-            if name.casefold() in NO_TAG:
+            if says_no_tag(name):
                 raise ValueError(f"{name!r} says that no tag applies, so it cannot be one.")
             self._spell([name])  # which refuses the name of another column
         return name

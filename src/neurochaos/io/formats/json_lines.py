@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from neurochaos._utils import limits
-from neurochaos.data.tag_cells import NO_TAG, written_list
+from neurochaos.data.tag_cells import says_no_tag, written_list
 from neurochaos.io.formats import json_text
 from neurochaos.io.formats.json_fields import JsonField, Keys, cell_text, is_one_value
 from neurochaos.io.formats.text_file import ParsedOnce, TextFile
@@ -217,7 +217,7 @@ class JsonLinesTable(Table):
         if not text:
             value = "[]" if field.has_lists and not says_none else "null"
         elif field.has_lists or not field.types:
-            text = "[]" if says_none and text.casefold() in NO_TAG else text
+            text = "[]" if says_none and says_no_tag(text) else text
             value = self._json_or_list(position, says_none, text)
             value = f"[{value}]" if field.has_lists and value[0] != "[" else value
         else:

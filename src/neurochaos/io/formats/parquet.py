@@ -23,7 +23,7 @@ import pyarrow.parquet as pq
 from neurochaos._utils import limits
 from neurochaos._utils.atomic import atomic_folder
 from neurochaos.data.cells import as_text, objects
-from neurochaos.data.tag_cells import NO_TAG, written_list
+from neurochaos.data.tag_cells import says_no_tag, written_list
 from neurochaos.data.tag_detection import has_tag_name
 from neurochaos.io.layout.header import LABEL_WORDS
 from neurochaos.io.outputs import open_output
@@ -327,7 +327,7 @@ def _are_lists(texts: pa.Array) -> bool:
 
 def _as_lists(texts: pa.Array, arrow_type: pa.DataType) -> pa.Array:
     def items(text: str) -> list[str]:
-        return written_list(text) or ([] if text.casefold() in NO_TAG else [text])
+        return written_list(text) or ([] if says_no_tag(text) else [text])
 
     lists = pa.array([text and items(text) for text in texts.to_pylist()], pa.list_(pa.string()))
     with suppress(pa.ArrowException):
