@@ -74,30 +74,30 @@ def judge(model, probabilities, truth, n_named):
     codes, interval = probabilities.argmax(axis=1), model.trust.accuracy_interval
     low, high = model.trust.count_ranges(probabilities).T
     counts = np.bincount(truth, minlength=n_named + 1)[: len(low)]
-    holds = (low <= counts) & (counts <= high)
+    holds, score = (low <= counts) & (counts <= high), balanced_accuracy(truth, codes)
     return {
         "accuracy": np.mean(codes == truth),
         "F1": f1_score(truth, codes, labels=range(n_named), average="macro", zero_division=0),
         "confidence": probabilities.max(axis=1).mean(),
         "named range holds": holds[:n_named].mean(),
         "other's holds": float(holds[-1]) if len(holds) > n_named else np.nan,
-        "interval holds": float(interval[0] <= balanced_accuracy(truth, codes) <= interval[1]),
+        "interval holds": float(interval[0] <= score <= interval[1]) if interval else np.nan,
     }
 
 
-def draws(pool, seeds):
+def draws(pool, seeds, all_shots=SHOTS):
     for case in CASES:
-        for shots in SHOTS:
+        for shots in all_shots:
             for seed in seeds:
                 record = {"case": case, "shots": shots, "seed": seed}
                 yield record, *draw_case(pool, case, shots, seed)
 
 
-def measure_accuracy(name, seeds):
+def measure_accuracy(name, seeds, all_shots=SHOTS):
     pool = load_pool(name)
     control = Learner(pool.dataset, replace(pool.learner.options, chaos=False))
     models = (OURS, pool.learner, "other"), (CONTROL, control, "other")
-    for record, truth, labelled, classes in draws(pool, seeds):
+    for record, truth, labelled, classes in draws(pool, seeds, all_shots):
         examples = examples_of(pool, truth, labelled, classes)
         test = ~examples.labels.given
         for title, learner, other in (*models, (ORDINARY, pool.learner, False)):
@@ -128,6 +128,11 @@ def print_cases(records):
 
 def accuracy(seeds):
     print_cases(collect(measure_accuracy, CATCH_ALL_SETS, seeds[:3]))
+
+
+def one_label(seeds):
+    """The same cases with one label a class, when no row can be held out to judge the share."""
+    print_cases(collect(measure_accuracy, CATCH_ALL_SETS, seeds[:3], [1]))
 
 
 def labels_only(seeds):
@@ -225,7 +230,7 @@ def step_times(learner, examples, other):
 
 SECTIONS = {
     section.__name__: section
-    for section in (accuracy, labels_only, ordinary, finding, hidden, speed)
+    for section in (accuracy, one_label, labels_only, ordinary, finding, hidden, speed)
 }
 
 if __name__ == "__main__":

@@ -64,6 +64,13 @@ def test_a_catch_all_with_no_row_takes_next_to_none(clouds, fit):
     assert model.count_ranges(X)[-1][0] <= 3
 
 
+def test_with_one_label_a_class_a_small_catch_all_leaves_the_others_their_rows(clouds, fit):
+    X, cloud = clouds([50] * 8, gap=6, width=8)
+    y = np.array([*"abcdefg", "other"], dtype=object)[cloud]
+    scores = [fit(X, y, draw(y, 1, seed)[0]).score(X, y) for seed in range(3)]
+    assert np.mean(scores) > 0.75
+
+
 def test_with_no_unlabelled_rows(mostly_other):
     (X, y), (new, truth) = mostly_other(), mostly_other(seed=1)
     model = NeurochaosClassifier(other="other").fit(X[NAMED], y[NAMED])

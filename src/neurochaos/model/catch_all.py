@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 # The prior probability that the catch-all has nothing beyond what its examples show: if it has
 # some, if it has none, and if only the name `none` marks it, as in "none, mild, severe".
 _PLAIN, _PLAIN_IF_EMPTY, _PLAIN_IF_PRESUMED = 0.1, 0.35, 0.9
+# With one label a class, no row can be held out to correct that prior, so it must not lean far.
+_PLAIN_IF_UNTESTED = 0.5
 _EMPTY_LOG_ODDS = -9.0  # in place of the readout's, for a catch-all with no example
 _REMOTE = 0.9  # the probability that a row far from every known row belongs to it
 # How far off the log odds of its share usually are, beyond the gate's own doubt: if it has
@@ -145,6 +147,8 @@ def learn_catch_all(
     has_examples = labelled.targets.shape[1] == len(classes)
     presumed = is_presumed(classes, learner.options.other)
     plain = _PLAIN_IF_PRESUMED if presumed else _PLAIN if has_examples else _PLAIN_IF_EMPTY
+    if not labelled.tested.any():
+        plain = max(plain, _PLAIN_IF_UNTESTED)
 
     def for_all_classes(array: np.ndarray) -> np.ndarray:
         return array if has_examples else np.insert(array, code, 0, axis=-1)
