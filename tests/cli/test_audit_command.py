@@ -114,11 +114,16 @@ def test_answers_stay_frozen_when_the_model_learns_again(run, drawn):
     assert (last["state_frozen"].str[-4:] == last["state_predicted"]).all()
 
 
-def test_audited_labels_narrow_the_counts_of_the_next_run(run, drawn):
+def test_audited_labels_narrow_the_counts_of_the_next_run(run, truth):
     def width(name):
         low, high = re.search(r"sick (\d+) to (\d+)", run(f"label {name}").err).groups()
         return int(high) - int(low)
 
+    # So few labels tell of the shares only if they are known to be a random sample.
+    run("label data.csv -o answers.csv")
+    run("audit answers.csv -n 40 -o drawn.csv --precision 90% --accept-commonest")
+    drawn = filled(pd.read_csv("drawn.csv"), truth)
+    drawn.to_csv("drawn.csv", index=False)
     drawn.iloc[:, :5].to_csv("plain.csv", index=False)
     assert width("drawn.csv") < 0.7 * width("plain.csv")
 

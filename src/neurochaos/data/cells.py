@@ -77,6 +77,8 @@ class Cells:
 
     def is_plain(self, position: int) -> bool:
         """Whether the column holds text, numbers or times, and not media."""
+        if isinstance(self.columns, np.ndarray):
+            return True
         column = self.columns[position]
         if column.dtype != object or column.ndim > 1:
             return column.ndim == 1

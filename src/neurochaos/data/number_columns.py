@@ -123,13 +123,20 @@ def _read_in_one_sweep(cells: Cells, positions: Sequence[int]) -> np.ndarray | N
     if all(column and column.is_plain for column in found):
         return np.array([column.values for column in found if column]).T.copy()
     marks = {cells.marks[position] for position in positions}
-    if isinstance(columns, list) or len(marks) != 1:
+    return read_plain_columns(columns, positions, *marks) if len(marks) == 1 else None
+
+
+def read_plain_columns(
+    columns: Any, positions: Sequence[int], mark: str | None
+) -> np.ndarray | None:
+    """`read_plain` of many columns of a text file at once, as (rows, columns)."""
+    if isinstance(columns, list):
         return None
-    # The lines of a text file can give their numbers without making a string of each cell.
-    numbers = columns.numbers(np.array(positions), *marks) if hasattr(columns, "numbers") else None
+    # Its lines may give their numbers without making a string of each cell.
+    numbers = columns.numbers(np.array(positions), mark) if hasattr(columns, "numbers") else None
     if numbers is None:
-        numbers = read_plain(columns[:].T.take(positions, axis=1).ravel(), *marks)
-    return None if numbers is None else numbers.reshape(len(cells), len(positions))
+        numbers = read_plain(columns[:].T.take(positions, axis=1).ravel(), mark)
+    return None if numbers is None else numbers.reshape(-1, len(positions))
 
 
 def _read_column(cells: Cells, position: int, unit: str, known: np.ndarray | None) -> np.ndarray:

@@ -15,7 +15,7 @@ from neurochaos._utils.wording import listing
 from neurochaos.data.cells import NameIndex, as_text
 from neurochaos.data.numbers import decimal_marks
 from neurochaos.data.spelling import tidy
-from neurochaos.io.plain_lines import PlainLines
+from neurochaos.io.plain_lines import LazyColumns
 
 HOLDS_MANY = "lists or records"  # why a column is unused if a cell cannot stand for its values
 # New columns for one block, by name: categories, floats or booleans, any of them with gaps.
@@ -67,7 +67,7 @@ class Block:
     def take(self, rows: np.ndarray) -> "Block":
         """The rows at these positions."""
         cells = self.columns
-        if isinstance(cells, PlainLines):
+        if isinstance(cells, LazyColumns):
             taken: Any = cells.rows(rows.tolist()).T
         else:
             taken = cells.T[rows].T if isinstance(cells, np.ndarray) else [c[rows] for c in cells]

@@ -6,6 +6,7 @@ Ledgers keep these hashes, so the way that they are made must never change.
 import math
 import re
 import unicodedata
+import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -35,6 +36,15 @@ def mix(values: np.ndarray) -> np.ndarray:
     values = values * np.uint64(0xBF58476D1CE4E5B9)
     values ^= values >> np.uint64(29)
     return values
+
+
+def salt(name: str) -> int:
+    return zlib.crc32(name.encode(errors="replace"))
+
+
+def salted(hashes: np.ndarray, salts: int | np.ndarray) -> np.ndarray:
+    """So that a sum over the columns tells which column had which value."""
+    return mix(mix(hashes) * np.asarray(2 * salts + 1, np.uint64))
 
 
 def hash_texts(texts: Sequence[str] | np.ndarray) -> np.ndarray:
@@ -75,8 +85,9 @@ def hash_cells(column: np.ndarray, mark: str | None) -> tuple[np.ndarray, Any]:
     return meanings[codes], spellings[codes]
 
 
-def has_long_numbers(numbers: np.ndarray) -> bool:
-    return bool(np.any(np.abs(numbers) >= _LONG_INTEGER))
+def has_long_numbers(numbers: np.ndarray) -> Any:
+    """Of one column, or of each of several (rows, columns)."""
+    return (np.abs(numbers) >= _LONG_INTEGER).any(axis=0)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -4,24 +4,28 @@ Ledgers keep these keys, so the way that they are made must never change.
 """
 
 import re
-import zlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from statistics import mode
+from typing import NamedTuple
 
 import numpy as np
 
+from neurochaos._utils.blocks import row_blocks
 from neurochaos.data.cells import Cells, as_text
 from neurochaos.data.labels import has_label
 from neurochaos.data.media import holds_files
-from neurochaos.data.number_columns import as_numbers
-from neurochaos.data.numbers import read_numbers
+from neurochaos.data.number_columns import as_numbers, read_plain_columns
+from neurochaos.data.numbers import is_number
 from neurochaos.data.roles import EMPTY, FOLLOWS_LABELS, IDS
 from neurochaos.data.spelling import words
 from neurochaos.io.folder import path_key
 from neurochaos.io.folder_contents import FILE_ENDINGS
-from neurochaos.io.plain_lines import PlainLines
+from neurochaos.io.plain_lines import LazyColumns
 from neurochaos.io.table import Block, Table
-from neurochaos.project.cell_hashes import has_long_numbers, hash_cells, hash_numbers, mix
+from neurochaos.project.cell_hashes import has_long_numbers, hash_cells, hash_numbers, salt, salted
+from neurochaos.project.sketches import sketch_cells, sketch_numbers, sketch_weights
 
 # The keys of some rows, as an array for each field. The field of a group is named by its number.
 Keys = dict[str, np.ndarray]
@@ -29,9 +33,6 @@ CONTEXT, SPELLING, SKETCH = "context", "spelling", "sketch"
 
 # What a group's columns hold. A spreadsheet rounds long integers and long decimals.
 FILES, ID, LONG_INTEGERS, LONG_DECIMALS, VALUES = "files", "id", "integers", "decimals", "values"
-# The most that rounding moves a logarithm. A spreadsheet saves 1.2345e-05 as 1.23E-05.
-_SIX_DIGITS, _THREE_DIGITS = 6e-6, 5.1e-3
-_SCIENTIFIC = re.compile(r"-?\d[.,]\d\dE[-+]\d+")
 _MOST_GROUPS, _MOST_HASHES = 16, 200_000
 
 
@@ -102,7 +103,8 @@ def _held(cells: Cells, position: int, reason: str) -> str:
         return ID if reason == IDS and not counts_rows and name != "column_1" else CONTEXT
     if numbers:
         column = cells.columns[position]
-        has_exponents = column.dtype == object and re.search(r"\d[eE][-+]", "".join(column))
+        text = "".join(column.tolist()).lower() if column.dtype == object else ""
+        has_exponents = "e" in text and re.search(r"\de[-+]", text)
         is_long = has_exponents or _has_many_digits(values[values % 1 > 0])
         return LONG_DECIMALS if is_long else VALUES
     if holds_files(cells, position, FILE_ENDINGS):
@@ -116,6 +118,15 @@ def _has_many_digits(values: np.ndarray) -> bool:
     sizes = np.abs(values[np.abs(values) > 1e-290])
     scaled = sizes / 10 ** (np.floor(np.log10(sizes)) - 5)
     return bool(np.any(np.abs(scaled - scaled.round()) > 1e-6))
+
+
+class _NumberGroup(NamedTuple):
+    """A group's columns of numbers, with their sketch's `weights` if they are long decimals."""
+
+    field: str
+    positions: np.ndarray
+    salts: np.ndarray
+    weights: np.ndarray | None
 
 
 class KeyMaker:
@@ -148,23 +159,22 @@ class KeyMaker:
     def keys(self, block: Block) -> Keys:
         table, zeros = self._table, np.zeros(len(block), np.uint64)
         keys: Keys = {field: zeros.copy() for field in (*self._groups, CONTEXT, SPELLING)}
-        parsed = block.columns.parsed if isinstance(block.columns, PlainLines) else {}
+        swept = self._sweep(block, keys)
         for field, (held, names) in self._groups.items():
             for name in names:
-                at = table.column(name)
+                if (at := table.column(name)) in swept:
+                    continue
+                column, mark = block.columns[at], table.marks[at]
                 if held == FILES:
-                    contents = map(self._content_of, as_text(block.columns[at]))
+                    contents = map(self._content_of, as_text(column))
                     hashes = np.fromiter(contents, np.uint64, len(block))
-                elif at in parsed and not has_long_numbers(parsed[at]):
-                    hashes = hash_numbers(parsed[at])
                 else:
-                    hashes, spellings = hash_cells(block.columns[at], table.marks[at])
+                    hashes, spellings = hash_cells(column, mark)
                     keys[SPELLING] += spellings
-                keys[field] += _salted(hashes, name)
+                keys[field] += salted(hashes, salt(name))
                 if held == LONG_DECIMALS:
-                    cells = parsed[at] if at in parsed else block.columns[at]
-                    keys[SKETCH] = keys.get(SKETCH, 0) + _sketch(cells, table.marks[at], name)
-                if field in self.rounded and not all(map(_may_be_rounded, block.columns[at])):
+                    keys[SKETCH] = keys.get(SKETCH, 0) + sketch_cells(column, mark, name)
+                if field in self.rounded and not all(map(_may_be_rounded, column)):
                     self.rounded.remove(field)
         for name in (*self._context, *self._others):
             at = table.column(name)
@@ -174,7 +184,7 @@ class KeyMaker:
             if name in self._paths:
                 column = np.array(list(map(path_key, as_text(column))), dtype=object)
             hashes, spellings = hash_cells(column, table.marks[at])
-            hashes = _salted(hashes, name)
+            hashes = salted(hashes, salt(name))
             if at not in self._skipped:
                 self.checksum = (self.checksum + int(hashes.sum())) % 2**64
             if name in self._context:
@@ -182,32 +192,66 @@ class KeyMaker:
                 keys[SPELLING] += spellings
         return keys
 
+    def _sweep(self, block: Block, keys: Keys) -> set[int]:
+        """Add the columns of plain numbers to the keys, many at a time, and return their positions.
+
+        That gives the same keys as one column at a time, which is too slow for a wide table.
+        """
+        if not len(block) or not isinstance(columns := block.columns, LazyColumns | np.ndarray):
+            return set()
+        groups = self._number_groups
+        # A sketch must see how such cells are written.
+        if any(group.weights is not None for group in groups) and _has_exponents(columns):
+            groups = [group for group in groups if group.weights is None]
+        positions = np.sort(np.concatenate([np.arange(0), *(g.positions for g in groups)]))
+        if not len(positions):
+            return set()
+        if (numbers := read_plain_columns(columns, positions.tolist(), self._mark)) is None:
+            return set()
+        is_short = ~has_long_numbers(numbers)
+        for field, own, salts, weights in groups:
+            places = positions.searchsorted(own)
+            short = np.flatnonzero(is_short[places])
+            for run in (short[rows] for rows in row_blocks(len(short), len(block))):
+                values = numbers.T[places[run]]
+                keys[field] += salted(hash_numbers(values), salts[run, None]).sum(axis=0)
+                if weights is not None:
+                    keys[SKETCH] = keys.get(SKETCH, 0) + sketch_numbers(values, weights[run])
+        return set(positions[is_short].tolist())
+
+    @cached_property
+    def _mark(self) -> str | None:
+        return mode(self._table.marks)
+
+    @cached_property
+    def _number_groups(self) -> list[_NumberGroup]:
+        """Of each group, the columns that start with a number under the usual decimal mark."""
+        table, groups = self._table, []
+        first = table.head.take(np.arange(1)).columns
+        for field, (held, names) in self._groups.items():
+            found = {
+                name: at
+                for name, at in zip(names, map(table.column, names), strict=True)
+                if table.marks[at] == self._mark and is_number(first[at][0])
+            }
+            if found and held in (VALUES, LONG_DECIMALS):
+                weights = sketch_weights(list(found)) if held == LONG_DECIMALS else None
+                positions, salts = np.array(list(found.values())), np.array(list(map(salt, found)))
+                groups.append(_NumberGroup(field, positions, salts, weights))
+        return groups
+
+
+def _has_exponents(columns: LazyColumns | np.ndarray) -> bool:
+    """Whether some cell may be a number as a spreadsheet writes it, such as 1.23E-05."""
+    if isinstance(columns, LazyColumns):
+        return columns.may_hold("E-") or columns.may_hold("E+")
+    text = "".join(columns.ravel("K").tolist())
+    return "E-" in text or "E+" in text
+
 
 def sum_fields(keys: Keys, fields: Collection[str]) -> np.ndarray:
     """One hash of these fields for each row."""
     return sum((keys[field] for field in fields if field in keys), np.zeros_like(keys[CONTEXT]))
-
-
-def _salted(hashes: np.ndarray, name: str) -> np.ndarray:
-    """So that a sum over the columns tells which column had which value."""
-    return mix(mix(hashes) * np.uint64(2 * _salt(name) + 1))
-
-
-def _salt(name: str) -> int:
-    return zlib.crc32(name.encode(errors="replace"))
-
-
-def _sketch(cells: np.ndarray, mark: str | None, name: str) -> np.ndarray:
-    """Three random projections of the numbers' logarithms, and how far rounding may move them."""
-    numbers = read_numbers(cells, mark or ".")
-    with np.errstate(divide="ignore", invalid="ignore"):
-        logarithms = np.nan_to_num(np.log(np.abs(numbers)), nan=-77, neginf=-55, posinf=-77)
-    weights = [(_salt(f"{name}{name[::-1] * axis}") % 2001 - 1000) / 2000 for axis in range(3)]
-    projections = np.outer(logarithms + 33 * (numbers < 0), np.copysign(0.5, weights) + weights)
-    slack = np.full(len(cells), _SIX_DIGITS)
-    if cells.dtype == object and "E" in "".join(cells):
-        slack[[_SCIENTIFIC.fullmatch(cell) is not None for cell in cells]] = _THREE_DIGITS
-    return np.column_stack([projections, slack]).astype(np.float32)
 
 
 def _may_be_rounded(cell: object) -> bool:

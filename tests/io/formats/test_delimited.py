@@ -303,3 +303,15 @@ def test_our_numbers_have_the_mark_of_the_files_numbers(files, tmp_path, text, w
     table = open_table(files.save(tmp_path, text))
     table.write(output := tmp_path / "out.csv", [(table.head, {"p": np.full(2, 0.921)})], [])
     assert output.read_text().splitlines()[1] == text.splitlines()[1] + written
+
+
+@pytest.mark.parametrize("n_words", [2, 3, 6])
+def test_texts_that_all_have_as_many_words_are_one_column(tables, n_words):
+    texts = [" ".join(f"w{row}{'x' * word}" for word in range(n_words)) for row in range(12)]
+    table = open_table(tables.save("\n".join(["shop", *texts])))
+    assert table.names == ["shop"] and table.head.columns[0].tolist() == texts
+
+
+def test_spaces_still_separate_columns_of_words_that_the_header_names(tables):
+    rows = [f"{colour} {size}" for colour in ("red", "blue") for size in ("big", "small", "tiny")]
+    assert open_table(tables.save("\n".join(["colour size", *rows]))).names == ["colour", "size"]

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial, reduce
 from itertools import pairwise, repeat
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -258,6 +259,10 @@ def _fitness(lines: Sequence[str], separator: str) -> float:
     # Sentences have commas and spaces too, but never the same number on most lines.
     is_ragged = max(widths.values()) < 0.8 * len(rows) and np.mean(numbers) < 0.25
     if is_ragged and separator != "\t" and _cuts_sentences(lines, separator):
+        return -1
+    # Names may all have two words. Their header then has no word for each.
+    header = next(filter(str.strip, lines))
+    if separator == " " and np.mean(numbers) < 0.25 and len(header.split()) != mode(map(len, rows)):
         return -1
     uncut = [not is_number(cell) and re.search(r"[,;\t|]", cell) is not None for cell in cells]
     agreement = (widths.total() + max(widths.values())) / (2 * len(rows))

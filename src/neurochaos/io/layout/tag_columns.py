@@ -4,7 +4,7 @@ The ledger then needs no second way to know labels and answers.
 """
 
 import copy
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from neurochaos.data.cells import as_text, distinct, objects
 from neurochaos.data.labels import UNLABELLED
 from neurochaos.data.tag_marks import Marks, TagColumns, read_mark
 from neurochaos.data.tags import YES
+from neurochaos.io.plain_lines import ChosenColumns, LazyColumns
 from neurochaos.io.table import Added, Block, Table
 
 Answered = Iterable[tuple[Block, Added]]
@@ -82,11 +83,16 @@ class TagColumnsTable(Table):
 
     def blocks(self) -> Iterator[Block]:
         for block in self.stored.blocks():
-            columns = [block.columns[at] for at in self._shown]
+            more = []
             if self.labelled:
-                columns.append(self._texts(block, self.labelled, are_answers=False))
+                more.append(self._texts(block, self.labelled, are_answers=False))
             if self.answered:
-                columns.append(self._texts(block, self.answered, are_answers=True))
+                more.append(self._texts(block, self.answered, are_answers=True))
+            columns: Sequence[np.ndarray]
+            if isinstance(block.columns, LazyColumns):
+                columns = ChosenColumns(block.columns, self._shown, more)
+            else:
+                columns = [*(block.columns[at] for at in self._shown), *more]
             yield replace(block, columns=columns, source=block)
 
     def _codes(self, block: Block, positions: Mapping[str, int]) -> np.ndarray:
