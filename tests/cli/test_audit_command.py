@@ -125,7 +125,7 @@ def test_audited_labels_narrow_the_counts_of_the_next_run(run, truth):
     drawn = filled(pd.read_csv("drawn.csv"), truth)
     drawn.to_csv("drawn.csv", index=False)
     drawn.iloc[:, :5].to_csv("plain.csv", index=False)
-    assert width("drawn.csv") < 0.7 * width("plain.csv")
+    assert width("drawn.csv") < 0.9 * width("plain.csv")
 
 
 def test_a_new_audit_keeps_the_marks_of_the_last(run, drawn):

@@ -53,6 +53,19 @@ def test_a_description_finds_texts_that_share_no_word_with_it(needs):
     assert search.next().tolist() == [2]
 
 
+@pytest.mark.parametrize("kind", ["text", "name", "document"])
+def test_a_description_is_compared_with_every_kind_of_text(kind, tmp_path):
+    cells = ["red barn farm", "city post office", "corner bakery", "harbour fish market"]
+    if kind == "document":
+        paths = [tmp_path / f"{number}.txt" for number in range(len(cells))]
+        for path, text in zip(paths, cells, strict=True):
+            path.write_text(text)
+        cells = list(map(str, paths))
+    frame = pd.DataFrame({"place": cells})
+    search = Search(frame, find="food", description="bakery", kinds={"place": kind})
+    assert search.next().tolist() == [2]
+
+
 def test_a_class_that_the_labels_lack_is_pointed_out():
     with pytest.warns(UserWarning, match="No row has the label 'rear'"):
         Search(X, TRUTH, find="rear")

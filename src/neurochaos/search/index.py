@@ -12,6 +12,7 @@ from neurochaos._utils import limits
 from neurochaos._utils.blocks import row_blocks
 from neurochaos._utils.progress import Progress, quietly
 from neurochaos.data.dataset import Dataset, Values
+from neurochaos.data.identity import TEXTS
 from neurochaos.data.options import Options
 from neurochaos.encoders.encoding import Encoding, learn_encoding
 from neurochaos.neurons.population import default_population
@@ -86,7 +87,7 @@ def index_blocks(
     views = [replace(v, weight=v.weight / 2) if v.name == "words" else v for v in encoding.views]
     kernel_map = KernelMap.learn(np.tanh(encoding.inputs(distinct.values)), views, population)
 
-    text_parts = [at for at, part in enumerate(sample.schema.parts) if part.kind == "text"]
+    text_parts = [at for at, part in enumerate(sample.values) if TEXTS in part]
     counter, coordinates = TermCounter(), []
     for values in blocks:
         block = Dataset.unlabelled(sample.schema, values, len(next(iter(values[0].values()))))
@@ -94,7 +95,7 @@ def index_blocks(
         for rows in row_blocks(len(block), 1, at_once):
             coordinates.append(kernel_map.place(np.tanh(encoding.inputs(block.values_of(rows)))))
         if text_parts:
-            texts = zip(*(values[at]["texts"] for at in text_parts), strict=True)
+            texts = zip(*(values[at][TEXTS] for at in text_parts), strict=True)
             counter.add(["\n".join(parts) for parts in texts])
     terms = counter.finish() if text_parts else None
     return SearchIndex(np.vstack(coordinates), terms, encoding, kernel_map, options)
