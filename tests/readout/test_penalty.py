@@ -32,3 +32,12 @@ def test_clean_classes_are_fitted_more_closely_than_usual_and_noise_less():
 
 def test_one_label_a_class_keeps_the_usual_penalty():
     assert penalty_for(np.random.default_rng(0).normal(size=(5, 2)), np.arange(5)) == 0.4
+
+
+def test_the_penalty_leaves_the_usual_one_little_by_little():
+    def for_clean_classes(n_a_class):
+        codes = np.repeat([0, 1, 2], n_a_class)
+        return penalty_for(np.eye(3)[codes], codes)
+
+    two, five, ten = map(for_clean_classes, (2, 5, 10))
+    assert 0.4 > two > 0.25 > five > ten
