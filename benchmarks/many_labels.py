@@ -6,7 +6,7 @@ other   the same for any tables NAME.csv.gz, with the label in `class`, in NEURO
 
 A seed draws up to 2,000 rows, and the first 100 or 500 are labelled. The score is plain accuracy
 on the rest, which our model sees without their labels. The constants were chosen with seeds from
-100, and without the other tables.
+100. The other tables were in view only for the choice of the ridge's penalty.
 """
 
 import numpy as np

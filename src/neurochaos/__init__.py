@@ -1,4 +1,4 @@
-"""Classify tables, text, images and signals from a few examples a class, with chaotic neurons."""
+"""Sort data into classes, give it tags or find the rare few, from a handful of labels."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

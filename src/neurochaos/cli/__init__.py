@@ -39,7 +39,8 @@ def build_parser() -> argparse.ArgumentParser:
     """The parser of all commands."""
     parser = _Parser(
         prog="neurochaos",
-        description="Classify the rows of a table, or a folder of images, from a few examples.",
+        description="Sort rows or files into classes, give them tags or find the rare few, "
+        "from a handful of labels.",
         epilog="Start with: neurochaos label YOUR_FILE.csv",
     )
     parser.add_argument("--version", action="version", version=f"neurochaos {__version__}")

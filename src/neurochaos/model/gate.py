@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from neurochaos.readout.logistic import sigmoid
+from neurochaos.readout.logistic import SURE_LOG_ODDS, sigmoid
 from neurochaos.readout.softmax import softmax
 
 # The grid: how steeply the odds fall with closeness, how far the readout counts, and the share.
@@ -24,7 +24,6 @@ _TEMPERING = 0.7
 # named example that a rule turns away counts a little more against it.
 _NAMED_WEIGHT = 1.15
 _KEPT_RULES = 48
-_SURE = 30  # log odds beyond which a probability would round to 0 or 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +38,9 @@ class Gate:
 
     def __call__(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each row, the probability of the catch-all, and that of the named classes."""
-        odds = np.exp(np.clip(self.rules @ features.T, -_SURE, _SURE), dtype=np.float32)
+        odds = np.exp(
+            np.clip(self.rules @ features.T, -SURE_LOG_ODDS, SURE_LOG_ODDS), dtype=np.float32
+        )
         named = 1 / (1 + odds)
         return self.weights @ (odds * named), self.weights @ named
 

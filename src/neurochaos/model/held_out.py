@@ -23,7 +23,7 @@ _LEARNING_GAIN = 1.3
 _VARIANCE, _VARIANCE_POWER = 0.525, 0.845
 # The same with many labels: the gain, a factor on the binomial variance, and the error that stays.
 _LATE_GAIN, _INFLATION, _LEAST_ERROR = 0.18, 1.8, 0.01
-_Z90 = 1.645
+Z90 = 1.645  # standard errors on each side of a 90% interval
 # Noise passes this about one time in twenty. It is above 1.645, again as folds share rows.
 _Z_BEATS_CHANCE = 2.4
 _LUCK = 0.1  # how far below chance a guess may score, as a part of chance
@@ -81,7 +81,7 @@ class HeldOut:
         variance = max(mean * (1 - mean), 0) * _VARIANCE / (n + 1.5) ** _VARIANCE_POWER
         by_class, weight = self._by_class(scores), plenty(shots)
         mean += weight * (by_class[0] - mean)
-        reach = _Z90 * np.sqrt(variance + weight * (by_class[1] - variance))
+        reach = Z90 * np.sqrt(variance + weight * (by_class[1] - variance))
         flawless = (scores.argmax(axis=1) == balanced.argmax(axis=1)).all()
         low, high = max(mean - reach, 0), 1 if flawless else min(max(mean, confidence) + reach, 1)
         # A class that could not be tested may be always missed, or always found.

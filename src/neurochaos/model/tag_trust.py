@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurochaos.data.labels import UNLABELLED
+from neurochaos.model.held_out import Z90
 from neurochaos.model.tag_calibration import TagCalibration
 from neurochaos.readout.logistic import logit, sigmoid
 
 LEAST_THRESHOLD = 0.2
 _MOST_SURPLUS = 1.6  # a tag is given at most this many times as often as it is expected
-_Z90 = 1.645
 _SHIFT_ERROR = 0.6
 # How often a mark is taken to be a slip, and the doubt that is worth a second look.
 _SLIPS, _SUSPECT = 0.01, 0.4
@@ -60,8 +60,8 @@ class TagTrust:
         )
         ends = []
         for side in (-1, 1):
-            moved = sigmoid(logits + side * _Z90 * errors).mean(axis=0) - means
-            ends.append(n_rows * (means + side * np.sqrt(moved**2 + _Z90**2 * chance)))
+            moved = sigmoid(logits + side * Z90 * errors).mean(axis=0) - means
+            ends.append(n_rows * (means + side * np.sqrt(moved**2 + Z90**2 * chance)))
         return np.column_stack(ends).round().clip(0, n_rows).astype(np.intp)
 
 

@@ -9,7 +9,7 @@ from neurochaos.evaluation.curves import CONTROL
 from neurochaos.evaluation.paper import example_values, map_values, trace_values
 from neurochaos.evaluation.peers import PAPER
 from neurochaos.neurons.neuron import Neuron
-from neurochaos.plots.results import _axes, _legend_beside
+from neurochaos.plots.axes import legend_beside, plain_axes
 
 _CHAOS, _BAND, _GREY = "#c0392b", "#2a7ab9", "#5b7083"
 _PEER_COLOURS = ("#8c6d31", "#2a7ab9", "#2e9e5b", "#8e5bb5", "#d98cc4")
@@ -17,7 +17,7 @@ _PEER_COLOURS = ("#8c6d31", "#2a7ab9", "#2e9e5b", "#8e5bb5", "#d98cc4")
 
 def architecture(neuron: Neuron | None = None, ax: Axes | None = None) -> Axes:
     """Draw the way from stimuli to a class, with the values of the paper's example."""
-    ax, neuron = _axes(ax), neuron or Neuron()
+    ax, neuron = plain_axes(ax), neuron or Neuron()
     example = example_values(neuron)
     middle = (len(example) - 1) / 2
 
@@ -54,7 +54,7 @@ def architecture(neuron: Neuron | None = None, ax: Axes | None = None) -> Axes:
 
 def neuron_map(neuron: Neuron | None = None, ax: Axes | None = None) -> Axes:
     """Draw a neuron's map, and the first steps of its orbit as a cobweb."""
-    ax, neuron = _axes(ax), neuron or Neuron()
+    ax, neuron = plain_axes(ax), neuron or Neuron()
     ax.plot(*map_values(neuron).to_numpy().T, color=_CHAOS, lw=2.5, label="the map")
     corners = np.repeat(neuron.orbit(7), 2)
     ax.plot(corners[:-1], corners[1:], color=_BAND, lw=1, label=f"the orbit of q = {neuron.q:g}")
@@ -63,12 +63,12 @@ def neuron_map(neuron: Neuron | None = None, ax: Axes | None = None) -> Axes:
     ax.axvline(neuron.b, color=_GREY, ls=":", label=f"b = {neuron.b:g}")
     ax.set(xlabel="potential x", ylabel="next potential T(x)", xlim=(0, 1), ylim=(0, 1.02))
     ax.set_aspect("equal")
-    return _legend_beside(ax)
+    return legend_beside(ax)
 
 
 def trace(stimulus: float, neuron: Neuron | None = None, ax: Axes | None = None) -> Axes:
     """Draw a neuron's potential until it enters the neighbourhood of `stimulus`."""
-    ax, neuron = _axes(ax), neuron or Neuron()
+    ax, neuron = plain_axes(ax), neuron or Neuron()
     orbit, epsilon = trace_values(neuron, stimulus)["potential"].to_numpy(), neuron.epsilon
     near = f"stimulus {stimulus:g} ± {epsilon:g}"
     ax.axhspan(stimulus - epsilon, stimulus + epsilon, fc=_BAND, alpha=0.3, label=near)
@@ -77,7 +77,7 @@ def trace(stimulus: float, neuron: Neuron | None = None, ax: Axes | None = None)
     ax.plot(time, orbit[-1], "o", color="black", label=f"firing time: {time} ms")
     ax.set(xlabel="time (ms)", ylabel="potential", ylim=(-0.02, 1.02))
     ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    return _legend_beside(ax)
+    return legend_beside(ax)
 
 
 def paper_curves(
@@ -93,7 +93,7 @@ def paper_curves(
         A published figure to mark.
     ax : matplotlib Axes, optional
     """
-    ax = _axes(ax)
+    ax = plain_axes(ax)
     ax.set_prop_cycle(color=_PEER_COLOURS)
     for name, curve in curves.groupby("model", sort=False):
         shots, mean, sd = curve["shots"], curve["mean"], curve["sd"]
@@ -110,4 +110,4 @@ def paper_curves(
     ax.set(xlabel="training examples a class", xticks=counts[:: len(counts) // 12 + 1])
     ax.set_ylabel(f"accuracy, mean of {curves['draws'].max()} draws")
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    return _legend_beside(ax)
+    return legend_beside(ax)

@@ -12,7 +12,8 @@ from matplotlib.ticker import PercentFormatter
 from sklearn.utils.extmath import randomized_svd
 
 from neurochaos._utils.blocks import row_blocks
-from neurochaos._utils.shortening import shortened
+from neurochaos._utils.wording import shortened
+from neurochaos.plots.axes import legend_beside, plain_axes
 
 _BLOCK = 2000
 _N_COLOURS = 20
@@ -35,7 +36,7 @@ def class_map(model: Any, X: Any, y: Any = None, ax: Axes | None = None) -> Axes
         Labels, missing where there is none. Labelled rows are drawn large, in their own class.
     ax : matplotlib Axes, optional
     """
-    ax = _axes(ax)
+    ax = plain_axes(ax)
     across, up = _project(model, X).T
     probabilities, unfamiliar = model.assess(X)
     codes = probabilities.argmax(axis=1)
@@ -67,7 +68,7 @@ def class_map(model: Any, X: Any, y: Any = None, ax: Axes | None = None) -> Axes
         keys.append(("has a label", "o", "white", "black"))
     if unfamiliar.any():
         keys.append(("unfamiliar", "x", "black", "black"))
-    _legend_beside(
+    legend_beside(
         ax,
         [Line2D([], [], ls="", marker=m, mfc=face, mec=edge) for _, m, face, edge in keys],
         [key[0] for key in keys],
@@ -117,7 +118,7 @@ def learning_curves(curves: pd.DataFrame, ax: Axes | None = None) -> Axes:
         From :func:`neurochaos.evaluation.curves.learning_curves`.
     ax : matplotlib Axes, optional
     """
-    ax, measure, noun = _axes(ax), "balanced accuracy", "class"
+    ax, measure, noun = plain_axes(ax), "balanced accuracy", "class"
     if "measure" in curves:  # of several, the first is drawn
         measure = curves["measure"].iloc[0]
         curves, noun = curves[curves["measure"] == measure], "tag" if "micro" in measure else noun
@@ -134,25 +135,11 @@ def learning_curves(curves: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.minorticks_off()
     ax.set_ylim(top=min(ax.get_ylim()[1], 1.005))
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    return _legend_beside(ax)
-
-
-def _legend_beside(ax: Axes, *entries: Any, **style: Any) -> Axes:
-    ax.legend(*entries, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, **style)
-    return ax
-
-
-def _axes(ax: Axes | None) -> Axes:
-    if ax is None:
-        from matplotlib import pyplot
-
-        ax = pyplot.subplots(figsize=(7.5, 4.2), layout="constrained")[1]
-    ax.spines[["top", "right"]].set_visible(False)
-    return ax
+    return legend_beside(ax)
 
 
 def _bars(names: Any, values: np.ndarray, colours: np.ndarray, form: str, ax: Axes | None) -> Axes:
-    ax = _axes(ax)
+    ax = plain_axes(ax)
     top = np.argsort(-values, kind="stable")[:_NAMED]
     bars = ax.barh(range(len(top)), values[top], color=colours[top], height=0.65)
     ax.bar_label(bars, [form.format(value) for value in values[top]], padding=3)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 from sklearn.utils.validation import check_is_fitted
 
-from neurochaos.plots.results import _axes
+from neurochaos.plots.axes import plain_axes
 
 _TICKS = 12
 
@@ -24,7 +24,7 @@ def epsilon_curve(search: Any, ax: Axes | None = None) -> Axes:
     search : fitted ChaosNetClassifierCV
     ax : matplotlib Axes, optional
     """
-    ax = _axes(ax)
+    ax = plain_axes(ax)
     results, best = _through_best(search, ["q", "b", "map"])
     epsilon, mean, sd = results.sort_values("epsilon")[["epsilon", "mean", "sd"]].to_numpy().T
     ax.plot(epsilon, mean, ".-")
@@ -45,7 +45,7 @@ def q_b_map(search: Any, ax: Axes | None = None) -> Axes:
     search : fitted ChaosNetClassifierCV
     ax : matplotlib Axes, optional
     """
-    ax = _axes(ax)
+    ax = plain_axes(ax)
     results, best = _through_best(search, ["epsilon", "map"])
     grid = results.groupby(["b", "q"])["mean"].max().unstack()
     colours = matplotlib.colormaps["viridis"].with_extremes(bad="lightgrey")

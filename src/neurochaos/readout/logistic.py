@@ -2,11 +2,11 @@
 
 import numpy as np
 
-_SURE = 30  # log odds beyond which a probability would round to 1
+SURE_LOG_ODDS = 30  # beyond which a probability would round to 1
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.clip(logits, -_SURE, _SURE)))
+    return 1 / (1 + np.exp(-np.clip(logits, -SURE_LOG_ODDS, SURE_LOG_ODDS)))
 
 
 def logit(probabilities: np.ndarray) -> np.ndarray:

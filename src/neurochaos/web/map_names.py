@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurochaos._utils.blocks import spaced
-from neurochaos._utils.shortening import shortened
+from neurochaos._utils.wording import shortened
 from neurochaos.data.labels import UNLABELLED
 
 _HEIGHT = 19  # the size of the font in shared.css

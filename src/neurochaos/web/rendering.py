@@ -9,8 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from neurochaos import __version__
 from neurochaos._utils import limits
-from neurochaos._utils.shortening import shortened
-from neurochaos._utils.wording import counted, listing
+from neurochaos._utils.wording import counted, listing, shortened
 from neurochaos.model.answers import DOUBTFUL
 from neurochaos.web.class_keys import NONE_KEY
 from neurochaos.web.learned import Label
