@@ -57,6 +57,7 @@ def test_row_numbers_ids_dates_and_sparse_notes_are_no_inputs(tables, name, valu
         ("level", ["<LOD"] * 25 + [*RNG.random(15)], True),
         ("doors", ["2", "3", "4", "5more"] * (N // 4), False),
         ("test", ["+", "-"] * (N // 2), False),
+        ("grade", ["1-", "2+", "2", "2-"] * (N // 4), False),
     ],
 )
 def test_measurements_and_categories_are_inputs(tables, name, values, is_numeric):
@@ -84,6 +85,16 @@ def test_measurements_and_categories_are_inputs(tables, name, values, is_numeric
 )
 def test_numbers(cell, mark, value):
     np.testing.assert_equal(read_numbers(np.array([cell], dtype=object), mark), [value])
+
+
+@pytest.mark.parametrize(("form", "mark"), [("{:.2f}-", "."), ("{:.2f} -", ","), ("${:.2f}-", ".")])
+def test_a_minus_sign_may_come_last(tables, form, mark):
+    values = np.random.default_rng(0).normal(-1, size=(N, 3)).round(2)
+    values[0] = -abs(values[0])  # a first row of no plain number could pass for units
+    cells = [[form.format(-x) if x < 0 else f"{x:.2f}" for x in row] for row in values]
+    rows = [";".join([*row, kind]) for row, kind in zip(cells, BASE["kind"], strict=True)]
+    text = "\n".join(["p;q;r;kind", *rows]).replace(".", mark)
+    np.testing.assert_allclose(tables.read(text, "kind").X, values)
 
 
 def test_all_spellings_of_missing_are_alike(tables):

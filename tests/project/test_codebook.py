@@ -68,6 +68,14 @@ def test_data_with_no_text_needs_examples(run, iris):
     assert "'versicolor' (is it 'versicolour'?)" in said and "No row can get versicolour" in said
 
 
+@pytest.mark.parametrize("slip", ["setosa.", "setsoa"])
+def test_a_likely_slip_is_named_without_a_codebook(run, iris, slip):
+    assert "slip" not in run("label iris.csv").err
+    iris.loc[1, "species"] = slip
+    iris.to_csv("a.csv", index=False)
+    assert f"'setosa' and {slip!r} are taken as different" in run("label a.csv").err
+
+
 def test_the_summary_names_a_catch_all_and_evaluate_scores_the_rest(run, iris):
     iris.replace("virginica", "Other").to_csv("a.csv", index=False)
     result = run("evaluate a.csv --shots 3 --draws 1")

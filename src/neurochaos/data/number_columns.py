@@ -15,6 +15,7 @@ from neurochaos.data.numbers import (
     read_numbers,
     read_plain,
     shown_mark,
+    sign_first,
 )
 from neurochaos.data.spelling import TRUTHS, is_missing
 from neurochaos.data.units import SECONDS, read_seconds, usual_unit
@@ -51,6 +52,7 @@ def _examine(cells: Cells, position: int) -> NumberColumn | None:
     codes, texts = distinct(column)
     if not any(map(_could_be_number, texts)):
         return None
+    texts = list(map(sign_first, texts))
     unit = stated_unit(texts)
     values = read_numbers(np.array(texts, dtype=object), mark or ".", unit)
     is_read = np.isfinite(values)
@@ -146,10 +148,11 @@ def _read_column(cells: Cells, position: int, unit: str, known: np.ndarray | Non
     if unit != PERCENT and (values := read_plain(column, mark)) is not None:
         return values
     codes, texts = distinct(column)
+    texts = list(map(sign_first, texts))
     try:
         values = _read_texts(texts, mark, unit, known)[codes]
     except AmbiguousNumberError as error:
-        row = next(row for row, cell in enumerate(column) if str(error) in cell)
+        row = next(row for row, code in enumerate(codes) if str(error) in texts[code])
         raise ValueError(
             f"In {cells.origin}, {cells.names[position]!r} on {cells.place(row)} is "
             f"{column[row]!r}, in which the comma can mark decimals or thousands: add "

@@ -16,6 +16,8 @@ from neurochaos.data.units import SECONDS, as_seconds, conversion, read_seconds,
 
 _LOOKALIKES = str.maketrans("\xa0\u202f\u2009\u2019\u2212\uff0d\uff0e\uff0c", "   '--.,", "$€£¥\0")
 _NUMBER = re.compile(r"([-+]?)([.,]?\d(?:[\d.,' ]*[\d.,])?)([eE][-+]?\d+)? ?(%?)")
+# It takes decimals, as `2-` is a grade and `60+` is an age group.
+_SIGN_LAST = re.compile(r"([\d.,' ]*[.,]\d+) ?([-+])")
 _CURRENCIES = frozenset("$€£¥")
 _BOUND = re.compile(r"[<>\u2264\u2265][^<>]{1,20}")
 _DIGITS = {
@@ -50,7 +52,16 @@ def _readings(cell: str) -> dict[str, float]:
 
 def is_number(cell: str) -> bool:
     """Whether the cell is a number under either decimal mark."""
-    return cell.replace(".", "", 1).isdecimal() or bool(_readings(cell))
+    return cell.replace(".", "", 1).isdecimal() or bool(_readings(sign_first(cell)))
+
+
+def sign_first(cell: str) -> str:
+    """`2.50-`, as accounting programs write it, as `-2.50`.
+
+    `read_number` cannot do this itself, as the hashes in ledgers rest on what it reads.
+    """
+    match = _SIGN_LAST.fullmatch(cell.translate(_LOOKALIKES).strip())
+    return match[2] + match[1] if match else cell
 
 
 def read_number(cell: str, mark: str | None = ".") -> float:

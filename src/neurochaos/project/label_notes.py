@@ -8,6 +8,8 @@ from neurochaos.data.tag_cells import says_no_tag
 from neurochaos.data.tags import YES, Tags
 from neurochaos.project.codebook import Codebook
 
+_MOST_CHECKED = 20  # each is compared with every class
+
 
 def count_labels(labels: Labels, where: str) -> str:
     """How many labels each class or tag has, as a sentence."""
@@ -27,6 +29,24 @@ def count_labels(labels: Labels, where: str) -> str:
     return f"{found}, {'; '.join(parts)}."
 
 
+def _slip_notes(labels: Labels) -> list[str]:
+    """Classes of one label that are spelled nearly as another is, where most classes have more."""
+    names = class_names(labels.classes)
+    lone = [name for name, n in zip(names, labels.counts, strict=True) if n == 1]
+    if 2 * len(lone) > len(names):
+        return []
+    pairs = {
+        tuple(sorted((name, other)))
+        for name in lone[:_MOST_CHECKED]
+        for other in misspellings(name, names)
+        if other != name
+    }
+    return [
+        f"{one!r} and {other!r} are taken as different: if one is a slip, correct it."
+        for one, other in sorted(pairs)[:3]
+    ]
+
+
 def codebook_notes(codebook: Codebook, labels: Labels) -> list[str]:
     """The codebook in use, the labels that it lacks, and a catch-all that nobody named."""
     notes, has_tags = [], isinstance(labels, Tags)
@@ -42,6 +62,8 @@ def codebook_notes(codebook: Codebook, labels: Labels) -> list[str]:
             alike = misspellings(name, list(codebook.classes))
             shown.append(f"{name!r} (is it {alike[0]!r}?)" if alike else repr(name))
         notes.append(f"Not in the codebook, but used too: {listing(shown + strays[9:])}.")
+    elif not codebook.is_given:
+        notes += _slip_notes(labels)
     if not has_tags and codebook.other is not False:
         classes = labels.with_classes(described).classes
         if (other := catch_all(classes, codebook.other)) is not None:

@@ -315,3 +315,8 @@ def test_texts_that_all_have_as_many_words_are_one_column(tables, n_words):
 def test_spaces_still_separate_columns_of_words_that_the_header_names(tables):
     rows = [f"{colour} {size}" for colour in ("red", "blue") for size in ("big", "small", "tiny")]
     assert open_table(tables.save("\n".join(["colour size", *rows]))).names == ["colour", "size"]
+
+
+def test_the_line_that_names_the_separator_is_no_header_of_a_single_column(tables):
+    table = open_table(tables.save("sep=,\nmessage\nIt came late\nThe lid is cracked\n"))
+    assert table.names == ["message"] and len(table.head) == 2

@@ -37,13 +37,14 @@ class TextTable(GridTable):
         self.file = file or TextFile(path, hints.encoding)
         self.notes += self.file.notes
         start = self.file.start(hints.header or 0)
-        self.separator = hints.separator or _find_separator(start)
+        declared = _DECLARED_SEPARATOR.fullmatch("".join(start[:1]))
+        self.separator = hints.separator or (declared[1] if declared else _find_separator(start))
         self.default_mark = "," if self.separator == ";" else None
         self.newline = next((end for line in start if (end := split_end(line)[1])), "\n")
         records, unfinished = self._parse(start, 1, 0, 0)
         if unfinished and not records.rows:
             raise self._open_quote(1)
-        self.lay_out(records.rows, hints.header)
+        self.lay_out([[], *records.rows[1:]] if declared else records.rows, hints.header)
         between = _SEPARATORS.get(self.separator, repr(self.separator))
         self.description = f"text separated by {between}" if len(self.names) > 1 else "text"
         if not self.has_header:
@@ -241,8 +242,7 @@ def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
 
 
 def _find_separator(lines: Sequence[str]) -> str:
-    declared = _DECLARED_SEPARATOR.fullmatch("".join(lines[:1]))
-    return declared[1] if declared else max(_SEPARATORS, key=partial(_fitness, lines))
+    return max(_SEPARATORS, key=partial(_fitness, lines))
 
 
 def _fitness(lines: Sequence[str], separator: str) -> float:

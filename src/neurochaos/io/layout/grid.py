@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from neurochaos._utils import limits
+from neurochaos._utils.wording import counted
 from neurochaos.data.numbers import is_number
 from neurochaos.data.spelling import tidy
 from neurochaos.io.layout.header import Layout, find_layout
@@ -130,8 +131,8 @@ class GridTable(Table):
         if is_pushed or any(cell.strip() for cell in row[width:]):
             raise ValueError(
                 f"{self.place.capitalize()} {line} of {self.path} has {len(row)} cells where the "
-                f"table has {width} columns: name every column in the header, and put quotes "
-                "around any cell that contains the separator."
+                f"table has {counted(width, 'column')}: name every column in the header, and put "
+                "quotes around any cell that contains the separator."
             )
         return row[:width] + [""] * (width - len(row))
 
