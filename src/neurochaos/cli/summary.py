@@ -97,7 +97,7 @@ def answers(tally: Tally, noun: str) -> list[str]:
         notes.append(f"The true counts are probably (90% ranges): {listing(spans, most)}.")
         if any(high - low > max(_WIDE_SHARE * total, _WIDE_ROWS) for low, high in ranges.values()):
             notes[-1] += " An audit will narrow them: see `neurochaos audit`."
-        hidden = [name for name, (low, _) in ranges.items() if tally.classes[name] <= low / 2]
+        hidden = [c for c, (low, high) in ranges.items() if high and tally.classes[c] <= low / 2]
         if hidden and not has_tags:
             notes.append(
                 f"Few {noun}s get {listing(hidden)} as their answer. To find more, give `open` or "
