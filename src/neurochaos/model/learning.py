@@ -28,7 +28,8 @@ from neurochaos.model.taught import agreed_codes, filled_in
 from neurochaos.neurons.population import default_population
 from neurochaos.readout.pool import Pool
 
-_MANY_ROWS, _MANY_VALUES = 1000, 1_000_000
+# Below these, BLAS keeps to one thread, as its idle threads spin on the cores that ours need.
+_MANY_ROWS, _MANY_VALUES = 5000, 1_000_000
 _NO_LABEL = "No row has a label. neurochaos.suggest(X) picks some to start with."
 _NO_TEXT = (
     "No row has a label, and descriptions tell only of text that uses their words or that a "

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from neurochaos._utils.blocks import row_blocks, run_blocks
+from neurochaos._utils.blocks import row_blocks, run_blocks, run_each
 from neurochaos.readout.geometry import Distances, inverse_cholesky, product, solve_in_place
 
 MAX_LANDMARKS = 1000
@@ -94,14 +94,18 @@ def fit_ridges(
     # The normal equations and the right-hand sides of each fold's rows, and then of the rest.
     normals = np.zeros((len(folds) + 1, n + 1, n + 1))
     sides = np.zeros((len(folds) + 1, n + 1, targets.shape[1]))
-    for mask, normal, side in zip([*folds, rest], normals, sides, strict=True):
-        chosen = np.flatnonzero(mask)
+
+    def add_rows(number: int) -> None:
+        chosen = np.flatnonzero([*folds, rest][number])
         for block in row_blocks(len(chosen), n, _BLOCK_VALUES):
             rows = chosen[block]
             roots = np.sqrt(weights[rows])[:, None]
             design = _design(single, points, rows, roots)
-            normal += design.T @ design
-            side += ((roots * targets[rows]).T @ design).T
+            normals[number] += design.T @ design
+            sides[number] += ((roots * targets[rows]).T @ design).T
+
+    run_each(add_rows, range(len(folds)), len(points) * n)
+    add_rows(len(folds))
 
     normals[-1, :n, :n] += penalties
     for *of_folds, whole in (normals, sides):
@@ -109,7 +113,8 @@ def fit_ridges(
             whole += of_fold
         for of_fold in of_folds:
             np.subtract(whole, of_fold, out=of_fold)
-    solutions = map(solve_in_place, normals, sides)
+    systems = list(zip(normals, sides, strict=True))
+    solutions = run_each(lambda system: solve_in_place(*system), systems, normals.size)
     return [Ridge(kernel, solution[:n], solution[n]) for solution in solutions]
 
 

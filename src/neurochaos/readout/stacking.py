@@ -126,11 +126,14 @@ def _cross_fit(
     fitted = run_each(fit_to, samples, sum(len(rows) ** 2 for rows in samples))
     ridges, width = fitted[-1], max(pool.stimuli.shape[1], _MOST_ROWS)
     scores = np.zeros((len(ridges), *targets.shape))
-    for fold, of_fold in zip(folds, fitted, strict=False):
-        held = np.flatnonzero(fold)
+
+    def score(number: int) -> None:
+        held = np.flatnonzero(folds[number])
         for block in row_blocks(len(held), width, SCORING_VALUES):
             stimuli = pool.stimuli[labelled[held[block]]]
-            scores[:, held[block]] = [ridge.scores(stimuli) for ridge in of_fold]
+            scores[:, held[block]] = [ridge.scores(stimuli) for ridge in fitted[number]]
+
+    run_each(score, range(len(folds)), len(labelled) * width)
     return ridges, scores
 
 

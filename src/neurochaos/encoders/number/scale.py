@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from neurochaos._utils.blocks import row_blocks
+from neurochaos._utils.blocks import row_blocks, run_blocks, run_each
 
 # The squash bends at this many standard deviations, so that outliers count little.
 SOFTNESS = 3.0
@@ -35,8 +35,11 @@ class NumberScale:
         if numbers.shape[1] <= _MOST_NARROW_INPUTS or len(numbers) * width <= _CACHED_VALUES:
             return self._inputs(numbers)
         inputs = np.empty((len(numbers), width), self.bend.dtype)
-        for rows in row_blocks(len(numbers), width, _CACHED_VALUES):
+
+        def fill(rows: slice) -> None:
             inputs[rows] = self._inputs(numbers[rows])
+
+        run_blocks(fill, len(numbers), width, _CACHED_VALUES)
         return inputs
 
     def select(self, inputs: np.ndarray) -> "NumberScale":
@@ -66,7 +69,7 @@ def learn_scale(numbers: np.ndarray, dtype: type = np.float64) -> NumberScale:
     blocks = row_blocks(numbers.shape[1], min(len(numbers), _LONGEST_COLUMN), _CACHED_VALUES)
     if len(blocks) < 2:
         return _learn_block(numbers, 0, dtype)
-    parts = [_learn_block(numbers[:, block], block.start, dtype) for block in blocks]
+    parts = run_each(lambda at: _learn_block(numbers[:, at], at.start, dtype), blocks, numbers.size)
     names = [field.name for field in fields(NumberScale)]
     return NumberScale(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
 
