@@ -41,6 +41,15 @@ def test_lossless_samples_are_exact(tmp_path, form, n_channels):
     np.testing.assert_array_equal(read_sound(path)[0], expected.T)
 
 
+def test_a_tag_in_an_old_encoding_does_no_harm(tmp_path):
+    with soundfile.SoundFile(path := tmp_path / "a.wav", "w", 8000, 1) as sound:
+        sound.title = "Cafe"
+        sound.write(np.full(4000, 0.5))
+    assert b"Cafe" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Cafe", b"Caf\xe9"))
+    assert read_sound(path)[0].tolist() == [[0.5] * 4000]
+
+
 def test_many_channels_in_planes(tmp_path):
     assert len(read_sound(write(tmp_path / "a.ogg", np.zeros((4000, 8)), 8000))[0]) == 8
 

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from itertools import chain, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -48,11 +48,11 @@ def read_sound(path: Path) -> tuple[np.ndarray, int]:
         file = _File(path)
     except OSError as error:
         raise ValueError(f"it cannot be opened ({error.strerror})") from None
+    # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise.
+    is_strict = int(av.__version__.split(".")[0]) < 19
+    lenience: dict[str, Any] = {"metadata_errors": "ignore"} if is_strict else {}
     try:
-        with (
-            file,
-            av.open(file, "r", container_options=_OPTIONS, metadata_errors="ignore") as sound,
-        ):
+        with file, av.open(file, "r", container_options=_OPTIONS, **lenience) as sound:
             samples, rate = _decode(sound)
     except (av.FFmpegError, OSError):
         raise ValueError(_NOT_A_SOUND) from None
