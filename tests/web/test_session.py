@@ -101,7 +101,8 @@ def test_a_damaged_journal_is_refused_and_left_alone(flowers, capsys):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's files")
-def test_nothing_acknowledged_is_lost_to_a_full_disk_or_a_kill(flowers, serve, capsys):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_nothing_acknowledged_is_lost_to_a_full_disk_or_a_kill(flowers, serve, capsys, stop):
     import resource
 
     server = serve("flowers.csv --no-browser")
@@ -117,7 +118,7 @@ def test_nothing_acknowledged_is_lost_to_a_full_disk_or_a_kill(flowers, serve, c
     server.wait()
 
     server = serve("flowers.csv --no-browser")
-    server.send_signal(signal.SIGINT)
+    server.send_signal(stop)
     assert server.wait(20) == 0 and "Wrote flowers.labelled.csv" in server.stderr.read()
     wanted = {f"S{row}": name for row, name in (LABELS | {101: "virginica"}).items()}
     assert labels_by_id("flowers.labelled.csv") == wanted

@@ -1,10 +1,12 @@
 """`neurochaos open`."""
 
+import signal
 import threading
 import time
 import webbrowser
 from argparse import ArgumentParser, Namespace
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from neurochaos.cli import options
 
@@ -44,7 +46,7 @@ def run(args: Namespace) -> None:
         session = Session(request, outputs, targets, args.words)
         server, notes = Server(session, args.port), session.notes()
         # A second Ctrl-C, while a request is being finished, must not lead to writing the output.
-        with ExitStack() as serving, suppress(KeyboardInterrupt):
+        with ExitStack() as serving, suppress(KeyboardInterrupt), _noting_ctrl_c() as interrupts:
             serving.callback(server.stop)
             server.start()
             # On a thread, as some browsers return only when they are closed.
@@ -52,7 +54,7 @@ def run(args: Namespace) -> None:
                 threading.Thread(target=webbrowser.open, args=[server.ticket], daemon=True).start()
             steps.say(*notes, f"The page is at {server.address}", "Press Ctrl-C to stop.")
             # A signal that comes just before a sleep, or to another thread, does not end it.
-            while True:
+            while not interrupts:
                 time.sleep(0.2)
         with session.lock:
             session.close()
@@ -62,3 +64,14 @@ def run(args: Namespace) -> None:
                 steps.say(*sentences)
     if (ledger := session.project.ledger).is_kept:
         steps.say(f"Your labels are kept in {ledger.path}: run this command to go on.")
+
+
+@contextmanager
+def _noting_ctrl_c() -> Iterator[list[int]]:
+    """A list that grows at each Ctrl-C. Python drops a KeyboardInterrupt that hits a finaliser."""
+    interrupts: list[int] = []
+    before = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+    try:
+        yield interrupts
+    finally:
+        signal.signal(signal.SIGINT, before)
