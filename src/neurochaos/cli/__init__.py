@@ -8,7 +8,6 @@ import gc
 import os
 import signal
 import sys
-import threading
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from neurochaos import __version__
+from neurochaos.cli.interrupts import handled_by
 
 COMMANDS = {
     "open": "label in the browser, and watch the rest follow",
@@ -96,13 +96,10 @@ def _process_settings() -> Iterator[None]:
     Imports and blocks of rows make millions of objects with no cycles, and searching them again
     and again takes a third of the time.
     """
-    is_main = threading.current_thread() is threading.main_thread()
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler) if is_main else None
     thresholds = gc.get_threshold()
     gc.set_threshold(500_000)
     try:
-        yield
+        with handled_by(signal.default_int_handler, signal.SIGTERM):
+            yield
     finally:
         gc.set_threshold(*thresholds)
-        if handler is not None:
-            signal.signal(signal.SIGTERM, handler)

@@ -5,10 +5,10 @@ import threading
 import time
 import webbrowser
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 
 from neurochaos.cli import options
+from neurochaos.cli.interrupts import handled_by
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,8 +45,11 @@ def run(args: Namespace) -> None:
         targets = Targets(args.report, args.save, args.probabilities)
         session = Session(request, outputs, targets, args.words)
         server, notes = Server(session, args.port), session.notes()
+        # Noted rather than raised, as Python drops a KeyboardInterrupt that hits a finaliser.
+        interrupts: list[int] = []
+        noting = handled_by(lambda n, _: interrupts.append(n), signal.SIGINT, signal.SIGTERM)
         # A second Ctrl-C, while a request is being finished, must not lead to writing the output.
-        with ExitStack() as serving, suppress(KeyboardInterrupt), _noting_ctrl_c() as interrupts:
+        with ExitStack() as serving, noting:
             serving.callback(server.stop)
             server.start()
             # On a thread, as some browsers return only when they are closed.
@@ -64,14 +67,3 @@ def run(args: Namespace) -> None:
                 steps.say(*sentences)
     if (ledger := session.project.ledger).is_kept:
         steps.say(f"Your labels are kept in {ledger.path}: run this command to go on.")
-
-
-@contextmanager
-def _noting_ctrl_c() -> Iterator[list[int]]:
-    """A list that grows at each Ctrl-C. Python drops a KeyboardInterrupt that hits a finaliser."""
-    interrupts: list[int] = []
-    before = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
-    try:
-        yield interrupts
-    finally:
-        signal.signal(signal.SIGINT, before)
